@@ -1,0 +1,5 @@
+"""The web client's shell: connection, lobby, chat and theme."""
+
+from pathlib import Path
+
+STATIC = Path(__file__).parent / "static"

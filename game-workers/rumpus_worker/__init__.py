@@ -1,0 +1,1 @@
+"""Runs one game's rooms on the partition engine."""

@@ -1,0 +1,1 @@
+"""Sockets, identity, limits and routing. It knows no game's rules."""

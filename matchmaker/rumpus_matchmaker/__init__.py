@@ -1,0 +1,1 @@
+"""Who is online, who is searching, and who plays whom."""

@@ -1,0 +1,1 @@
+"""All that is Redis: settings, keys, envelopes and the partition engine."""
