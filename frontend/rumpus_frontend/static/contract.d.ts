@@ -1,0 +1,106 @@
+/**
+ * The contract between the web client's shell and a game.
+ *
+ * A game's `web/game.js` is a `GameModule`. The shell looks after the connection, names, the player list,
+ * invitations, chat and leaving; the game draws its own screens. It may import `/static/kit.js`, and use the
+ * tokens and classes of `/static/css/tokens.css` and `/static/css/components.css`. Nothing else is public.
+ */
+
+/** What `game.js` exports. Only `mount` is required. */
+export interface GameModule {
+  /**
+   * Draws the game in `element`, once for each visit to a room. `room.state` is already set. Handlers added
+   * before it returns then hear `join`, `state` and all that follows, just as they do after a reconnection.
+   */
+  mount(element: HTMLElement, room: Room<any>): void;
+  /** A picture for the game's card, drawn on `--tint-*` in both themes: `new URL("icon.svg", import.meta.url)`. */
+  icon?: URL;
+  /**
+   * Puts the fields of the new-game form in `element`, and returns a function that reads them as `properties`.
+   * The shell supplies the form and its buttons, and shows a refusal. Left out, the fields are made from the
+   * properties' JSON Schema. `false` starts a game at once, with the defaults.
+   */
+  options?: false | ((element: HTMLElement) => () => Properties);
+  /** Ways to play alone, offered on the game's card and when a search is slow. */
+  solo?: { label: string; properties: Properties }[];
+  /** True if the game draws the `waiting` screen. Otherwise the shell covers it with the invitation. */
+  ownsWaiting?: boolean;
+  /** True to use the window's whole width, in place of a column of about 46rem. */
+  wide?: boolean;
+}
+
+/** The room that this page is in. `Fields` is what the game adds to `state`. */
+export interface Room<Fields = {}> {
+  readonly gid: string;
+  /** This player's uid. */
+  readonly me: string;
+  /** The properties of the latest `join`. */
+  readonly properties: Properties;
+  /** The latest `state`. The shell keeps `players` current between two of them. */
+  readonly state: State & Fields;
+  /** True on a shared screen (`/r/GID?tv`): a spectator, with larger type, the whole width and no chat. */
+  readonly tv: boolean;
+  /** Aborted when the page leaves the room. Give it to listeners on `window`, and stop timers on it. */
+  readonly closed: AbortSignal;
+
+  /** Whether the server offers this viewer the request now. */
+  can(action: string): boolean;
+  /**
+   * Sends a request, with `gid` and the current `round` added (pass `round: undefined` for none). It never
+   * rejects. A refusal is shown as a notice unless `quiet`; a lost connection is the refusal `disconnected`.
+   */
+  request(type: string, data?: object, settings?: { quiet?: boolean }): Promise<Reply>;
+  /** Passes a small value to the others as `signalled`. Call it freely: only the latest is sent, 15 a second. */
+  signal(value: unknown): void;
+  /**
+   * Calls `handler` with the data of each push of this type, until the page leaves the room. Also:
+   * - `join`: the whole room is about to be sent again, so forget what earlier pushes built up;
+   * - `change`: `room.state` has changed, by a `state` or by a player's coming, going or new name.
+   */
+  on(type: string, handler: (data: any) => void): void;
+
+  /** The name to show, numbered if two are equal ("Sam 2"). It is remembered after the player has gone. */
+  nameOf(uid: string): string;
+  /** The player's colour, from 1 to 8: set it as `data-color`, and use `var(--player)` on or under that element. */
+  colorOf(uid: string): number;
+  /** Sets short notes beside names in the player list, by uid, such as a mark or a score. */
+  setBadges(badges: Record<string, string>): void;
+  /** Says whether the game waits for this player. Turning true plays the turn sound and marks the tab's title. */
+  setTurn(mine: boolean): void;
+  /** Tells screen readers. */
+  announce(text: string): void;
+  /** Shows a passing message, which screen readers hear too. */
+  notice(text: string): void;
+  /** A new panel with the room's code, link and QR code, to put on one of the game's screens. */
+  invitation(): HTMLElement;
+  /** Opens the dialog that signs another device in as this player. The room's menu has it too. */
+  linkDevice(): void;
+  /** Gives up the seat and goes home. */
+  leave(): void;
+}
+
+export interface State {
+  gid: string;
+  game: string;
+  round: number;
+  screen: string;
+  actions: string[];
+  players: Player[];
+  /** The creator or master; null in a matched room. */
+  owner: string | null;
+  locked: boolean;
+  matched: boolean;
+  /** True if this connection is a spectator. */
+  watching: boolean;
+}
+
+export interface Player {
+  uid: string;
+  name: string;
+  connected: boolean;
+}
+
+export type Properties = Record<string, any>;
+
+/** With `result` false, `error` is the protocol's code and `message` a sentence for the player. */
+export type Reply = { result: boolean; error?: string; message?: string; [field: string]: any };

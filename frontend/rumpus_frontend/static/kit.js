@@ -1,0 +1,84 @@
+/** The small toolkit that the shell and every game's client share. It is public: see contract.d.ts. */
+
+/**
+ * Fetches a file of `<template id="...">` elements, each with one root element.
+ * @param {URL} url
+ * @returns {Promise<(id: string) => HTMLElement>} makes a fresh copy of a template
+ */
+export async function loadTemplates(url) {
+  const response = await fetch(url);
+  if (!response.ok) throw new Error(`Could not load ${url}`);
+  const file = new DOMParser().parseFromString(await response.text(), "text/html");
+  return (id) => {
+    const root = find(file, `template#${id}`, HTMLTemplateElement).content.firstElementChild;
+    if (!(root instanceof HTMLElement)) throw new Error(`Template ${id} is empty`);
+    return document.importNode(root, true);
+  };
+}
+
+/**
+ * Adds a style sheet for good. A game keeps its rules under `[data-game="NAME"]`, which the shell sets
+ * around its screens and its options, or gives its classes a prefix.
+ * @param {URL} url
+ * @returns {Promise<unknown>}
+ */
+export function loadStyles(url) {
+  return new Promise((onload, reject) => {
+    const onerror = () => reject(new Error(`Could not load ${url}`));
+    const link = Object.assign(document.createElement("link"), { rel: "stylesheet", href: url, onload, onerror });
+    document.head.append(link);
+  });
+}
+
+/**
+ * The element that matches `selector`, which must exist and be of the given class.
+ * @template {Element} [Kind=HTMLElement]
+ * @param {ParentNode} root
+ * @param {string} selector
+ * @param {new () => Kind} [kind]
+ * @returns {Kind}
+ */
+export function find(root, selector, kind) {
+  const element = root.querySelector(selector);
+  if (!(element instanceof (kind ?? HTMLElement))) throw new Error(`No such element: ${selector}`);
+  return /** @type {Kind} */ (element);
+}
+
+/**
+ * Fills the elements marked `data-slot="NAME"`. A string or number becomes the text, never markup;
+ * a boolean shows or hides the element.
+ * @template {ParentNode} Root
+ * @param {Root} root
+ * @param {Record<string, string | number | boolean>} slots
+ * @returns {Root}
+ */
+export function fill(root, slots) {
+  for (const [name, value] of Object.entries(slots)) {
+    for (const slot of root.querySelectorAll(`[data-slot="${name}"]`)) {
+      if (typeof value === "boolean") slot.toggleAttribute("hidden", !value);
+      else if (slot.textContent !== String(value)) slot.textContent = String(value);
+    }
+  }
+  return root;
+}
+
+/**
+ * Calls a handler when an element marked `data-do="NAME"` is clicked, including one added later.
+ * @param {HTMLElement} root
+ * @param {Record<string, (button: HTMLElement) => unknown>} handlers
+ */
+export function onClick(root, handlers) {
+  root.addEventListener("click", ({ target }) => {
+    const button = target instanceof Element && target.closest("[data-do]");
+    if (button instanceof HTMLElement) handlers[button.dataset.do ?? ""]?.(button);
+  });
+}
+
+/**
+ * The letter for a player's `.avatar`.
+ * @param {string} name
+ */
+export function initial(name) {
+  const [first] = new Intl.Segmenter().segment(name);
+  return first?.segment.toUpperCase() ?? "?";
+}
