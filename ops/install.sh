@@ -1,0 +1,113 @@
+# How ./run installs things. All that can go in .venv goes there, and each step is skipped once done.
+venv=$root/.venv
+tools=$venv/tools
+
+say() { printf '==> %s\n' "$*" >&2; }
+fail() { printf 'run: %s\n' "$*" >&2; exit 1; }
+has() { command -v "$1" >/dev/null 2>&1; }
+
+# once NAME FILES COMMAND...: run COMMAND unless it has succeeded since FILES last changed.
+once() {
+  stamp=$venv/$1.stamp
+  sum=$(cd "$root" && cat $2 | cksum)
+  shift 2
+  [ "$(cat "$stamp" 2>/dev/null)" != "$sum" ] || return 0
+  "$@"
+  echo "$sum" >"$stamp"
+}
+
+as_root() {
+  if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+# system_install APT DNF PACMAN APK BREW: one package, by its name in each package manager.
+system_install() {
+  if has apt-get; then set -- apt-get install -qq -y --no-install-recommends "$1"
+  elif has dnf; then set -- dnf install -y "$2"
+  elif has pacman; then set -- pacman -S --noconfirm "$3"
+  elif has apk; then set -- apk add "$4"
+  elif has brew; then set -- brew install "$5"
+  else return 1
+  fi
+  say "Installing with the system's package manager: $*"
+  case $1 in
+    brew) "$@" ;;
+    apt-get) as_root apt-get -qq update && as_root env DEBIAN_FRONTEND=noninteractive "$@" >/dev/null ;;
+    *) as_root "$@" ;;
+  esac
+}
+
+# conda_install PACKAGE: conda-forge's newest, into a folder of its own.
+conda_install() {
+  [ ! -d "$tools/$1/bin" ] || return 0
+  conda=$(command -v micromamba || command -v conda) || return 1
+  say "Fetching $1 from conda-forge"
+  "$conda" create -qy -p "$tools/$1" --override-channels -c conda-forge "$1" >/dev/null
+}
+
+make_venv() {
+  for python in python3 python3.14 python3.13 python3.12 python3.11 python; do
+    "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || continue
+    if has apt-get && ! "$python" -c 'import ensurepip' 2>/dev/null; then
+      system_install "$python-venv" || fail "Python cannot make environments. Type: sudo apt-get install $python-venv"
+    fi
+    "$python" -m venv --clear "$venv"
+    return
+  done
+  fail "Python 3.11 or newer is needed"
+}
+
+pip_install() {
+  say "Installing $1 into .venv"
+  "$venv/bin/pip" install --quiet --disable-pip-version-check -r "$root/$1" --editable "$root"
+}
+
+install_packages() {
+  # A moved checkout or a removed Python leaves an environment whose programs cannot start.
+  [ -x "$venv/bin/python" ] && grep -qsF "$venv/" "$venv/bin/pip" || make_venv
+  once "$1" "pyproject.toml $1" pip_install "$1"
+}
+
+# `rumpus up` fetches conda-forge's by itself, and says what to type if there is none after this.
+install_redis() {
+  has redis-server || has valkey-server || has micromamba || has conda ||
+    system_install redis-server valkey valkey redis redis || true
+}
+
+install_node() {
+  has npm || conda_install nodejs || system_install npm nodejs-npm npm npm node || fail "Node 20 or newer is needed"
+  PATH=$PATH:$tools/nodejs/bin
+  once npm package-lock.json npm ci --prefix "$root" --no-audit --no-fund
+}
+
+install_chromium() {
+  has chromium || { [ -e /etc/debian_version ] && ! grep -qsi ubuntu /etc/os-release && system_install chromium; } ||
+    playwright install --with-deps chromium
+}
+
+# conda-forge's prometheus leaves promtool out. Debian's is unpacked, as installing it would start a server.
+install_promtool() {
+  has promtool || [ -x "$tools/promtool/bin/promtool" ] && return
+  has apt-get || return 1
+  say "Unpacking promtool from the system's packages"
+  mkdir -p "$tools/promtool/bin"
+  (
+    cd "$tools/promtool"
+    download() { apt-get -qq download promtool 2>/dev/null || apt-get -qq download prometheus 2>/dev/null; }
+    download || { as_root apt-get -qq update && download; } || exit
+    dpkg-deb --fsys-tarfile ./*.deb | tar -x --strip-components 2 ./usr/bin/promtool && rm ./*.deb
+  )
+}
+
+install_for_tests() {
+  install_packages requirements-dev.txt
+  PATH=$venv/bin:$PATH
+  # Debian's Redis is also the oldest that Rumpus supports, so CI tests both ends of the range.
+  [ -z "${CI:-}" ] || has redis-server || system_install redis-server valkey valkey redis redis
+  install_redis
+  install_node
+  install_chromium
+  conda_install redis-server || say "No newest Redis without micromamba or conda: its tests will be skipped"
+  conda_install valkey-server || say "No Valkey without micromamba or conda: its tests will be skipped"
+  install_promtool || say "No promtool: its tests will be skipped"
+}
