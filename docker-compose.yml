@@ -1,0 +1,90 @@
+# `docker compose up`, then open http://localhost:8000. See docs/compose.md.
+name: rumpus
+
+x-service: &service
+  # Built once, by the gateway below, and never fetched.
+  image: ${COMPOSE_PROJECT_NAME:-rumpus}-service
+  pull_policy: never
+  restart: unless-stopped
+  read_only: true
+  cap_drop: [ALL]
+  stop_grace_period: 20s
+  depends_on:
+    redis:
+      condition: service_healthy
+  environment:
+    RUMPUS_REDIS_URL: redis://redis:6379
+    # Docker draws its networks from these ranges, and only the balancer can be reached from outside.
+    RUMPUS_TRUSTED_PROXIES: 10.0.0.0/8,172.16.0.0/12,192.168.0.0/16
+    # The rest are passed on from your shell or from .env, when set there.
+    RUMPUS_CHAT:
+    RUMPUS_GRACE_SECONDS:
+    RUMPUS_IDLE_SECONDS:
+    RUMPUS_MASTER_TIMEOUT_SECONDS:
+    RUMPUS_MOVE_SECONDS:
+    RUMPUS_ORIGINS:
+    RUMPUS_PARTITIONS:
+    RUMPUS_PUBLIC_URL:
+    RUMPUS_RATE_LIMIT:
+    RUMPUS_SECRET:
+
+services:
+  balancer:
+    image: ${HAPROXY_IMAGE:-haproxy:3.2-alpine}
+    restart: unless-stopped
+    ports:
+      - ${PORT:-8000}:8000
+    volumes:
+      - ./ops/haproxy.cfg:/usr/local/etc/haproxy/haproxy.cfg:ro
+    sysctls:
+      # Each socket takes a local port towards its gateway. The usual range holds only 28,000.
+      net.ipv4.ip_local_port_range: 9000 65535
+      net.core.somaxconn: 65535
+    depends_on:
+      gateway:
+        condition: service_healthy
+
+  gateway:
+    <<: *service
+    build:
+      context: .
+      dockerfile: ops/Dockerfile
+      args:
+        PYTHON_IMAGE: ${PYTHON_IMAGE:-python:3.13-slim}
+    command: gateway --host 0.0.0.0
+    deploy:
+      replicas: 2
+    healthcheck:
+      test: [CMD, python, -S, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/readyz')"]
+      interval: 5s
+      start_period: 60s
+
+  matchmaker:
+    <<: *service
+    command: matchmaker
+
+  tictactoe:
+    <<: *service
+    command: worker tictactoe
+
+  minesweeper:
+    <<: *service
+    command: worker minesweeper
+
+  impostor:
+    <<: *service
+    command: worker impostor
+
+  redis:
+    image: ${REDIS_IMAGE:-redis:8-alpine}
+    restart: unless-stopped
+    command: redis-server --appendonly yes --appendfsync always --save "" --protected-mode no
+    volumes:
+      - rooms:/data
+    healthcheck:
+      test: redis-cli ping | grep -q PONG
+      interval: 2s
+      start_period: 60s
+
+volumes:
+  rooms:
