@@ -1,0 +1,60 @@
+"""Tic-tac-toe's options, requests and pushes."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from rumpus.game import Model, Properties, Push, Request
+from rumpus_games.tictactoe.board import Line, Mark
+from rumpus_games.tictactoe.bot import Level
+
+Reason = Literal["line", "draw", "resigned", "timeout", "left"]
+
+
+class Options(Properties):
+    bot: Level | None = None
+    """Give the second seat to a bot."""
+
+
+class Move(Request):
+    """Put your mark in a free cell."""
+
+    cell: int = Field(ge=0, le=8)
+    """0 to 8, row by row."""
+
+
+class Resign(Request):
+    """Give up the round."""
+
+
+class Restart(Request):
+    """Ask for a rematch. It starts when both have, with the marks swapped."""
+
+
+class Moved(Push):
+    """To everyone, after each move."""
+
+    board: list[Mark | None]
+    last_move: int
+    turn: str | None
+    clock: float | None
+    """Seconds left for the next move, in a matched game."""
+
+
+class Winner(Model):
+    uid: str
+    name: str
+
+
+class GameOver(Push):
+    """To everyone, before the new `state`."""
+
+    winner: Winner | None
+    line: Line | None
+    reason: Reason
+
+
+class Rematch(Push):
+    """To everyone, when the first player asks for a rematch."""
+
+    uid: str

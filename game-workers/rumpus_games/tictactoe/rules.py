@@ -1,0 +1,166 @@
+"""The rules of tic-tac-toe."""
+
+from pathlib import Path
+
+from rumpus.game import (
+    Created,
+    Event,
+    Game,
+    Interrupted,
+    Left,
+    Refused,
+    Request,
+    Seats,
+    Spec,
+    Table,
+    Timer,
+    View,
+)
+from rumpus_games.tictactoe import bot
+from rumpus_games.tictactoe.board import OTHER, Line, Mark, line_through
+from rumpus_games.tictactoe.messages import (
+    GameOver,
+    Move,
+    Moved,
+    Options,
+    Reason,
+    Rematch,
+    Resign,
+    Restart,
+    Winner,
+)
+
+BOT_PAUSE_SECONDS = 0.6
+
+
+class TicTacToe(Game):
+    spec = Spec(
+        name="tictactoe",
+        title="Tic-tac-toe",
+        description="Three in a row, against a friend, a stranger or a bot.",
+        seats=Seats(2, 2),
+        requests=[Move, Resign, Restart],
+        pushes=[Moved, GameOver, Rematch],
+        web=Path(__file__).parent / "web",
+        auto_state=False,
+    )
+
+    properties: Options = Options()
+    board: list[Mark | None] = [None] * 9
+    marks: dict[str, Mark] = {}
+    turn: str | None = None
+    last_move: int | None = None
+    result: GameOver | None = None
+    rematch: list[str] = []
+
+    def view(self, table: Table, viewer: str | None) -> View:
+        actions: list[type[Request]] = []
+        if table.round == 0:
+            screen = "waiting"
+        elif table.under_way:
+            screen, actions = "play", [Move, Resign]
+        elif len(table.members) == 2:
+            screen, actions = "winner", [Restart]
+        else:
+            screen = "playerleft"
+        return View(
+            screen,
+            actions if viewer else [],
+            board=self.board,
+            marks=self.marks,
+            turn=self.turn,
+            last_move=self.last_move,
+            clock=table.time_left("move"),
+            result=self.result,
+            rematch=self.rematch,
+        )
+
+    def admit(self, table: Table, uid: str) -> None:
+        if table.round > 0:
+            raise Refused("full", "Two others have played this game.")
+
+    def begin(self, table: Table) -> None:
+        if self.marks:
+            self.marks = {uid: OTHER[mark] for uid, mark in self.marks.items()}
+        else:
+            first, second = sorted(table.players, key=lambda uid: table.members[uid].bot)
+            self.marks = {first: "X", second: "O"}
+        self.board = [None] * 9
+        self.last_move = self.result = None
+        self.rematch = []
+        self._give_turn(table, next(uid for uid, mark in self.marks.items() if mark == "X"))
+
+    def act(self, table: Table, uid: str, request: Request) -> None:
+        if type(request) is Restart:
+            self._ask_rematch(table, uid)
+        elif not table.under_way:
+            raise Refused("illegal", "The game is over." if table.round else "The game has not started yet.")
+        elif isinstance(request, Move):
+            self._move(table, uid, request.cell)
+        else:
+            self._end(table, self._opponent(uid), "resigned")
+
+    def react(self, table: Table, event: Event) -> None:
+        match event:
+            case Created() if self.properties.bot:
+                table.add_bot(f"{self.properties.bot.title()} Bot")
+            case Timer("bot") if self.turn and self.properties.bot:
+                cells = bot.choices(self.board, self.marks[self.turn], self.properties.bot)
+                self._move(table, self.turn, table.random.choice(cells))
+            case Timer("move") if self.turn:
+                self._end(table, self._opponent(self.turn), "timeout")
+            case Interrupted(uid) if uid == self.turn and table.matched:
+                self._give_turn(table, uid)
+                table.refresh()
+            case Left(uid) if table.under_way:
+                self._end(table, self._opponent(uid), "left")
+            case Left() if table.round > 0:
+                table.refresh()
+
+    def _move(self, table: Table, uid: str, cell: int) -> None:
+        board = self.board
+        if uid != self.turn:
+            raise Refused("not_your_turn", "It is not your turn.")
+        if board[cell]:
+            raise Refused("illegal", "That cell is taken.")
+        board[cell] = self.marks[uid]
+        self.last_move = cell
+        line = line_through(board, cell)
+        if line or all(board):
+            table.send(Moved(board=board, last_move=cell, turn=None, clock=None))
+            self._end(table, uid if line else None, "line" if line else "draw", line)
+        else:
+            self._give_turn(table, self._opponent(uid))
+            table.send(Moved(board=board, last_move=cell, turn=self.turn, clock=table.time_left("move")))
+
+    def _give_turn(self, table: Table, uid: str) -> None:
+        self.turn = uid
+        if table.matched:
+            table.set_timer("move", table.settings.move_seconds)
+        elif table.members[uid].bot:
+            table.set_timer("bot", BOT_PAUSE_SECONDS)
+
+    def _end(self, table: Table, uid: str | None, reason: Reason, line: Line | None = None) -> None:
+        winner = Winner(uid=uid, name=table.members[uid].name) if uid else None
+        self.turn = None
+        self.result = GameOver(winner=winner, line=line, reason=reason)
+        table.cancel_timer("move")
+        table.cancel_timer("bot")
+        table.send(self.result)
+        table.end_round()
+
+    def _ask_rematch(self, table: Table, uid: str) -> None:
+        if table.round == 0 or table.under_way:
+            raise Refused("illegal", "The game is not over yet.")
+        if len(table.members) < 2:
+            raise Refused("illegal", "Your opponent has left.")
+        opponent = self._opponent(uid)
+        if opponent in self.rematch or table.members[opponent].bot:
+            table.begin_round()
+        elif uid not in self.rematch:
+            self.rematch.append(uid)
+            table.send(Rematch(uid=uid))
+
+    def _opponent(self, uid: str) -> str:
+        first, second = self.marks
+        return second if uid == first else first

@@ -1,0 +1,216 @@
+"""An asynchronous client that logs in, makes requests, receives pushes and reconnects."""
+
+import asyncio
+import itertools
+import random
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, Self
+
+import msgpack
+from pydantic_core import from_json
+from websockets.asyncio.client import ClientConnection, connect
+from websockets.exceptions import ConnectionClosed, WebSocketException
+
+from rumpus import frames
+from rumpus.frames import Frame
+from rumpus.messages import Refused
+
+__all__ = ["Client", "ConnectionLost", "Refused"]
+
+Data = dict[str, Any]
+
+_MOST_UNREAD = 20_000
+_WORTH_RETRYING = ("unavailable", "rate_limited")
+
+
+class ConnectionLost(ConnectionError):
+    """The socket closed before the reply. The request may have been applied: read `state` first."""
+
+
+class Client:
+    """Use it with `async with`. After a lost connection it logs in again and rejoins its room.
+
+    `on_frame` is called with every frame that arrives. Without it, the latest pushes wait for `next`.
+    """
+
+    def __init__(
+        self,
+        url: str,
+        *,
+        name: str | None = None,
+        token: str | None = None,
+        binary: bool = False,
+        reconnect: bool = True,
+        on_frame: Callable[[Frame], None] | None = None,
+    ) -> None:
+        """`url` is the server's, such as `http://127.0.0.1:8000` or `wss://play.example.org/ws`."""
+        self.url = url.replace("http", "ws", 1) if url.startswith("http") else url
+        self.url = self.url.rstrip("/").removesuffix("/ws") + "/ws"
+        self.uid = ""
+        self.name = name
+        self.token = token
+        self.gid: str | None = None
+        """The room that it is in."""
+        self.state: Data = {}
+        """The latest `state` push."""
+        self.unread: deque[Frame] = deque(maxlen=_MOST_UNREAD)
+        self.reconnections = 0
+        self.close_code: int | None = None
+        """Why the socket last closed."""
+        self._binary = binary
+        self._reconnect = reconnect
+        self._on_frame = on_frame
+        self._ids = itertools.count(1)
+        self._waiting: dict[int, asyncio.Future[Data]] = {}
+        self._pushed = asyncio.Event()
+        self._ready = asyncio.Event()
+        self._ended = False
+
+    async def __aenter__(self) -> Self:
+        await self.connect()
+        return self
+
+    async def __aexit__(self, *failure: object) -> None:
+        await self.close()
+
+    async def connect(self) -> None:
+        await self._open()
+        self._keeper = asyncio.create_task(self._keep_connected())
+
+    async def close(self) -> None:
+        self._keeper.cancel()
+        await asyncio.wait([self._keeper])
+        await self._socket.close()
+        await self._reader
+
+    async def request(self, kind: str, /, **data: Any) -> Data:
+        """Send a request and return its reply's data, or raise `Refused`. It waits out a reconnection."""
+        await self._ready.wait()
+        return await self._request(kind, data)
+
+    async def join(self, gid: str, *, watch: bool = False) -> Data:
+        """Join a room and return its `state`."""
+        await self._ready.wait()
+        for earlier in [frame for frame in self.unread if frame["type"] == "state"]:
+            self.unread.remove(earlier)
+        self.state = {}
+        joined = await self._request("join", {"gid": gid, "watch": watch})
+        while self.state.get("gid") != joined["gid"]:
+            await self._another_push()
+        return self.state
+
+    async def next(self, kind: str, /, *, timeout: float | None = 20, **fields: Any) -> Data:
+        """Take the earliest unread push of this type that has these fields, waiting for one if need be."""
+        async with asyncio.timeout(timeout):
+            while True:
+                for frame in self.unread:
+                    if frame["type"] == kind and fields.items() <= frame["data"].items():
+                        self.unread.remove(frame)
+                        data: Data = frame["data"]
+                        return data
+                await self._another_push()
+
+    async def _another_push(self) -> None:
+        if self._ended:
+            raise ConnectionLost(f"the socket closed with {self.close_code}")
+        self._pushed.clear()
+        await self._pushed.wait()
+
+    async def _request(self, kind: str, data: Data) -> Data:
+        request_id = next(self._ids)
+        frame = frames.encode({"type": kind, "data": data, "id": request_id}, self._binary)
+        answer = self._waiting[request_id] = asyncio.get_running_loop().create_future()
+        try:
+            await self._socket.send(frame, text=not self._binary)
+            reply: Data = await answer
+        except ConnectionClosed as closed:
+            raise ConnectionLost(str(closed)) from None
+        finally:
+            del self._waiting[request_id]
+        if not reply["result"]:
+            raise Refused(reply["error"], reply["message"])
+        return reply
+
+    async def _open(self) -> None:
+        self._socket = await connect(self.url, max_size=None, compression=None, close_timeout=1)
+        self._reader = asyncio.create_task(self._read(self._socket))
+        try:
+            await self._request("login", {"token": self.token} if self.token else {"name": self.name})
+            if self.gid:
+                await self._rejoin(self.gid)
+        except BaseException:
+            await self._socket.close()
+            await self._reader
+            raise
+        self._ready.set()
+
+    async def _rejoin(self, gid: str) -> None:
+        try:
+            await self._request("join", {"gid": gid, "watch": self.state.get("watching", False)})
+        except Refused as refused:
+            if refused.error in _WORTH_RETRYING:
+                raise
+            self._receive({"type": "roomclosed", "data": {"gid": gid, "reason": "closed"}})
+
+    async def _keep_connected(self) -> None:
+        try:
+            await asyncio.shield(self._reader)
+            while self._reconnect and await self._open_again():
+                self.reconnections += 1
+                await asyncio.shield(self._reader)
+        finally:
+            self._ended = True
+            self._ready.set()
+            self._pushed.set()
+
+    async def _open_again(self) -> bool:
+        pause = 0.1
+        while True:
+            await asyncio.sleep(random.uniform(pause / 2, pause))
+            pause = min(pause * 2, 2)
+            try:
+                await self._open()
+                return True
+            except (OSError, WebSocketException):
+                continue
+            except Refused as refused:
+                if refused.error not in _WORTH_RETRYING:
+                    return False
+
+    async def _read(self, socket: ClientConnection) -> None:
+        with suppress(ConnectionClosed):
+            while True:
+                message = await socket.recv(decode=False)
+                self._receive(msgpack.unpackb(message) if self._binary else from_json(message))
+        self.close_code = socket.close_code
+        if not self._ended:
+            self._ready.clear()
+        for answer in self._waiting.values():
+            if not answer.done():
+                answer.set_exception(ConnectionLost(f"the socket closed with {self.close_code}"))
+
+    def _receive(self, frame: Frame) -> None:
+        self._follow(frame["type"], frame["data"])
+        if self._on_frame:
+            self._on_frame(frame)
+        if "id" not in frame:
+            if not self._on_frame:
+                self.unread.append(frame)
+            self._pushed.set()
+        elif (answer := self._waiting.get(frame["id"])) and not answer.done():
+            answer.set_result(frame["data"])
+
+    def _follow(self, kind: str, data: Data) -> None:
+        """Keep what a reconnection needs."""
+        if data.get("result") is False:
+            return
+        if kind == "state":
+            self.state = data
+        elif kind in ("login", "setname"):
+            self.uid, self.name, self.token = data.get("uid", self.uid), data["name"], data["token"]
+        elif kind == "join":
+            self.gid = data["gid"]
+        elif kind == "leave" or (kind == "roomclosed" and data["gid"] == self.gid):
+            self.gid = None

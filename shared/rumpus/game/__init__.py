@@ -1,0 +1,30 @@
+"""All that a game's rules need. A game is plain synchronous Python that knows nothing of Redis or sockets."""
+
+from rumpus.game.events import Connected, Created, Disconnected, Event, Interrupted, Left, Timer
+from rumpus.game.rules import Game, Properties, View
+from rumpus.game.spec import Seats, Spec
+from rumpus.game.state import Member, RoomSettings
+from rumpus.game.table import Table
+from rumpus.messages import Model, Push, Refused, Request
+
+__all__ = [
+    "Connected",
+    "Created",
+    "Disconnected",
+    "Event",
+    "Game",
+    "Interrupted",
+    "Left",
+    "Member",
+    "Model",
+    "Properties",
+    "Push",
+    "Refused",
+    "Request",
+    "RoomSettings",
+    "Seats",
+    "Spec",
+    "Table",
+    "Timer",
+    "View",
+]

@@ -1,0 +1,51 @@
+"""What happens to a room apart from its game's own requests. Ignore any that you do not know."""
+
+from dataclasses import dataclass
+
+from rumpus.messages.pushes import LeaveReason
+
+
+class Event:
+    pass
+
+
+@dataclass(frozen=True)
+class Created(Event):
+    """The room has just been made. Nobody is connected yet."""
+
+
+@dataclass(frozen=True)
+class Connected(Event):
+    """One of a member's connections has joined. `first` is false for a further device."""
+
+    uid: str
+    first: bool
+
+
+@dataclass(frozen=True)
+class Disconnected(Event):
+    """A member's last connection has gone. Their seat is held."""
+
+    uid: str
+
+
+@dataclass(frozen=True)
+class Interrupted(Event):
+    """The server, not the player, dropped a connection of theirs: start any clock of theirs afresh."""
+
+    uid: str
+
+
+@dataclass(frozen=True)
+class Left(Event):
+    """A member has lost their seat, and is no longer at the table."""
+
+    uid: str
+    reason: LeaveReason
+
+
+@dataclass(frozen=True)
+class Timer(Event):
+    """A timer from `Table.set_timer` has run out."""
+
+    name: str

@@ -1,0 +1,71 @@
+"""The class that a game fills in."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, ClassVar, cast
+
+from pydantic import BaseModel
+
+from rumpus.game.events import Event
+from rumpus.game.spec import Spec
+from rumpus.game.table import Table
+from rumpus.messages import Model, Push, Refused, Request
+
+
+class Properties(Model):
+    """The options of `newgame`. Give each a default. Everyone who joins is shown them."""
+
+
+class View:
+    """What one viewer may know: the screen to show, the requests that it offers, and any fields."""
+
+    __slots__ = ("actions", "fields", "screen")
+
+    def __init__(self, screen: str, actions: Sequence[type[Request]] = (), /, **fields: Any) -> None:
+        self.screen = screen
+        self.actions = actions
+        self.fields = fields
+
+
+class Game(BaseModel):
+    """A game's rules. Its fields are the stored state, and each needs a default."""
+
+    spec: ClassVar[Spec]
+
+    properties: Properties = Properties()
+    """Declare it again, with your own subclass, to take options."""
+
+    def view(self, table: Table, viewer: str | None) -> View:
+        """What the member with this uid may know. A spectator is `None`. It must change nothing."""
+        raise NotImplementedError
+
+    def begin(self, table: Table) -> None:
+        """Set up the round that has just begun."""
+
+    def act(self, table: Table, uid: str, request: Request) -> None:
+        """Apply a member's request, or raise `Refused` before changing anything."""
+
+    def react(self, table: Table, event: Event) -> None:
+        """Follow a timer, or someone's coming and going."""
+
+    def admit(self, table: Table, uid: str) -> None:
+        """Raise `Refused` to deny a newcomer a free seat. They may still watch."""
+        if self.spec.waits_for_players and table.under_way:
+            raise Refused("full", "This game has already started.")
+
+    def hold_seconds(self, table: Table, uid: str) -> float | None:
+        """How long to keep the seat of a member who is away. None keeps it as long as the room lasts."""
+        away_sending_the_link = self.spec.waits_for_players and table.round == 0 and not table.matched
+        return None if away_sending_the_link else table.settings.grace_seconds
+
+    def catch_up(self, table: Table, viewer: str | None) -> Iterable[Push]:
+        """The pushes that follow `state` on a join. It must change nothing."""
+        return ()
+
+    @classmethod
+    def upgrade(cls, fields: dict[str, Any], version: int) -> dict[str, Any]:
+        """Turn the fields that were stored by `version` into those of the next version."""
+        return fields
+
+    @classmethod
+    def properties_model(cls) -> type[Properties]:
+        return cast(type[Properties], cls.model_fields["properties"].annotation)

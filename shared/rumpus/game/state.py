@@ -1,0 +1,80 @@
+"""What a room stores beside its game's fields, and what one step of it gives out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from rumpus.frames import Frame
+
+
+@dataclass(frozen=True, kw_only=True)
+class RoomSettings:
+    """The operator's settings that bear on rooms."""
+
+    grace_seconds: float = 30
+    idle_seconds: float = 600
+    move_seconds: float = 30
+    master_timeout_seconds: float = 600
+    chat: bool = True
+
+
+@dataclass(slots=True)
+class Member:
+    """Someone with a place in the room: a player, or a master who only hosts. Rules only read it."""
+
+    uid: str
+    name: str
+    playing: bool = True
+    bot: bool = False
+    arrived: bool = False
+    """False while the place is only reserved."""
+    connections: list[str] = field(default_factory=list)
+
+    @property
+    def connected(self) -> bool:
+        return self.bot or bool(self.connections)
+
+
+class Watcher(NamedTuple):
+    uid: str
+    name: str
+
+
+@dataclass(slots=True)
+class RoomState:
+    gid: str
+    owner: str | None
+    round: int = 0
+    under_way: bool = False
+    locked: bool = False
+    members: dict[str, Member] = field(default_factory=dict)
+    watchers: dict[str, Watcher] = field(default_factory=dict)
+    """By connection, so that a player's own television can watch."""
+    guests: list[str] = field(default_factory=list)
+    """Who has watched: a lock does not keep them from coming back."""
+    banned: list[str] = field(default_factory=list)
+    timers: dict[str, float] = field(default_factory=dict)
+
+    def connections(self) -> list[str]:
+        everyone = [*self.watchers]
+        for member in self.members.values():
+            everyone += member.connections
+        return everyone
+
+
+class Effects:
+    """What one step asks for. None of it reaches a player before the room is stored."""
+
+    reply: dict[str, Any] | None = None
+    stores: bool = True
+    """False if the step changed nothing that is stored."""
+    entered: str | None = None
+    exited: tuple[str, ...] = ()
+    refresh_all: bool = False
+    refresh: tuple[str, ...] = ()
+    rejoin_all: bool = False
+    closed: bool = False
+    deferred_seconds: float = 0
+
+    def __init__(self) -> None:
+        self.frames: list[tuple[Frame, Sequence[str]]] = []

@@ -1,0 +1,6 @@
+"""The wire protocol: `requests` lists what a client may send; `replies` and `pushes`, what it may receive."""
+
+from rumpus.messages.model import Model, Push, Request
+from rumpus.messages.refusals import ErrorCode, Refused
+
+__all__ = ["ErrorCode", "Model", "Push", "Refused", "Request"]

@@ -1,0 +1,116 @@
+"""All that a client may be sent unasked, apart from each game's own pushes."""
+
+from typing import Literal
+
+from pydantic import ConfigDict, JsonValue
+
+from rumpus.messages.model import Model, Push
+
+LeaveReason = Literal["timeout", "left", "kicked"]
+CloseReason = Literal["master_left", "no_show", "kicked", "left", "closed"]
+
+
+class Stats(Push):
+    """To everyone logged in: after `login`, and when a count changes."""
+
+    users: int
+    """Distinct players online."""
+    games: int
+    """Rooms with a round under way."""
+
+
+class Seeker(Model):
+    uid: str
+    name: str
+    game: str
+
+
+class Seekers(Push):
+    """To those who watch the lobby: at once, and when the list changes."""
+
+    seekers: list[Seeker]
+    """The 50 who have waited longest."""
+    total: int
+
+
+class Matched(Push):
+    """To the connections that searched or challenged: seats are reserved, so send `join`."""
+
+    gid: str
+    game: str
+
+
+class SearchEnded(Push):
+    """To a connection whose seek was cancelled or replaced from another."""
+
+
+class Player(Model):
+    uid: str
+    name: str
+    connected: bool
+
+
+class State(Push):
+    """The whole room as this viewer may see it, with the game's own fields beside these."""
+
+    model_config = ConfigDict(extra="allow")
+
+    game: str
+    round: int
+    screen: str
+    """What to show."""
+    actions: list[str]
+    """The requests that this screen offers this viewer."""
+    players: list[Player]
+    owner: str | None
+    """The creator or master. A matched room has none."""
+    locked: bool
+    matched: bool
+    watching: bool
+    """Whether this connection is a spectator."""
+
+
+class PlayerJoined(Push):
+    """To everyone else, when a player's first connection joins, or returns to a held seat."""
+
+    uid: str
+    name: str
+
+
+class PlayerLeft(Push):
+    """To everyone else. After `disconnected` the seat is held; after the others it is free."""
+
+    uid: str
+    reason: Literal["disconnected", LeaveReason]
+
+
+class Renamed(Push):
+    """To everyone in the room of a connection that sent `setname`."""
+
+    uid: str
+    name: str
+
+
+class Said(Push):
+    """To everyone, after `chat`."""
+
+    uid: str
+    name: str
+    text: str
+
+
+class Signalled(Push):
+    """To everyone else, after `signal`."""
+
+    uid: str
+    value: JsonValue
+
+
+class RoomClosed(Push):
+    """To a connection that is out of the room without having asked."""
+
+    reason: CloseReason
+
+
+LOBBY_PUSHES: tuple[type[Push], ...] = (Stats, Seekers, Matched, SearchEnded)
+ROOM_PUSHES: tuple[type[Push], ...] = (State, PlayerJoined, PlayerLeft, Renamed, Said, Signalled, RoomClosed)

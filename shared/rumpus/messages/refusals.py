@@ -1,0 +1,39 @@
+"""Why a request was turned down."""
+
+from typing import Literal, Self
+
+from pydantic import ValidationError
+
+ErrorCode = Literal[
+    "invalid",
+    "unauthorized",
+    "forbidden",
+    "not_found",
+    "full",
+    "not_your_turn",
+    "stale",
+    "illegal",
+    "rate_limited",
+    "unavailable",
+    "internal",
+]
+
+
+class Refused(Exception):
+    """A request that changed nothing. `message` is a sentence for the player."""
+
+    def __init__(self, error: ErrorCode, message: str) -> None:
+        super().__init__(error, message)
+        self.error = error
+        self.message = message
+
+    def __str__(self) -> str:
+        return f"{self.error}: {self.message}"
+
+    @classmethod
+    def because_of(cls, failure: ValidationError) -> Self:
+        first = failure.errors(include_url=False, include_input=False)[0]
+        if first["type"] == "value_error":
+            return cls("invalid", str(first["ctx"]["error"]))
+        field = ".".join(str(part) for part in first["loc"])[:80] or "data"
+        return cls("invalid", f"{field}: {first['msg']}.")

@@ -1,0 +1,90 @@
+"""What a reply holds beside `result`. A request that is not listed in `REPLIES` adds nothing."""
+
+from typing import Any
+
+from rumpus.messages.model import Model
+from rumpus.messages.refusals import ErrorCode
+
+
+class Refusal(Model):
+    error: ErrorCode
+    message: str
+    """A sentence for the player."""
+
+
+class Named(Model):
+    name: str
+    token: str
+    """The secret that makes you this player. Store the latest; earlier ones keep working."""
+
+
+class LoggedIn(Named):
+    uid: str
+
+
+class SeatRange(Model):
+    min: int
+    max: int
+
+
+class GameListing(Model):
+    game: str
+    title: str
+    description: str
+    seats: SeatRange
+    searchable: bool
+    hosted: bool
+    """Whether the creator is its master."""
+    web: bool
+    """Whether it brings its own web client."""
+    properties: dict[str, Any]
+    """A JSON Schema of its options."""
+    requests: dict[str, dict[str, Any]]
+    """A JSON Schema for each of its own requests."""
+
+
+class GameList(Model):
+    games: list[GameListing]
+
+
+class Searching(Model):
+    elsewhere: bool
+    """Whether another of your connections already has this seek."""
+
+
+class RoomMade(Model):
+    gid: str
+
+
+class Joined(Model):
+    gid: str
+    game: str
+    properties: dict[str, Any]
+    elsewhere: bool
+    """Whether another of your connections has your seat too."""
+
+
+class Invitation(Model):
+    url: str
+    qr: list[str]
+    """The QR code of `url`: a string of 0s and 1s for each row, with no margin."""
+    reachable: bool
+    """False when `url` works on the server's own machine alone."""
+
+
+class DeviceLink(Invitation):
+    link: str
+    """The code to give to `login`."""
+    expires_in: int
+
+
+REPLIES: dict[str, type[Model]] = {
+    "login": LoggedIn,
+    "games": GameList,
+    "setname": Named,
+    "search": Searching,
+    "newgame": RoomMade,
+    "invite": Invitation,
+    "linkdevice": DeviceLink,
+    "join": Joined,
+}

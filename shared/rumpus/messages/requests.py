@@ -1,0 +1,145 @@
+"""All that a client may send, apart from each game's own requests."""
+
+from typing import Any
+
+from pydantic import JsonValue, field_validator
+from pydantic_core import to_json
+
+from rumpus.messages.model import Message, Request
+from rumpus.messages.text import ChatText, Name
+
+LARGEST_SIGNAL = 200
+
+
+class Ping(Message):
+    """Answered at once, even before `login` and ahead of any waiting reply."""
+
+
+class Login(Message):
+    """Become a player: a new one, or the one that `token` or `link` stands for. Once a socket."""
+
+    token: str | None = None
+    link: str | None = None
+    """A code from `linkdevice`."""
+    name: Name | None = None
+
+
+class Games(Message):
+    """List the installed games."""
+
+
+class SetName(Message):
+    """Change your name, here and at every later login."""
+
+    name: Name
+
+
+class Lobby(Message):
+    """Start or stop receiving `seekers`."""
+
+    watch: bool
+
+
+class Search(Message):
+    """Wait for strangers to play with. A player has one seek, so a search for another game replaces it."""
+
+    game: str
+
+
+class CancelSearch(Message):
+    """Give up your seek, if you have one."""
+
+
+class Challenge(Message):
+    """Play a listed seeker."""
+
+    target: str
+    """The seeker's `uid`."""
+
+
+class NewGame(Message):
+    """Make a private room. You have not joined it yet."""
+
+    game: str = "minesweeper"
+    properties: dict[str, Any] = {}
+    """The game's options. Each has a default."""
+
+
+class Invite(Message):
+    """Get a room's link and its QR code."""
+
+    gid: str
+
+
+class LinkDevice(Message):
+    """Get a short-lived, single-use link that signs another device in as you."""
+
+    gid: str | None = None
+    """A room for the link to open."""
+
+
+class Join(Request):
+    """Take a seat, return to yours, or watch. `state` follows. It drops you out of any other room."""
+
+    watch: bool = False
+
+
+class Leave(Request):
+    """Give up your seat, on all of your connections."""
+
+
+class Start(Request):
+    """Start a table that is not full. For the room's creator."""
+
+
+class Restart(Request):
+    """Play again, once the round has ended."""
+
+
+class Chat(Request):
+    """Say something to the room."""
+
+    text: ChatText
+
+
+class Signal(Request):
+    """Pass a small value, such as a cursor, to the others. It is never stored."""
+
+    value: JsonValue
+
+    @field_validator("value")
+    @classmethod
+    def _small(cls, value: JsonValue) -> JsonValue:
+        if len(to_json(value)) > LARGEST_SIGNAL:
+            raise ValueError(f"A signal holds at most {LARGEST_SIGNAL} bytes of JSON.")
+        return value
+
+
+class Kick(Request):
+    """Put someone out of the room. For its creator or master."""
+
+    target: str
+    ban: bool = True
+    """Whether they are kept from joining again."""
+
+
+class Lock(Request):
+    """Keep newcomers out, or let them in again. For the room's creator or master."""
+
+    locked: bool
+
+
+LOBBY_REQUESTS: tuple[type[Message], ...] = (
+    Ping,
+    Login,
+    Games,
+    SetName,
+    Lobby,
+    Search,
+    CancelSearch,
+    Challenge,
+    NewGame,
+    Invite,
+    LinkDevice,
+)
+ROOM_REQUESTS: tuple[type[Request], ...] = (Join, Leave, Start, Restart, Chat, Signal, Kick, Lock)

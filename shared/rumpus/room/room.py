@@ -1,0 +1,145 @@
+"""A game and the people around it, moved one step at a time."""
+
+from collections.abc import Sequence
+from random import Random
+from typing import Self
+
+from rumpus.game import Created, Game, Member, Properties, Refused, RoomSettings
+from rumpus.game.state import Effects, RoomState, Watcher
+from rumpus.messages.pushes import Renamed
+from rumpus.messages.requests import ROOM_REQUESTS, Chat, Join, Signal
+from rumpus.room import requests, seating, views
+from rumpus.room.step import Step
+
+_ROOM_REQUESTS = {request.type: request for request in ROOM_REQUESTS}
+
+
+class Room:
+    """Each method takes the time, and returns what the step asks for. If one raises, discard the room."""
+
+    __slots__ = ("_random", "_settings", "game", "state")
+
+    def __init__(self, state: RoomState, game: Game, random: Random, settings: RoomSettings) -> None:
+        self.state = state
+        self.game = game
+        self._random = random
+        self._settings = settings
+
+    @classmethod
+    def create(
+        cls,
+        now: float,
+        gid: str,
+        rules: type[Game],
+        properties: Properties,
+        random: Random,
+        settings: RoomSettings,
+        *,
+        creator: tuple[str, str] | None = None,
+        reserved: Sequence[Sequence[str]] = (),
+    ) -> Self:
+        """A private room for its `creator`, or a matched one for those `reserved`. Each is (uid, name)."""
+        state = RoomState(gid, owner=creator[0] if creator else None)
+        if creator and rules.spec.hosted:
+            state.members[creator[0]] = Member(*creator, playing=False)
+        for uid, name in reserved:
+            state.members[uid] = Member(uid, name)
+            state.timers[seating.NO_SHOW] = now + seating.NO_SHOW_SECONDS
+        room = cls(state, rules(properties=properties), random, settings)
+        step = room.step(now)
+        step.tell(Created())
+        seating.review_timers(step)
+        return room
+
+    @property
+    def deadline(self) -> float | None:
+        """When `tick` is next due."""
+        return min(self.state.timers.values()) if self.state.timers else None
+
+    def request(self, now: float, connection: str, uid: str, name: str, kind: str, data: bytes) -> Effects:
+        """Apply a request whose data is JSON, or raise `Refused`."""
+        own_model = self.game.spec.request_models.get(kind)
+        model = own_model or _ROOM_REQUESTS.get(kind)
+        if model is None:
+            raise Refused("invalid", f"{self.game.spec.title} has no such request.")
+        request = model.from_wire(data)
+        member = self.state.members.get(uid)
+        seated = member is not None and connection in member.connections
+        if not seated and model is not Join and connection not in self.state.watchers:
+            raise Refused("forbidden", "You have not joined this room.")
+        step = self.step(now)
+        if not seated or request.round is not None:
+            requests.check_allowed(step, request, seated)
+        if model is Chat or model is Signal:
+            requests.answer(step, connection, uid, name, request)
+            step.effects.stores = False
+            return step.effects
+        before = self._shown(step)
+        if own_model:
+            self.game.act(step.table, uid, request)
+        else:
+            requests.answer(step, connection, uid, name, request)
+        return self._finish(step, before, seats_changed=not own_model)
+
+    def disconnect(self, now: float, connections: Sequence[str], by_server: bool) -> Effects:
+        step = self.step(now)
+        before = self._shown(step)
+        for connection in connections:
+            seating.drop(step, connection, by_server)
+        return self._finish(step, before)
+
+    def rename(self, now: float, uid: str, name: str) -> Effects:
+        step = self.step(now)
+        before = self._shown(step)
+        watching = [connection for connection, watcher in self.state.watchers.items() if watcher.uid == uid]
+        self.state.watchers.update(dict.fromkeys(watching, Watcher(uid, name)))
+        if member := self.state.members.get(uid):
+            member.name = name
+        if member or watching:
+            step.table.send(Renamed(uid=uid, name=name))
+        return self._finish(step, before)
+
+    def tick(self, now: float) -> Effects:
+        """Run the earliest timer."""
+        step = self.step(now)
+        before = self._shown(step)
+        seating.fire_earliest(step)
+        return self._finish(step, before)
+
+    def bypass_rules(self, now: float, gone: Sequence[str]) -> Effects:
+        """Drop these connections, or else run the earliest timer, without the rules that failed on it."""
+        step = self.step(now)
+        step.tells_game = False
+        for connection in gone:
+            seating.drop(step, connection, by_server=False)
+        if not gone:
+            seating.fire_earliest(step)
+        return self._finish(step, None)
+
+    def close(self, now: float) -> Effects:
+        step = self.step(now)
+        step.table.close()
+        return self._finish(step, None)
+
+    def step(self, now: float) -> Step:
+        return Step(self.state, self.game, now, self._random, self._settings)
+
+    def _shown(self, step: Step) -> views.States | None:
+        return views.states(step, views.audience(step)) if self.game.spec.auto_state else None
+
+    def _finish(self, step: Step, before: views.States | None, seats_changed: bool = True) -> Effects:
+        effects = step.effects
+        # A new round or a new owner can change whose seat is held, and for how long.
+        if (seats_changed or effects.refresh_all) and not effects.closed:
+            seating.review_timers(step)
+        if effects.closed:
+            effects.exited += tuple(self.state.connections())
+        elif (
+            before is not None
+            or effects.entered
+            or effects.refresh_all
+            or effects.refresh
+            or effects.rejoin_all
+        ):
+            views.show(step, before)
+        return effects

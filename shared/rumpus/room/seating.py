@@ -1,0 +1,171 @@
+"""Who is in the room: arriving, dropping out, leaving, and the timers that these start."""
+
+from rumpus import frames
+from rumpus.game import Connected, Disconnected, Interrupted, Left, Member, Refused, Timer
+from rumpus.game.state import Watcher
+from rumpus.messages.pushes import CloseReason, LeaveReason, PlayerJoined, PlayerLeft, RoomClosed
+from rumpus.room.step import Step
+
+NO_SHOW_SECONDS = 15
+MOST_WATCHERS = 200
+MOST_DEVICES = 16
+MOST_REMEMBERED = 200
+"""Of those banned and of those who have watched. The earliest are forgotten first."""
+
+# The room's own timers, named so that a game's do not collide with them.
+NO_SHOW = "#no_show"
+_IDLE = "#idle"
+_HOLD = "#hold:"
+
+
+def remember(uids: list[str], uid: str) -> None:
+    if uid not in uids:
+        uids.append(uid)
+        del uids[:-MOST_REMEMBERED]
+
+
+def join(step: Step, connection: str, uid: str, name: str, watch: bool) -> None:
+    state = step.state
+    member = state.members.get(uid)
+    seated_here = member is not None and connection in member.connections
+    if not (connection in state.watchers if watch else seated_here):
+        _check_door(step, uid, watch)
+        drop(step, connection, by_server=False)
+        if watch:
+            state.watchers[connection] = Watcher(uid, name)
+            remember(state.guests, uid)
+        else:
+            _seat(step, connection, uid, name)
+    step.effects.entered = connection
+
+
+def _check_door(step: Step, uid: str, watch: bool) -> None:
+    state = step.state
+    member = state.members.get(uid)
+    if uid in state.banned:
+        raise Refused("forbidden", "You were removed from this room.")
+    if state.locked and not (member or uid == state.owner or (watch and uid in state.guests)):
+        raise Refused("forbidden", "This room is locked.")
+    if watch:
+        if len(state.watchers) >= MOST_WATCHERS:
+            raise Refused("full", f"This room already has {MOST_WATCHERS} spectators.")
+    elif member:
+        if len(member.connections) >= MOST_DEVICES:
+            raise Refused("full", f"You are already in this room on {MOST_DEVICES} devices.")
+    elif len(step.table.players) >= step.game.spec.seats.max:
+        raise Refused("full", "Every seat is taken.")
+    else:
+        step.game.admit(step.table, uid)
+
+
+def _seat(step: Step, connection: str, uid: str, name: str) -> None:
+    state, table = step.state, step.table
+    member = state.members.setdefault(uid, Member(uid, name))
+    first = not member.connections
+    member.connections.append(connection)
+    member.arrived = True
+    if first:
+        member.name = name
+        if member.playing:
+            table.send(PlayerJoined(uid=uid, name=name), but=uid)
+    step.tell(Connected(uid, first))
+    if all(each.arrived for each in state.members.values()):
+        table.cancel_timer(NO_SHOW)
+    complete = table.matched or len(table.players) == step.game.spec.seats.max
+    if state.round == 0 and complete and step.can_begin():
+        table.begin_round()
+
+
+def drop(step: Step, connection: str, by_server: bool) -> None:
+    """Take one connection out. A member keeps their place."""
+    step.state.watchers.pop(connection, None)
+    member = next((each for each in step.state.members.values() if connection in each.connections), None)
+    if member is None:
+        return
+    member.connections.remove(connection)
+    if by_server:
+        step.tell(Interrupted(member.uid))
+    if not member.connections:
+        _announce_away(step, member)
+
+
+def _announce_away(step: Step, member: Member) -> None:
+    if member.playing:
+        step.table.send(PlayerLeft(uid=member.uid, reason="disconnected"))
+    step.tell(Disconnected(member.uid))
+
+
+def leave(step: Step, connection: str, uid: str) -> None:
+    step.effects.exited += (connection,)
+    if step.state.watchers.pop(connection, None):
+        return
+    member = step.state.members[uid]
+    member.connections.remove(connection)
+    _put_out(step, member.connections, "left")
+    member.connections = []
+    if step.is_master(uid):
+        _announce_away(step, member)
+    else:
+        _free_seat(step, member, "left")
+
+
+def kick(step: Step, uid: str) -> None:
+    state = step.state
+    watching = [connection for connection, watcher in state.watchers.items() if watcher.uid == uid]
+    member = state.members.get(uid)
+    if not member and not watching:
+        raise Refused("not_found", "That player is not in this room.")
+    for connection in watching:
+        del state.watchers[connection]
+    _put_out(step, watching + (member.connections if member else []), "kicked")
+    if uid in state.guests:
+        state.guests.remove(uid)
+    if member:
+        _free_seat(step, member, "kicked")
+
+
+def _put_out(step: Step, connections: list[str], reason: CloseReason) -> None:
+    step.effects.frames.append((frames.push(RoomClosed(reason=reason), step.state.gid), connections))
+    step.effects.exited += tuple(connections)
+
+
+def _free_seat(step: Step, member: Member, reason: LeaveReason) -> None:
+    table = step.table
+    del step.state.members[member.uid]
+    table.cancel_timer(_HOLD + member.uid)
+    if member.playing:
+        table.send(PlayerLeft(uid=member.uid, reason=reason))
+    step.tell(Left(member.uid, reason))
+    if table.matched and table.round == 0:
+        table.close("no_show")
+
+
+def review_timers(step: Step) -> None:
+    """Start the hold of each seat that needs one, and the idle timer of an empty room. Stop the rest."""
+    state, table = step.state, step.table
+    for member in list(state.members.values()):
+        away = member.arrived and not member.connected and not step.is_master(member.uid)
+        seconds = step.game.hold_seconds(table, member.uid) if away else None
+        if seconds is None:
+            table.cancel_timer(_HOLD + member.uid)
+        elif seconds == 0:
+            _free_seat(step, member, "timeout")
+        else:
+            state.timers.setdefault(_HOLD + member.uid, table.now + seconds)
+    if state.connections():
+        table.cancel_timer(_IDLE)
+    else:
+        state.timers.setdefault(_IDLE, table.now + table.settings.idle_seconds)
+
+
+def fire_earliest(step: Step) -> None:
+    timer = min(step.state.timers, key=step.state.timers.__getitem__)
+    del step.state.timers[timer]
+    if timer == _IDLE:
+        step.table.close()
+    elif timer == NO_SHOW:
+        step.table.close("no_show")
+    elif timer.startswith(_HOLD):
+        _free_seat(step, step.state.members[timer.removeprefix(_HOLD)], "timeout")
+    else:
+        step.tell(Timer(timer))

@@ -1,0 +1,120 @@
+"""The one door through which a room's state reaches a viewer."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any
+
+from pydantic.alias_generators import to_camel
+from pydantic_core import to_jsonable_python
+
+from rumpus import frames
+from rumpus.messages.replies import Joined
+from rumpus.room.step import Step
+
+Viewer = str | None
+States = dict[Viewer, dict[str, Any]]
+
+_camel = lru_cache(maxsize=1024)(to_camel)
+
+
+def audience(step: Step) -> dict[Viewer, list[str]]:
+    """The connections of each viewer who has any."""
+    viewers: dict[Viewer, list[str]] = {
+        uid: [*member.connections] for uid, member in step.state.members.items() if member.connections
+    }
+    if step.state.watchers:
+        viewers[None] = [*step.state.watchers]
+    return viewers
+
+
+def states(step: Step, viewers: Iterable[Viewer]) -> States:
+    """The data of `state` for each viewer."""
+    state = step.state
+    for_all = {
+        "gid": state.gid,
+        "game": step.game.spec.name,
+        "round": state.round,
+        "players": [
+            {"uid": member.uid, "name": member.name, "connected": member.connected}
+            for member in state.members.values()
+            if member.playing
+        ],
+        "owner": state.owner,
+        "locked": state.locked,
+        "matched": state.owner is None,
+    }
+    can_begin = step.can_begin()
+    found: States = {}
+    for viewer in viewers:
+        view = step.game.view(step.table, viewer)
+        data = to_jsonable_python({_camel(name): value for name, value in view.fields.items()})
+        data["screen"] = view.screen
+        data["actions"] = [action.type for action in view.actions] + _room_actions(step, viewer, can_begin)
+        data["watching"] = viewer is None
+        found[viewer] = data | for_all
+    return found
+
+
+def _room_actions(step: Step, viewer: Viewer, can_begin: bool) -> list[str]:
+    actions = ["leave", "chat"] if step.table.settings.chat else ["leave"]
+    if viewer is None:
+        return actions
+    if viewer == step.state.owner:
+        actions += ["kick", "lock"]
+    if can_begin and step.state.round == 0 and step.may_start(viewer):
+        actions.append("start")
+    if can_begin and step.state.round > 0 and "restart" not in step.game.spec.request_models:
+        actions.append("restart")
+    return actions
+
+
+def joined(step: Step, elsewhere: bool) -> dict[str, Any]:
+    properties = step.game.properties.to_wire()
+    game = step.game.spec.name
+    return Joined(gid=step.state.gid, game=game, properties=properties, elsewhere=elsewhere).to_wire()
+
+
+def show(step: Step, before: States | None) -> None:
+    """Send `state` to whoever needs it after this step. `before` is what they had, if changes count."""
+    effects = step.effects
+    viewers = audience(step)
+    if effects.rejoin_all:
+        effects.frames.append((frames.reply("join", None, joined(step, False)), step.state.connections()))
+        _send_whole(step, viewers)
+        return
+    newcomer: dict[Viewer, list[str]] = {}
+    if entered := effects.entered:
+        # Its `state` covers all that this step did.
+        effects.frames = [(frame, [each for each in to if each != entered]) for frame, to in effects.frames]
+        for viewer, connections in viewers.items():
+            if entered in connections:
+                connections.remove(entered)
+                newcomer[viewer] = [entered]
+    asked = viewers if effects.refresh_all else effects.refresh
+    candidates = [viewer for viewer, to in viewers.items() if to and (before is not None or viewer in asked)]
+    due = {
+        viewer: data
+        for viewer, data in states(step, candidates).items()
+        if viewer in asked or before is None or data != before.get(viewer)
+    }
+    _send_states(step, due, viewers)
+    if newcomer:
+        _send_whole(step, newcomer)
+
+
+def _send_states(step: Step, due: States, viewers: dict[Viewer, list[str]]) -> None:
+    last: dict[str, Any] | None = None
+    recipients: list[str] = []
+    for viewer, data in due.items():
+        # Neighbours with equal views share one frame, which is encoded once.
+        if data != last:
+            last, recipients = data, []
+            step.effects.frames.append(({"type": "state", "data": data}, recipients))
+        recipients += viewers[viewer]
+
+
+def _send_whole(step: Step, viewers: dict[Viewer, list[str]]) -> None:
+    _send_states(step, states(step, viewers), viewers)
+    for viewer, connections in viewers.items():
+        for push in step.game.catch_up(step.table, viewer):
+            step.effects.frames.append((frames.push(push, step.state.gid), connections))

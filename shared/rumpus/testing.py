@@ -1,0 +1,167 @@
+"""Play a game in a test: no Redis, no sockets, and a clock that moves only when told to."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from random import Random
+from typing import Any, Generic, TypeVar, cast
+
+from pydantic_core import from_json, to_json
+
+from rumpus import frames
+from rumpus.frames import Frame
+from rumpus.game import Game, Refused, Request, RoomSettings, Table
+from rumpus.game.state import Effects
+from rumpus.room import Room, snapshot, views
+
+__all__ = ["Playtest"]
+
+Rules = TypeVar("Rules", bound=Game)
+
+_GID = "TRY234"
+_MOST_TIMERS = 100_000
+
+
+class Playtest(Generic[Rules]):
+    """One room. A device is named by its player's uid, `"ann"`; a further one by `"ann/phone"`.
+
+    After every step it checks that the state survives being stored and loaded, that a refusal changed
+    nothing, that looking changes nothing, and that no device is left on an outdated screen.
+    """
+
+    def __init__(
+        self,
+        rules: type[Rules],
+        *,
+        creator: str = "ann",
+        matched: Sequence[str] = (),
+        properties: dict[str, Any] | None = None,
+        settings: RoomSettings | None = None,
+        seed: int = 0,
+    ) -> None:
+        """A private room of `creator`'s, or one in which the `matched` have seats reserved."""
+        self.now = 0.0
+        self.closed = False
+        self.frames: dict[str, list[Frame]] = defaultdict(list)
+        """What each device has been pushed and has not yet taken."""
+        self._rules = rules
+        self._random = Random(seed)
+        self._settings = settings or RoomSettings()
+        self._on_screen: dict[str, tuple[int, str]] = {}
+        self._room = Room.create(
+            self.now,
+            _GID,
+            rules,
+            rules.properties_model().from_wire(to_json(properties or {})),
+            self._random,
+            self._settings,
+            creator=None if matched else (creator, creator.title()),
+            reserved=[(uid, uid.title()) for uid in matched],
+        )
+        self._reload()
+
+    @property
+    def game(self) -> Rules:
+        """The game's fields now. Change them to set up a position; every step makes a new object."""
+        return cast(Rules, self._room.game)
+
+    @property
+    def table(self) -> Table:
+        return self._room.step(self.now).table
+
+    def join(self, *devices: str, watch: bool = False) -> None:
+        for device in devices:
+            self.send(device, "join", watch=watch)
+
+    def send(self, device: str, request: Request | str, /, **data: Any) -> dict[str, Any]:
+        """Send a request, or a type and its data as on the wire. Returns the reply, or raises `Refused`."""
+        kind, data = (request, data) if isinstance(request, str) else (request.type, request.to_wire())
+        uid = device.partition("/")[0]
+        effects = self._take_step(
+            lambda room: room.request(self.now, device, uid, uid.title(), kind, to_json(data))
+        )
+        return effects.reply or {}
+
+    def refusal(self, device: str, request: Request | str, /, **data: Any) -> Refused:
+        """Send a request that must be refused, and return why it was."""
+        try:
+            self.send(device, request, **data)
+        except Refused as refused:
+            return refused
+        raise AssertionError(f"{request!r} from {device} was not refused")
+
+    def disconnect(self, device: str, *, by_server: bool = False) -> None:
+        self._take_step(lambda room: room.disconnect(self.now, [device], by_server))
+
+    def rename(self, uid: str, name: str) -> None:
+        self._take_step(lambda room: room.rename(self.now, uid, name))
+
+    def wait(self, seconds: float) -> None:
+        """Move the clock, running each timer at its time."""
+        until = self.now + seconds
+        for _ in range(_MOST_TIMERS):
+            deadline = self._room.deadline
+            if self.closed or deadline is None or deadline > until:
+                self.now = until
+                return
+            self.now = max(self.now, deadline)
+            self._take_step(lambda room: room.tick(self.now))
+        raise AssertionError("the game's timers never come to rest")
+
+    def view(self, viewer: str | None) -> dict[str, Any]:
+        """The `state` that this uid, or a spectator (`None`), would be sent now."""
+        return views.states(self._room.step(self.now), [viewer])[viewer]
+
+    def take(self, device: str) -> list[Frame]:
+        """The device's pushes since they were last taken."""
+        return self.frames.pop(device, [])
+
+    def pushes(self, device: str, kind: str) -> list[dict[str, Any]]:
+        """The data of the device's untaken pushes of one type."""
+        return [frame["data"] for frame in self.frames[device] if frame["type"] == kind]
+
+    def stored(self) -> bytes:
+        """The room as it would be stored. Keep a sample, and `restore` it in a test of each later version."""
+        return snapshot.dump(self._room.state, self._room.game)
+
+    def restore(self, stored: bytes) -> None:
+        self._room = Room(*snapshot.load(stored, self._rules), self._random, self._settings)
+        self._on_screen.clear()
+
+    def _take_step(self, step: Callable[[Room], Effects]) -> Effects:
+        if self.closed:
+            raise Refused("not_found", "The room has closed.")
+        before = self.stored()
+        try:
+            effects = step(self._room)
+        except Refused as refused:
+            assert self.stored() == before, f"the room changed before the refusal ({refused})"
+            raise
+        self.closed = effects.closed
+        for frame, devices in effects.frames:
+            wire = frames.encode(frame, binary=False)
+            for device in devices:
+                self.frames[device].append(from_json(wire))
+                if frame["type"] == "state":
+                    self._on_screen[device] = frame["data"]["round"], frame["data"]["screen"]
+        if not self.closed:
+            self._reload()
+            self._check_screens()
+        return effects
+
+    def _reload(self) -> None:
+        state, game = snapshot.load(self.stored(), self._rules)
+        assert state == self._room.state, "the room does not survive being stored and loaded"
+        lost = [name for name, value in self._room.game if getattr(game, name) != value]
+        assert not lost, f"these fields do not survive being stored and loaded: {', '.join(lost)}"
+        self._room = Room(state, game, self._random, self._settings)
+
+    def _check_screens(self) -> None:
+        before = self.stored()
+        step = self._room.step(self.now)
+        audience = views.audience(step)
+        for viewer, data in views.states(step, audience).items():
+            current = data["round"], data["screen"]
+            for device in audience[viewer]:
+                shown = self._on_screen.get(device, current)
+                assert shown == current, f"{device} still shows {shown}, not {current}: call table.refresh()"
+        assert self.stored() == before, "`view` changed the room"
