@@ -19,4 +19,5 @@ export default [
       ],
     },
   },
+  { files: ["benchmarks/**"], languageOptions: { globals: globals.node } },
 ];

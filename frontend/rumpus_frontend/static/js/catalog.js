@@ -1,0 +1,44 @@
+/** The installed games, and their clients. */
+import { session } from "./net/session.js";
+/** @import { GameModule } from "../contract.js" */
+/** @import { Schema } from "./schema-form.js" */
+
+/**
+ * @typedef {object} Game an entry in the reply to `games`
+ * @property {string} game
+ * @property {string} title
+ * @property {string} description
+ * @property {{min: number, max: number}} seats
+ * @property {boolean} searchable
+ * @property {boolean} hosted
+ * @property {boolean} web
+ * @property {Schema} properties
+ * @property {Record<string, Schema>} requests
+ */
+
+/** @type {Game[] | undefined} */
+let games;
+
+/** @returns {Promise<Game[]>} */
+export async function listGames() {
+  while (!games) {
+    await session.ready();
+    games = (await session.insist("games")).games;
+    // A socket that is closing refuses at once, and only a later task can report it closed.
+    if (!games) await new Promise((resolve) => setTimeout(resolve, 250));
+  }
+  return games;
+}
+
+/**
+ * @param {Game} game
+ * @returns {Promise<Partial<GameModule> | null>} empty if the game has no client; null if its client is broken
+ */
+export async function loadClient(game) {
+  try {
+    return game.web ? await import(`/games/${game.game}/game.js`) : {};
+  } catch (error) {
+    reportError(error);
+    return null;
+  }
+}

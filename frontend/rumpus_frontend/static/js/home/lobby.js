@@ -1,0 +1,57 @@
+/** The live counts, and the list of who is searching. */
+import { fill, find, initial } from "../../kit.js";
+import { syncList } from "../keyed-list.js";
+import { notice } from "../messages.js";
+import { session } from "../net/session.js";
+import { favouriteColor } from "../room/roster.js";
+import { homeTemplate } from "../templates.js";
+
+/** @typedef {{uid: string, name: string, game: string}} Seeker */
+
+/**
+ * @param {HTMLElement} section
+ * @param {import("../catalog.js").Game[]} games
+ * @param {AbortSignal} signal
+ */
+export function watchLobby(section, games, signal) {
+  const showStats = () => {
+    if (!session.stats) return;
+    const { users, games } = session.stats;
+    fill(section, { stats: `${count(users, "player")} online · ${count(games, "game")} under way` });
+  };
+
+  /** @param {{seekers: Seeker[], total: number}} push */
+  const showSeekers = ({ seekers, total }) => {
+    const others = seekers.filter(({ uid }) => uid !== session.identity.uid);
+    syncList(find(section, ".seekers"), others, seekerButton, (element, { name, game }) => {
+      fill(element, { name, initial: initial(name), title: games.find((entry) => entry.game === game)?.title ?? game });
+    });
+    const unlisted = total - seekers.length;
+    fill(section, { nobody: others.length === 0, more: unlisted > 0 ? `And ${unlisted.toLocaleString()} more.` : "" });
+  };
+
+  showStats();
+  session.pushes.on("stats", showStats, signal);
+  session.pushes.on("seekers", showSeekers, signal);
+  session.whenReady(() => session.insist("lobby", { watch: true }, signal), signal);
+  signal.addEventListener("abort", () => session.request("lobby", { watch: false }));
+}
+
+/** @param {Seeker} seeker */
+function seekerButton({ uid }) {
+  const element = homeTemplate("seeker");
+  element.dataset.color = String(favouriteColor(uid));
+  find(element, "button").onclick = async () => {
+    const reply = await session.request("challenge", { target: uid });
+    if (reply.message) notice(reply.message);
+  };
+  return element;
+}
+
+/**
+ * @param {number} number
+ * @param {string} noun
+ */
+function count(number, noun) {
+  return `${number.toLocaleString()} ${noun}${number === 1 ? "" : "s"}`;
+}

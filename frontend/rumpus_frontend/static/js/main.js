@@ -1,0 +1,51 @@
+/** Starts the session, and shows the page that the address names. */
+import { fill, find, onClick } from "../kit.js";
+import { showHome } from "./home/home.js";
+import { navigation } from "./navigation.js";
+import { session } from "./net/session.js";
+import { openOptions } from "./options.js";
+import { visitRoom } from "./room/visit.js";
+import { showProblem } from "./screens.js";
+
+const me = find(document, "#me");
+let page = new AbortController();
+
+function endPage() {
+  page.abort();
+  page = new AbortController();
+}
+
+/** @param {object | null} [handover] */
+function route(handover) {
+  // A link pasted into a tab that is already at its room changes only the fragment, and loads nothing.
+  if (deviceLink()) return location.reload();
+  endPage();
+  const code = location.pathname.match(/^\/r\/([^/]+)/)?.[1];
+  if (code) visitRoom(code, page.signal, handover ?? {});
+  else showHome(page.signal, handover ?? {});
+}
+
+function deviceLink() {
+  return new URLSearchParams(location.hash.slice(1)).get("link");
+}
+
+onClick(me, { options: openOptions });
+navigation.on("moved", route);
+
+session.on("identity", () => {
+  fill(me, { name: session.identity.name }).hidden = false;
+});
+session.on("badlink", () => {
+  endPage();
+  showProblem("That link has expired", "A link works once, for a few minutes. Make a new one on your other device.");
+});
+session.on("refused", (message) => {
+  endPage();
+  me.hidden = true;
+  fill(showProblem("You can't play here", message), { home: false });
+});
+
+const link = deviceLink();
+if (link) history.replaceState(null, "", location.pathname + location.search);
+session.start(link);
+route({ invited: link !== null });

@@ -1,0 +1,118 @@
+/** One WebSocket at a time: it matches replies to requests, notices a dead link, and dials again. */
+import { Emitter } from "../emitter.js";
+import { backoff } from "./backoff.js";
+/** @import { Reply } from "../../contract.js" */
+
+const DIAL_MS = 8000;
+const IDLE_MS = 15_000;
+const SLOW_REPLY_MS = 1000;
+const PONG_MS = 3000;
+
+/** @type {Reply} */
+export const DISCONNECTED = { result: false, error: "disconnected", message: "Not connected just now. Try again in a moment." };
+
+/** Emits `open`, `close`, and `push` with `{type, data}`. */
+export class Connection extends Emitter {
+  /** @type {WebSocket | null} */
+  #socket = null;
+  /** @type {Map<number, (reply: Reply) => void>} */
+  #unanswered = new Map();
+  #lastId = 0;
+  #failures = 0;
+  #stopped = false;
+  #probing = false;
+  /** The one thing that happens next if nothing is heard: a dial, a probe or a hang-up. */
+  #timer = 0;
+
+  start() {
+    // A phone that slept, or changed network, keeps a socket that looks open and is not.
+    const wake = () => (this.#socket ? this.#probe() : this.#dial());
+    document.addEventListener("visibilitychange", () => document.hidden || wake());
+    addEventListener("online", wake);
+    this.#dial();
+  }
+
+  stop() {
+    this.#stopped = true;
+    this.#hangUp();
+  }
+
+  /** Replaces the socket at once, which takes this tab out of any room or search. */
+  redial() {
+    this.#hangUp();
+    this.#dial();
+  }
+
+  /** The link has proved good, so the next retry may be quick. */
+  markHealthy() {
+    this.#failures = 0;
+  }
+
+  /**
+   * @param {string} type
+   * @param {object} [data]
+   * @returns {Promise<Reply>}
+   */
+  request(type, data) {
+    if (this.#socket?.readyState !== WebSocket.OPEN) return Promise.resolve(DISCONNECTED);
+    const id = ++this.#lastId;
+    this.#socket.send(JSON.stringify({ type, data, id }));
+    setTimeout(() => this.#unanswered.has(id) && this.#probe(), SLOW_REPLY_MS);
+    return new Promise((resolve) => this.#unanswered.set(id, resolve));
+  }
+
+  #dial() {
+    if (this.#stopped) return;
+    const socket = new WebSocket(`${location.origin.replace("http", "ws")}/ws`);
+    socket.onopen = () => {
+      this.#heard();
+      this.emit("open");
+    };
+    socket.onmessage = (event) => this.#receive(JSON.parse(event.data));
+    socket.onclose = () => this.#hangUp();
+    this.#socket = socket;
+    this.#next(DIAL_MS, () => this.#hangUp());
+  }
+
+  /** @param {{type: string, data?: any, id?: number}} frame */
+  #receive({ type, data = {}, id }) {
+    this.#heard();
+    if (id == null) return this.emit("push", { type, data });
+    this.#unanswered.get(id)?.(data);
+    this.#unanswered.delete(id);
+  }
+
+  #heard() {
+    this.#probing = false;
+    this.#next(IDLE_MS, () => this.#probe());
+  }
+
+  #probe() {
+    if (this.#probing || this.#socket?.readyState !== WebSocket.OPEN) return;
+    this.#probing = true;
+    this.request("ping");
+    this.#next(PONG_MS, () => this.#hangUp());
+  }
+
+  /** Does not wait for the closing handshake, which a dead link never finishes. */
+  #hangUp() {
+    const socket = this.#socket;
+    this.#socket = null;
+    this.#next(backoff(this.#failures++), () => this.#dial());
+    if (!socket) return;
+    socket.onopen = socket.onmessage = socket.onclose = null;
+    socket.close();
+    for (const resolve of this.#unanswered.values()) resolve(DISCONNECTED);
+    this.#unanswered.clear();
+    this.emit("close");
+  }
+
+  /**
+   * @param {number} delay
+   * @param {() => void} step
+   */
+  #next(delay, step) {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(step, delay);
+  }
+}

@@ -1,0 +1,38 @@
+/** Who this tab plays as. Tabs share one player in localStorage; a second player lives in sessionStorage. */
+import { recall, remember } from "../storage.js";
+
+export class Identity {
+  uid = "";
+  name = "";
+  token = "";
+  /** Whether the player has chosen a name, or played under the one that they were given. */
+  introduced = false;
+
+  /** @type {import("../storage.js").Area} */
+  #area = recall("sessionStorage", "identity") ? "sessionStorage" : "localStorage";
+
+  constructor() {
+    Object.assign(this, recall(this.#area, "identity"));
+  }
+
+  /** Takes up a new name from another tab, but never another player: this one may be in a game. */
+  refresh() {
+    const stored = recall(this.#area, "identity");
+    if (stored && (stored.uid === this.uid || !this.uid)) Object.assign(this, stored);
+  }
+
+  /** @param {Partial<Identity>} changes */
+  update(changes) {
+    const before = this.uid;
+    Object.assign(this, changes);
+    const storedUid = recall(this.#area, "identity")?.uid;
+    const replacedByAnotherTab = storedUid && storedUid !== before && this.uid === before;
+    if (replacedByAnotherTab) this.#area = "sessionStorage";
+    remember(this.#area, "identity", this);
+  }
+
+  becomeSecondPlayer() {
+    this.#area = "sessionStorage";
+    this.update({ uid: "", name: "", token: "", introduced: false });
+  }
+}

@@ -1,0 +1,148 @@
+/** The page's signed-in link to the server. It logs in again after every reconnection. */
+import { Emitter } from "../emitter.js";
+import { showOutage } from "../messages.js";
+import { backoff } from "./backoff.js";
+import { Connection, DISCONNECTED } from "./connection.js";
+import { Identity } from "./identity.js";
+/** @import { Reply } from "../../contract.js" */
+
+const PASSING_REFUSALS = ["unavailable", "rate_limited", "internal"];
+
+/** Emits `ready` after each login, `identity` when the player or name changes, `badlink` and `refused`. */
+class Session extends Emitter {
+  identity = new Identity();
+  /** Emits each push under its type, and as `*` with `{type, data}`. */
+  pushes = new Emitter();
+  /** The latest `stats`, which may come while no page shows it. @type {{users: number, games: number} | null} */
+  stats = null;
+
+  #connection = new Connection();
+  #ready = false;
+  /** Aborted when the present socket closes. */
+  #socketLife = new AbortController();
+  /** @type {string | null} */
+  #link = null;
+
+  /** @param {string | null} link a single-use code that signs this device in as an existing player */
+  start(link) {
+    this.#link = link;
+    this.pushes.on("stats", (stats) => (this.stats = stats));
+    this.#connection.on("open", () => this.#logIn());
+    this.#connection.on("close", () => {
+      this.#ready = false;
+      this.#socketLife.abort();
+      this.#socketLife = new AbortController();
+      showOutage("Reconnecting…");
+    });
+    this.#connection.on("push", (push) => {
+      this.pushes.emit(push.type, push.data);
+      this.pushes.emit("*", push);
+    });
+    this.#connection.start();
+  }
+
+  /**
+   * Runs `task` on this socket, if it is logged in, and on each later one.
+   * @param {() => void} task
+   * @param {AbortSignal} signal
+   */
+  whenReady(task, signal) {
+    if (signal.aborted) return;
+    this.on("ready", task, signal);
+    if (this.#ready) task();
+  }
+
+  /** Resolves once the page is logged in. */
+  async ready() {
+    const once = new AbortController();
+    await new Promise((resolve) => this.whenReady(() => resolve(null), once.signal));
+    once.abort();
+  }
+
+  /**
+   * @param {string} type
+   * @param {object} [data]
+   */
+  request(type, data) {
+    return this.#ready ? this.#connection.request(type, data) : Promise.resolve(DISCONNECTED);
+  }
+
+  /**
+   * Repeats a request through an outage, showing the server's reason meanwhile. It gives up, as
+   * `disconnected`, when the socket closes or `signal` is aborted.
+   * @param {string} type
+   * @param {object} [data]
+   * @param {AbortSignal} [signal]
+   * @returns {Promise<Reply>}
+   */
+  async insist(type, data, signal) {
+    if (!this.#ready && type !== "login") return DISCONNECTED;
+    const socketLife = this.#socketLife.signal;
+    const cancelled = () => socketLife.aborted || signal?.aborted;
+    const clearOutage = () => socketLife.aborted || showOutage("");
+    for (let failures = 0; !cancelled(); failures++) {
+      const reply = await this.#connection.request(type, data);
+      if (cancelled()) break;
+      if (!PASSING_REFUSALS.includes(reply.error ?? "")) {
+        if (failures) clearOutage();
+        return reply;
+      }
+      showOutage(reply.message ?? "");
+      signal?.addEventListener("abort", clearOutage, { once: true });
+      await new Promise((resolve) => setTimeout(resolve, backoff(failures)));
+    }
+    return DISCONNECTED;
+  }
+
+  /** @param {string} name */
+  async rename(name) {
+    const reply = await this.request("setname", { name });
+    if (reply.result) {
+      this.identity.update({ name: reply.name, token: reply.token, introduced: true });
+      this.emit("identity");
+    }
+    return reply;
+  }
+
+  becomeSecondPlayer() {
+    this.identity.becomeSecondPlayer();
+    this.dropOut();
+  }
+
+  /** Takes this tab out of its room as a closed tab would: the seat is held, and other devices stay. */
+  dropOut() {
+    this.#connection.redial();
+  }
+
+  async #logIn() {
+    const { identity } = this;
+    identity.refresh();
+    const link = this.#link;
+    let reply = DISCONNECTED;
+    // A server with new data does not know the token, and may block the name: fall back step by step.
+    const ways = [link && { link }, identity.token && { token: identity.token }, identity.name && { name: identity.name }, {}];
+    for (const way of ways) {
+      if (!way) continue;
+      reply = await this.insist("login", way);
+      if (reply === DISCONNECTED) return;
+      if (reply.result || reply.error === "forbidden") break;
+      if (this.#link) this.emit("badlink", reply.message);
+      this.#link = null;
+    }
+    if (reply.result) {
+      const introduced = identity.introduced || this.#link !== null;
+      identity.update({ uid: reply.uid, name: reply.name, token: reply.token, introduced });
+      this.#link = null;
+      this.#ready = true;
+      this.#connection.markHealthy();
+      this.emit("identity");
+      this.emit("ready");
+    } else {
+      this.#connection.stop();
+      this.emit("refused", reply.message);
+    }
+    showOutage("");
+  }
+}
+
+export const session = new Session();

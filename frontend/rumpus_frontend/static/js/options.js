@@ -1,0 +1,28 @@
+/** The options dialog: name, theme and sound. */
+import { find } from "../kit.js";
+import { session } from "./net/session.js";
+import { prefer, preferences } from "./preferences.js";
+import { onSubmit, openDialog } from "./screens.js";
+import { frameTemplate } from "./templates.js";
+
+export function openOptions() {
+  const form = frameTemplate("options");
+  const name = find(form, "[name=name]", HTMLInputElement);
+  const sound = find(form, "[name=sound]", HTMLInputElement);
+  name.value = session.identity.name;
+  sound.checked = preferences.sound;
+  sound.onchange = () => prefer({ sound: sound.checked });
+  for (const theme of find(form, "fieldset").querySelectorAll("input")) {
+    theme.checked = theme.value === preferences.theme;
+    theme.onchange = () => prefer({ theme: theme.value });
+  }
+
+  const dialog = openDialog("Options", form);
+  onSubmit(form, async () => {
+    if (name.value !== session.identity.name) {
+      const reply = await session.rename(name.value);
+      if (!reply.result) return reply.message;
+    }
+    dialog.close();
+  });
+}

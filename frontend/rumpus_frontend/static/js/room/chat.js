@@ -1,0 +1,54 @@
+/** The room's chat. */
+import { fill, find, onClick } from "../../kit.js";
+import { flash } from "../messages.js";
+import { preferenceEvents, preferences, setMuted } from "../preferences.js";
+import { roomTemplate } from "../templates.js";
+import { openPlayerMenu } from "./players.js";
+
+const MOST_LINES = 200;
+
+/** @param {import("./live-room.js").LiveRoom} room */
+export function chatPanel(room) {
+  const panel = roomTemplate("chat");
+  const lines = find(panel, ".lines");
+  const input = find(panel, "input", HTMLInputElement);
+  /** @type {Set<string>} */
+  const speakers = new Set();
+
+  const hideMuted = () => {
+    for (const line of lines.querySelectorAll("p")) line.hidden = preferences.muted.includes(line.dataset.uid ?? "");
+    const muted = preferences.muted.filter((uid) => speakers.has(uid));
+    fill(panel, { unmute: muted.length ? `Unmute ${muted.map(room.nameOf).join(", ")}` : "" });
+  };
+  preferenceEvents.on("change", hideMuted, room.closed);
+  onClick(panel, { unmute: () => setMuted([...speakers], false) });
+
+  room.on("said", ({ uid, text }) => {
+    speakers.add(uid);
+    if (preferences.muted.includes(uid)) return hideMuted();
+    const name = room.nameOf(uid);
+    const line = fill(roomTemplate("chat-line"), { name, text });
+    Object.assign(line.dataset, { uid, color: room.colorOf(uid) });
+    const mine = uid === room.me;
+    Object.assign(find(line, "button"), { disabled: mine, onclick: () => openPlayerMenu(room, uid) });
+
+    const following = mine || lines.scrollHeight - lines.scrollTop - lines.clientHeight < 40;
+    lines.append(line);
+    if (lines.childElementCount > MOST_LINES) lines.firstElementChild?.remove();
+    if (following) lines.scrollTop = lines.scrollHeight;
+    // On a phone the chat is below the game, out of sight.
+    if (!mine && lines.getBoundingClientRect().bottom > innerHeight) flash(`${name}: ${text}`);
+  });
+
+  room.on("state", () => fill(panel, { on: room.can("chat"), off: !room.can("chat") }));
+
+  find(panel, "form").onsubmit = async (event) => {
+    event.preventDefault();
+    const text = input.value.trim();
+    if (!text) return;
+    input.value = "";
+    const reply = await room.requestAnyRound("chat", { text });
+    if (!reply.result) input.value ||= text;
+  };
+  return panel;
+}

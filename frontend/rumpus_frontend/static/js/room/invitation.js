@@ -1,0 +1,89 @@
+/** Links with their QR codes: the invitation to a room, and the link that signs in another device. */
+import { fill, find, onClick } from "../../kit.js";
+import { announce } from "../messages.js";
+import { session } from "../net/session.js";
+import { openDialog } from "../screens.js";
+import { roomTemplate } from "../templates.js";
+/** @import { Reply, Room } from "../../contract.js" */
+
+/** The blank margin that scanners need, in modules. */
+const QUIET_ZONE = 4;
+
+/** The server's answer for each room, asked once however many panels show it. @type {WeakMap<Room, Reply>} */
+const invitations = new WeakMap();
+
+/** @param {Room<{}>} room */
+export function invitation(room) {
+  const panel = fill(linkPanel(), { code: room.gid });
+  const known = invitations.get(room);
+  if (known) return showLink(panel, known);
+
+  const answered = new AbortController();
+  room.closed.addEventListener("abort", () => answered.abort());
+  session.whenReady(async () => {
+    const reply = await session.insist("invite", { gid: room.gid }, answered.signal);
+    showLink(panel, reply);
+    if (!reply.result) return;
+    invitations.set(room, reply);
+    answered.abort();
+  }, answered.signal);
+  return panel;
+}
+
+/** @param {Room<{}>} room */
+export function openDeviceLink(room) {
+  const content = fill(roomTemplate("link-device"), { name: session.identity.name });
+  const panel = fill(linkPanel(), { hasCode: false });
+  let timer = 0;
+  const renew = async () => {
+    const reply = await session.request("linkdevice", { gid: room.gid });
+    showLink(panel, reply);
+    if (!reply.result) return;
+    panel.hidden = false;
+    fill(content, { expiry: `It works once, in the next ${Math.ceil(reply.expiresIn / 60)} min.` });
+    clearTimeout(timer);
+    timer = setTimeout(() => {
+      panel.hidden = true;
+      fill(content, { expiry: "The link has expired." });
+    }, reply.expiresIn * 1000);
+  };
+  find(content, ".panel").replaceWith(panel);
+  onClick(content, { renew });
+  openDialog("Use another device", content);
+  renew();
+}
+
+function linkPanel() {
+  const panel = fill(roomTemplate("invitation"), { canShare: "share" in navigator });
+  const input = find(panel, "input", HTMLInputElement);
+  input.onfocus = () => input.select();
+  // A game may put the panel among its own buttons, so these do not use data-do.
+  find(panel, ".share").onclick = () => navigator.share({ url: input.value }).catch(() => "The player cancelled.");
+  const copy = find(panel, ".copy");
+  copy.onclick = () => {
+    input.select();
+    // navigator.clipboard is withheld over plain http, which is how a party's phones reach the server.
+    const copied = document.execCommand("copy");
+    if (copied) copy.focus();
+    copy.textContent = copied ? "Copied" : "Selected";
+    announce(copied ? "Link copied." : "The link is selected, ready to copy.");
+    setTimeout(() => (copy.textContent = "Copy"), 2000);
+  };
+  return panel;
+}
+
+/**
+ * @param {HTMLElement} panel
+ * @param {Reply} reply to `invite` or `linkdevice`
+ */
+function showLink(panel, { result, message = "", url, qr, reachable }) {
+  find(panel, ".error").textContent = message;
+  if (!result) return panel;
+  find(panel, "input", HTMLInputElement).value = url;
+  const rows = /** @type {string[]} */ (qr);
+  const runs = rows.flatMap((row, y) => [...row.matchAll(/1+/g)].map((run) => `M${run.index} ${y}h${run[0].length}v1H${run.index}z`));
+  const side = rows.length + 2 * QUIET_ZONE;
+  find(panel, ".qr", SVGElement).setAttribute("viewBox", `${-QUIET_ZONE} ${-QUIET_ZONE} ${side} ${side}`);
+  find(panel, ".qr path", SVGElement).setAttribute("d", runs.join(""));
+  return fill(panel, { unreachable: !reachable });
+}

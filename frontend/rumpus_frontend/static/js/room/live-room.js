@@ -1,0 +1,129 @@
+/** The `room` that a game is given, fed by the server's pushes. contract.d.ts describes its public part. */
+import { setTurn } from "../attention.js";
+import { Emitter } from "../emitter.js";
+import { announce, notice } from "../messages.js";
+import { session } from "../net/session.js";
+import { invitation, openDeviceLink } from "./invitation.js";
+import { Roster } from "./roster.js";
+/** @import { Player, Properties, Room, State } from "../../contract.js" */
+
+const SIGNAL_MS = 1000 / 15;
+
+/** @implements {Room<{}>} */
+export class LiveRoom {
+  me = session.identity.uid;
+  /** @type {Record<string, string>} */
+  badges = {};
+  announce = announce;
+  notice = notice;
+
+  #events = new Emitter();
+  #roster = new Roster();
+  /** @type {{value: unknown} | null} */
+  #nextSignal = null;
+  #signalling = false;
+
+  /** @param {{state: State, properties: Properties, tv: boolean, closed: AbortSignal, leave: () => void}} visit */
+  constructor({ state, properties, tv, closed, leave }) {
+    this.gid = state.gid;
+    this.state = state;
+    this.properties = properties;
+    this.tv = tv;
+    this.closed = closed;
+    this.leave = leave;
+    this.#roster.seat(state.players);
+    closed.addEventListener("abort", () => setTurn(false));
+  }
+
+  /**
+   * @param {string} type
+   * @param {any} data
+   */
+  receive(type, data) {
+    if (type === "join") this.properties = data.properties;
+    if (type === "said" || type === "renamed") this.#roster.meet(data);
+    const players = playersAfter(this.state.players, type, data);
+    if (players) {
+      this.state = type === "state" ? data : { ...this.state, players };
+      this.#roster.seat(players);
+    }
+    this.#events.emit(type, data);
+    this.#events.emit("*", { type, data });
+    if (players) this.#events.emit("change", this.state);
+  }
+
+  /** @type {Room["on"]} */
+  on = (type, handler) => this.#events.on(type, handler, this.closed);
+
+  /** @type {Room["can"]} */
+  can = (action) => this.state.actions.includes(action);
+
+  /** @type {Room["request"]} */
+  request = async (type, data, { quiet = false } = {}) => {
+    const reply = await session.request(type, { gid: this.gid, round: this.state.round, ...data });
+    if (reply.message && !reply.result && !quiet && !this.closed.aborted) notice(reply.message);
+    return reply;
+  };
+
+  /**
+   * One of the room's own requests, which hold in whatever round they arrive.
+   * @type {Room["request"]}
+   */
+  requestAnyRound = (type, data, settings) => this.request(type, { ...data, round: undefined }, settings);
+
+  /** @type {Room["signal"]} */
+  signal = async (value) => {
+    this.#nextSignal = { value };
+    if (this.#signalling) return;
+    this.#signalling = true;
+    // One at a time, so that a move never waits behind a queue of cursors.
+    while (this.#nextSignal && !this.closed.aborted) {
+      const sent = this.requestAnyRound("signal", this.#nextSignal, { quiet: true });
+      this.#nextSignal = null;
+      await Promise.all([sent, new Promise((resolve) => setTimeout(resolve, SIGNAL_MS))]);
+    }
+    this.#signalling = false;
+  };
+
+  /** @type {Room["nameOf"]} */
+  nameOf = (uid) => this.#roster.nameOf(uid);
+
+  /** @type {Room["colorOf"]} */
+  colorOf = (uid) => this.#roster.colorOf(uid);
+
+  /** @type {Room["setBadges"]} */
+  setBadges = (badges) => {
+    this.badges = badges;
+    this.#events.emit("badges");
+  };
+
+  /** @type {Room["setTurn"]} */
+  setTurn = (mine) => setTurn(mine && !this.closed.aborted && !this.state.watching);
+
+  invitation = () => invitation(this);
+
+  linkDevice = () => openDeviceLink(this);
+}
+
+/**
+ * @param {Player[]} players
+ * @param {string} type
+ * @param {any} data
+ * @returns {Player[] | undefined} undefined if the push is not about who plays
+ */
+function playersAfter(players, type, data) {
+  /** @param {Partial<Player>} changes */
+  const changed = (changes) => players.map((player) => (player.uid === data.uid ? { ...player, ...changes } : player));
+  switch (type) {
+    case "state":
+      return data.players;
+    case "renamed":
+      return changed({ name: data.name });
+    case "playerjoined": {
+      const player = { uid: data.uid, name: data.name, connected: true };
+      return players.some(({ uid }) => uid === data.uid) ? changed(player) : [...players, player];
+    }
+    case "playerleft":
+      return data.reason === "disconnected" ? changed({ connected: false }) : players.filter(({ uid }) => uid !== data.uid);
+  }
+}

@@ -1,0 +1,106 @@
+/** The page of a game with no client of its own: its view as it comes, and a form for each action on offer. */
+import { fill, find, onClick } from "../../kit.js";
+import { addFields, humanize } from "../schema-form.js";
+import { onSubmit } from "../screens.js";
+import { roomTemplate } from "../templates.js";
+/** @import { Room } from "../../contract.js" */
+/** @import { Schema } from "../schema-form.js" */
+
+/** What the shell already shows, sends or handles. */
+const ROOM_FIELDS = ["gid", "game", "round", "screen", "actions", "players", "owner", "locked", "matched", "watching"];
+const ROOM_PUSHES = ["join", "state", "playerjoined", "playerleft", "renamed", "said", "signalled"];
+const ADDRESSING = ["gid", "round", "uid"];
+const MOST_EVENTS = 5;
+
+/**
+ * @param {HTMLElement} element
+ * @param {Room<{}>} room
+ * @param {import("../catalog.js").Game} game
+ */
+export function mountPlainGame(element, room, game) {
+  const page = roomTemplate("plain-game");
+  const actions = find(page, ".actions");
+  let formsFor = "";
+  element.append(page);
+  onClick(page, { restart: () => room.request("restart") });
+
+  room.on("change", () => {
+    const { round, screen, players } = room.state;
+    fill(page, { round, screen: humanize(screen), mayRestart: room.can("restart") });
+    find(page, ".view").replaceChildren(describe(without(room.state, ROOM_FIELDS), room));
+
+    const offered = Object.keys(game.requests).filter((action) => action !== "restart" && room.can(action));
+    room.setTurn(offered.length > 0);
+    // Forms are made again only when they would differ, so that what is being typed survives others' moves.
+    const key = JSON.stringify([offered, players.map(({ uid }) => room.nameOf(uid))]);
+    if (key === formsFor) return;
+    formsFor = key;
+    actions.replaceChildren(...offered.map((action) => actionForm(room, action, game.requests[action])));
+    if (offered.length) room.announce(`You can: ${offered.map(humanize).join(", ")}.`);
+  });
+
+  room.on("*", ({ type, data }) => {
+    if (ROOM_PUSHES.includes(type)) return;
+    const events = find(fill(page, { hasEvents: true }), ".events");
+    events.prepend(describe({ [type]: without(data, ["gid"]) }, room));
+    events.children[MOST_EVENTS]?.remove();
+  });
+}
+
+/**
+ * @param {Room<{}>} room
+ * @param {string} action
+ * @param {Schema} schema
+ */
+function actionForm(room, action, schema) {
+  const form = fill(roomTemplate("plain-action"), { action: humanize(action), description: schema.description ?? "" });
+  const properties = without(schema.properties ?? {}, ADDRESSING);
+  // The protocol calls another player's uid `target`, and nobody can type a uid.
+  if (properties.target?.type === "string" && !properties.target.enum) {
+    const uids = room.state.players.map(({ uid }) => uid);
+    properties.target = { ...properties.target, enum: uids, labels: uids.map(room.nameOf) };
+  }
+  const read = addFields(find(form, ".fields"), { ...schema, properties });
+  form.ariaLabel = humanize(action);
+  onSubmit(form, async () => (await room.request(action, read(), { quiet: true })).message);
+  return form;
+}
+
+/**
+ * Any JSON value as lists and text, with players' uids shown as their names.
+ * @param {unknown} value
+ * @param {Room<{}>} room
+ * @returns {Node}
+ */
+function describe(value, room) {
+  /** @param {string} text */
+  const nameIfPlayer = (text) => (room.state.players.some(({ uid }) => uid === text) ? room.nameOf(text) : null);
+  if (typeof value === "string") return new Text(nameIfPlayer(value) ?? value);
+  if (typeof value === "boolean") return new Text(value ? "yes" : "no");
+  if (typeof value === "number") return new Text(String(value));
+  if (!value || !Object.keys(value).length) return new Text("–");
+  if (Array.isArray(value)) return wrap("ol", ...value.map((item) => wrap("li", describe(item, room))));
+  const rows = Object.entries(value).flatMap(([key, item]) => [
+    wrap("dt", nameIfPlayer(key) ?? humanize(key)),
+    wrap("dd", describe(item, room)),
+  ]);
+  return wrap("dl", ...rows);
+}
+
+/**
+ * @param {string} tag
+ * @param {...(Node | string)} children
+ */
+function wrap(tag, ...children) {
+  const element = document.createElement(tag);
+  element.append(...children);
+  return element;
+}
+
+/**
+ * @param {Record<string, any>} record
+ * @param {string[]} keys
+ */
+function without(record, keys) {
+  return Object.fromEntries(Object.entries(record).filter(([key]) => !keys.includes(key)));
+}

@@ -1,0 +1,115 @@
+/** The room's page: its bar and menu, the waiting screen, and the places for the game, the players and chat. */
+import { fill, find, onClick } from "../../kit.js";
+import { roomPath } from "../navigation.js";
+import { openDialog, show } from "../screens.js";
+import { roomTemplate } from "../templates.js";
+import { chatPanel } from "./chat.js";
+import { mountPlainGame } from "./plain-game.js";
+import { playersPanel } from "./players.js";
+/** @import { Game } from "../catalog.js" */
+/** @import { LiveRoom } from "./live-room.js" */
+
+/**
+ * @param {LiveRoom} room
+ * @param {Game} game
+ * @param {Partial<import("../../contract.js").GameModule>} client
+ * @param {{elsewhere: boolean, sit: () => void, becomeSecondPlayer: () => void}} visit
+ */
+export function showRoom(room, game, client, { elsewhere, sit, becomeSecondPlayer }) {
+  const screen = fill(roomTemplate("room"), { title: game.title, code: room.gid, tv: room.tv, elsewhere });
+  // The game's slots and buttons are its own, so the shell fills and listens only beside them.
+  const bar = find(screen, ".room-bar");
+  const offer = find(screen, ".offer");
+  const stage = Object.assign(document.createElement("div"), { className: "stage" });
+  stage.dataset.game = game.game;
+  screen.classList.toggle("wide", Boolean(client.wide) || room.tv);
+  document.documentElement.toggleAttribute("data-tv", room.tv);
+  room.closed.addEventListener("abort", () => document.documentElement.removeAttribute("data-tv"));
+
+  onClick(offer, { second: becomeSecondPlayer, stay: () => offer.remove() });
+  onClick(bar, {
+    sit,
+    invite: () => openDialog("Invite friends", room.invitation()),
+    menu: () => openMenu(room),
+    leave: () => confirmLeaving(room),
+  });
+  room.on("change", () => {
+    const { watching, locked, matched, players } = room.state;
+    const seatFree = watching && !room.tv && !locked && !matched && players.length < game.seats.max;
+    fill(bar, { watching: watching && !room.tv, locked, seatFree });
+  });
+
+  find(screen, ".play-area").append(stage);
+  find(screen, ".sidebar").append(playersPanel(room), ...(room.tv ? [] : [chatPanel(room)]));
+  if (!client.ownsWaiting) coverWhileWaiting(stage, room, game);
+  show(screen, game.title);
+  if (client.mount) client.mount(stage, room);
+  else mountPlainGame(stage, room, game);
+}
+
+/**
+ * @param {HTMLElement} stage
+ * @param {LiveRoom} room
+ * @param {Game} game
+ */
+function coverWhileWaiting(stage, room, { seats }) {
+  /** @type {HTMLElement | null} */
+  let cover = null;
+  room.on("change", () => {
+    const { screen, matched, players } = room.state;
+    stage.hidden = screen === "waiting";
+    if (!stage.hidden) {
+      cover?.remove();
+      cover = null;
+      return;
+    }
+    if (!cover) {
+      cover = roomTemplate("waiting");
+      if (!matched) cover.append(room.invitation());
+      onClick(cover, { start: () => room.request("start") });
+      stage.before(cover);
+    }
+    const missing = seats.min - players.length;
+    const progress = missing > 0 ? `${missing} more needed to start.` : "The host can start now, or wait for more.";
+    const privateHint =
+      seats.max === 2 ? "Send the link or the code. The game starts when they join." : `${players.length} of ${seats.max} seats taken. ${progress}`;
+    fill(cover, {
+      heading: matched ? "Found a game" : seats.max === 2 ? "Waiting for a friend" : "Waiting for players",
+      seats: matched ? "It starts as soon as everyone is here." : privateHint,
+      mayStart: room.can("start"),
+    });
+  });
+}
+
+/** @param {LiveRoom} room */
+function openMenu(room) {
+  const { locked, watching } = room.state;
+  const menu = fill(roomTemplate("room-menu"), {
+    seated: !watching,
+    mayLock: room.can("lock"),
+    lock: locked ? "Unlock the room" : "Lock the room",
+  });
+  find(menu, "a", HTMLAnchorElement).href = `${roomPath(room.gid)}?tv`;
+  const dialog = openDialog(`Room ${room.gid}`, menu);
+  onClick(menu, {
+    link: () => {
+      dialog.close();
+      room.linkDevice();
+    },
+    tv: () => dialog.close(),
+    lock: () => {
+      dialog.close();
+      room.requestAnyRound("lock", { locked: !locked });
+    },
+  });
+}
+
+/** @param {LiveRoom} room */
+function confirmLeaving(room) {
+  const { screen, watching, players } = room.state;
+  const nothingToLose = watching || screen === "waiting" || players.length < 2 || room.can("restart");
+  if (nothingToLose) return room.leave();
+  const question = roomTemplate("leave");
+  onClick(question, { confirm: room.leave });
+  openDialog("Leave the game?", question);
+}

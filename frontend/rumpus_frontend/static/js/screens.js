@@ -1,0 +1,72 @@
+/** Puts a screen in the page, or a dialog over it. */
+import { fill, find, onClick } from "../kit.js";
+import { setPlace } from "./attention.js";
+import { frameTemplate } from "./templates.js";
+
+let dialogsOpened = 0;
+
+/**
+ * @param {HTMLElement} screen
+ * @param {string} place for the tab's title
+ */
+export function show(screen, place) {
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  find(document, "#main").replaceChildren(screen);
+  setPlace(place);
+  scrollTo(0, 0);
+  find(screen, "h1").focus({ preventScroll: true });
+}
+
+/** @param {string} heading */
+export function showLoading(heading) {
+  show(fill(frameTemplate("loading"), { heading }), "");
+}
+
+/**
+ * @param {string} heading
+ * @param {string} [message]
+ * @param {HTMLElement} [remedy] a way to go on, other than going home
+ */
+export function showProblem(heading, message = "", remedy) {
+  const screen = fill(frameTemplate("problem"), { heading, message });
+  if (remedy) find(screen, "a").before(remedy);
+  show(screen, heading);
+  return screen;
+}
+
+/**
+ * @param {string} heading
+ * @param {HTMLElement} content in which a `data-do="close"` button closes the dialog
+ */
+export function openDialog(heading, content) {
+  const dialog = /** @type {HTMLDialogElement} */ (fill(frameTemplate("dialog"), { heading }));
+  const id = `dialog-${++dialogsOpened}`;
+  find(dialog, "h2").id = id;
+  dialog.setAttribute("aria-labelledby", id);
+  dialog.setAttribute("closedby", "any");
+  dialog.append(content);
+  dialog.addEventListener("close", () => dialog.remove());
+  onClick(dialog, { close: () => dialog.close() });
+  document.body.append(dialog);
+  dialog.showModal();
+  return dialog;
+}
+
+/**
+ * Handles a form's submissions one at a time, and shows what went wrong in its `.error`.
+ * @param {HTMLElement} form
+ * @param {(event: SubmitEvent) => Promise<string | void> | string | void} submit returns the reason for a failure
+ */
+export function onSubmit(form, submit) {
+  let busy = false;
+  form.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    if (busy) return;
+    busy = true;
+    try {
+      find(form, ".error").textContent = (await submit(event)) ?? "";
+    } finally {
+      busy = false;
+    }
+  });
+}

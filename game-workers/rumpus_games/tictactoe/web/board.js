@@ -1,0 +1,85 @@
+/** The nine cells, for pointer and keyboard. */
+import { find } from "/static/kit.js";
+import { template } from "./templates.js";
+/** @import { Mark, View } from "./game.js" */
+
+export const CELL_NAMES = [
+  "top left", "top middle", "top right",
+  "middle left", "centre", "middle right",
+  "bottom left", "bottom middle", "bottom right",
+];
+
+/** Columns and rows moved. @type {Record<string, [number, number]>} */
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+
+export class Board {
+  #element;
+  #cells;
+  /** The one cell that Tab stops at. */
+  #current = 4;
+
+  /**
+   * @param {HTMLElement} element
+   * @param {(cell: number) => void} play called out of turn too, so that the server can say why not
+   */
+  constructor(element, play) {
+    this.#element = element;
+    this.#cells = CELL_NAMES.map((_, index) => {
+      const cell = template("cell");
+      cell.append(template("marks"));
+      cell.onclick = () => play(index);
+      cell.onfocus = () => this.#stopAt(index);
+      return cell;
+    });
+    element.prepend(...this.#cells);
+    element.onkeydown = (event) => this.#press(event);
+    this.#stopAt(this.#current);
+  }
+
+  /**
+   * @param {View} view
+   * @param {Mark | null} toPlay this player's mark, on their turn
+   */
+  show({ board, lastMove, result }, toPlay) {
+    const line = result?.line ?? [];
+    this.#element.dataset.toPlay = toPlay ?? "";
+    for (const [index, cell] of this.#cells.entries()) {
+      const [last, winning] = [index === lastMove, line.includes(index)];
+      cell.dataset.mark = board[index] ?? "";
+      cell.classList.toggle("last", last);
+      cell.classList.toggle("winning", winning);
+      cell.ariaLabel = [CELL_NAMES[index], board[index] ?? "empty", last && "last move", winning && "winning line"]
+        .filter(Boolean)
+        .join(", ");
+    }
+    const ends = [line[0], line[2]].map((cell) => `${(cell % 3) + 0.5} ${Math.floor(cell / 3) + 0.5}`);
+    find(this.#element, ".strike path", SVGElement).setAttribute("d", line.length ? `M${ends.join("L")}` : "");
+    this.#element.classList.toggle("won", line.length > 0);
+  }
+
+  focus() {
+    this.#cells[this.#current].focus();
+  }
+
+  /** @param {number} index */
+  #stopAt(index) {
+    this.#current = index;
+    for (const [each, cell] of this.#cells.entries()) cell.tabIndex = each === index ? 0 : -1;
+  }
+
+  /** @param {KeyboardEvent} event */
+  #press(event) {
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    if (/^[1-9]$/.test(event.key)) {
+      const cell = this.#cells[Number(event.key) - 1];
+      cell.focus();
+      cell.click();
+    } else if (event.key in ARROWS) {
+      event.preventDefault();
+      const [right, down] = ARROWS[event.key];
+      const column = (this.#current + right + 3) % 3;
+      const row = (Math.floor(this.#current / 3) + down + 3) % 3;
+      this.#cells[row * 3 + column].focus();
+    }
+  }
+}

@@ -1,0 +1,58 @@
+/** The two players' plates above the board, with the move clock. */
+import { fill, find } from "/static/kit.js";
+import { template } from "./templates.js";
+/** @import { Room } from "/static/contract.js" */
+/** @import { View } from "./game.js" */
+
+const HURRY_SECONDS = 10;
+
+export class Seats {
+  #room;
+  #plates = [template("seat"), template("seat")];
+  #timer = 0;
+  #myTurn = false;
+
+  /**
+   * @param {HTMLElement} element
+   * @param {Room<{}>} room
+   */
+  constructor(element, room) {
+    this.#room = room;
+    for (const plate of this.#plates) find(plate, ".piece").append(template("marks"));
+    element.append(...this.#plates);
+    room.closed.addEventListener("abort", () => clearTimeout(this.#timer));
+  }
+
+  /** @param {View} view */
+  show({ marks, players, turn, result, watching }) {
+    const room = this.#room;
+    this.#myTurn = turn === room.me && !watching;
+    const meFirst = Object.keys(marks).sort((a, b) => Number(b === room.me) - Number(a === room.me));
+    for (const [index, uid] of meFirst.entries()) {
+      const plate = this.#plates[index];
+      const player = players.find((each) => each.uid === uid);
+      const note = !player ? "left" : !player.connected ? "reconnecting" : uid === room.me && !watching ? "you" : "";
+      fill(plate, { name: room.nameOf(uid), note });
+      find(plate, ".piece").ariaLabel = plate.dataset.mark = marks[uid];
+      plate.classList.toggle("to-move", uid === turn);
+      plate.classList.toggle("winner", uid === result?.winner?.uid);
+    }
+  }
+
+  /** @param {number | null} secondsLeft */
+  setClock(secondsLeft) {
+    clearTimeout(this.#timer);
+    const deadline = performance.now() + (secondsLeft ?? 0) * 1000;
+    const tick = () => {
+      const left = Math.max(0, deadline - performance.now());
+      const seconds = Math.ceil(left / 1000);
+      for (const plate of this.#plates) {
+        fill(plate, { seconds: secondsLeft !== null && plate.matches(".to-move") ? seconds : "" });
+        plate.classList.toggle("hurry", seconds <= HURRY_SECONDS);
+      }
+      if (seconds === HURRY_SECONDS && this.#myTurn) this.#room.announce(`${seconds} seconds left.`);
+      if (left) this.#timer = setTimeout(tick, (left % 1000) + 5);
+    };
+    tick();
+  }
+}

@@ -1,0 +1,68 @@
+"""Real browsers on a real stack. A console error or a breach of the Content-Security-Policy fails the test."""
+
+import json
+import shutil
+
+import pytest
+from playwright.async_api import async_playwright, expect
+
+from tests.browser.visitor import Visitor
+
+PATIENCE_MS = 30_000
+PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
+DESKTOP = {"viewport": {"width": 1280, "height": 800}}
+REPORT_CSP = "addEventListener('securitypolicyviolation', (e) => console.error('CSP', e.violatedDirective))"
+
+expect.set_options(timeout=PATIENCE_MS)
+
+
+@pytest.fixture
+async def browser():
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        yield browser
+        await browser.close()
+
+
+@pytest.fixture
+def site(request):
+    """The stack that `visit` opens. A test file may override it."""
+    return request.getfixturevalue("stack")
+
+
+@pytest.fixture
+def console_errors():
+    """A test that causes one on purpose takes it out of this list."""
+    errors = []
+    yield errors
+    assert not errors
+
+
+@pytest.fixture
+async def visit(site, browser, console_errors):
+    """Opens a tab. With a `name`, its player has been here before; with `beside`, it shares that one's storage."""
+
+    async def visit(name=None, path="/", *, phone=False, theme="light", beside=None, url=None, **options):
+        url = url or (beside or site).url
+        if beside:
+            context = beside.page.context
+        else:
+            if name:
+                options["storage_state"] = _storage_of(name, url)
+            context = await browser.new_context(**(PHONE if phone else DESKTOP) | options, color_scheme=theme)
+            context.set_default_timeout(PATIENCE_MS)
+            await context.add_init_script(REPORT_CSP)
+        page = await context.new_page()
+        page.on("pageerror", lambda error: console_errors.append(error.stack or error.message))
+        page.on("console", lambda line: line.type == "error" and console_errors.append(line.text))
+        visitor = Visitor(page, url, theme)
+        if path:
+            await visitor.open(path)
+        return visitor
+
+    return visit
+
+
+def _storage_of(name, url):
+    identity = json.dumps({"version": 1, "uid": "", "name": name, "token": "", "introduced": True})
+    return {"origins": [{"origin": url, "localStorage": [{"name": "rumpus.identity", "value": identity}]}]}

@@ -1,0 +1,135 @@
+"""One person's browser tab, and what they can do in the shell."""
+
+import json
+import os
+import re
+from pathlib import Path
+
+from playwright.async_api import expect
+
+from tests.support.programs import ROOT
+
+AXE = ROOT / "node_modules" / "axe-core" / "axe.min.js"
+IN_A_ROOM = re.compile(r"/r/(\w+)")
+
+# Colours are judged, and pictures taken, as they are once everything has stopped moving.
+SETTLE = """() => {
+  for (const animation of document.getAnimations()) {
+    if (animation.effect.getComputedTiming().endTime < Infinity) animation.finish();
+  }
+}"""
+SERIOUS_VIOLATIONS = """async (options) => (await axe.run({...options, resultTypes: ["violations"], preload: false}))
+  .violations.filter(({impact}) => impact === "serious" || impact === "critical")
+  .map(({id, nodes}) => [id, nodes.map(({html, failureSummary}) => [html, failureSummary])])"""
+
+
+class Visitor:
+    def __init__(self, page, url, theme):
+        self.page = page
+        self.url = url
+        self.theme = theme
+
+    @property
+    def gid(self):
+        return IN_A_ROOM.search(self.page.url)[1]
+
+    @property
+    def notice(self):
+        return self.page.locator("#notice")
+
+    @property
+    def announced(self):
+        return self.page.locator("#announcer")
+
+    @property
+    def dialog(self):
+        return self.page.get_by_role("dialog")
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=True)
+
+    def heading(self, name):
+        return self.page.get_by_role("heading", name=name, exact=True)
+
+    def card(self, game):
+        return self.page.locator(f"[data-card={game}]")
+
+    def player(self, name):
+        """A row of the player list."""
+        return self.page.locator(".players .player").filter(has=self.page.get_by_text(name, exact=True))
+
+    async def open(self, path):
+        await self.page.goto(self.url + path)
+
+    async def in_room(self):
+        """Waits until the page shows a room, and returns its code."""
+        await expect(self.page.locator(".room-bar")).to_be_visible()
+        return self.gid
+
+    async def open_options(self, game):
+        await self.card(game).locator("[data-do=new]").click()
+
+    async def submit_options(self):
+        await self.button("Create the room").click()
+        return await self.in_room()
+
+    async def new_game(self, game):
+        """With the options as they stand, if the game asks for any."""
+        await self.open_options(game)
+        submit = self.button("Create the room")
+        await expect(submit.or_(self.page.locator(".room-bar"))).to_be_visible()
+        return await (self.submit_options() if await submit.is_visible() else self.in_room())
+
+    async def search(self, game):
+        await self.card(game).get_by_role("button", name="Quick play").click()
+
+    async def give_name(self, name):
+        await self.page.get_by_label("Your name").fill(name)
+        await self.page.keyboard.press("Enter")
+
+    async def rename(self, name):
+        await self.page.locator("#me").click()
+        await self.give_name(name)
+        await expect(self.dialog).to_be_hidden()
+
+    async def say(self, text):
+        await self.page.get_by_label("Message").fill(text)
+        await self.page.keyboard.press("Enter")
+
+    async def choose(self, item):
+        """From the room's menu."""
+        await self.button("Room menu").click()
+        await self.dialog.get_by_text(item).click()
+
+    async def choose_for(self, name, item):
+        """From a player's menu."""
+        await self.player(name).get_by_role("button").click()
+        await self.dialog.get_by_text(item).click()
+
+    async def device_link(self):
+        """The path of a fresh "use another device" link."""
+        await self.choose("Use another device")
+        link = self.dialog.get_by_label("Link", exact=True)
+        await expect(link).to_have_value(re.compile("#link="))
+        return re.search(r"/r/.*", await link.input_value())[0]
+
+    async def check_screen(self, name):
+        """Fails on sideways scrolling, or on a serious accessibility violation in either theme.
+
+        With RUMPUS_SCREENSHOTS set to a folder, it also saves pictures there.
+        """
+        page = self.page
+        if not await page.evaluate("'axe' in window"):
+            await page.evaluate(AXE.read_text() + ";null")
+        other_theme = "dark" if self.theme == "light" else "light"
+        # Only colours differ between the themes.
+        for theme, options in (other_theme, {"runOnly": ["color-contrast"]}), (self.theme, {}):
+            await page.emulate_media(color_scheme=theme)
+            await page.evaluate(SETTLE)
+            if folder := os.environ.get("RUMPUS_SCREENSHOTS"):
+                path = Path(folder, f"{name}-{page.viewport_size['width']}-{theme}.png")
+                await page.screenshot(path=path, full_page=True, caret="initial")
+            violations = await page.evaluate(SERIOUS_VIOLATIONS, options)
+            assert not violations, f"{name}, {theme}: {json.dumps(violations, indent=1)}"
+        width = await page.evaluate("document.documentElement.scrollWidth")
+        assert width <= page.viewport_size["width"], f"{name} scrolls sideways"
