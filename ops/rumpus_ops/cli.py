@@ -1,0 +1,78 @@
+"""The `rumpus` command. Each command imports what it runs, so that a process loads nothing else."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rumpus.catalog import BadGameFile
+from rumpus_bus.errors import StartupError
+from rumpus_ops.service_process import run_service
+
+app = typer.Typer(
+    help="A real-time multiplayer game server. Settings are RUMPUS_* environment variables.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+Port = Annotated[int, typer.Option(min=1, max=65535, metavar="N", help="The port to listen on.")]
+
+
+@app.command()
+def up(
+    port: Port = 8000,
+    data: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Where rooms are kept.  [default: your user data folder]"),
+    ] = None,
+    lan: Annotated[bool, typer.Option("--lan", help="Let other devices on your network play.")] = False,
+    game: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Also run the game in this Python file. May be repeated."),
+    ] = None,
+) -> None:
+    """Run everything on this machine.
+
+    Starts a gateway, the matchmaker, a worker for each game and, unless RUMPUS_REDIS_URL is set, a private
+    Redis. Whichever of them dies is started again.
+    """
+    from rumpus_ops.up.stack import serve
+
+    run_service(serve, port, data, lan, game or [])
+
+
+@app.command()
+def gateway(
+    host: Annotated[str, typer.Option(metavar="H", help="The address to listen on.")] = "127.0.0.1",
+    port: Port = 8000,
+) -> None:
+    """Run a gateway, which serves the page and holds sockets."""
+    from rumpus_gateway.service import serve
+
+    run_service(serve, host, port)
+
+
+@app.command()
+def matchmaker() -> None:
+    """Run a matchmaker, which counts players and pairs them."""
+    from rumpus_matchmaker.service import serve
+
+    run_service(serve)
+
+
+@app.command()
+def worker(game: Annotated[str, typer.Argument(metavar="GAME", help="Such as tictactoe.")]) -> None:
+    """Run a worker, which plays one game's rooms."""
+    from rumpus_worker.service import serve
+
+    run_service(serve, game)
+
+
+def main() -> None:
+    try:
+        app()
+    except (StartupError, BadGameFile) as error:
+        sys.exit(f"rumpus: {error}")

@@ -1,0 +1,1 @@
+"""`rumpus up`: the whole stack on one machine."""

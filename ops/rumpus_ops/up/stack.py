@@ -1,0 +1,85 @@
+"""Starts the services in order, says when they are ready, and stops them in reverse."""
+
+import asyncio
+import json
+import os
+import sys
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from functools import partial
+from pathlib import Path
+
+from rumpus.catalog import installed_games
+from rumpus_bus.bus import connect
+from rumpus_bus.errors import StartupError
+from rumpus_bus.settings import Settings
+from rumpus_ops.up.child import Child
+from rumpus_ops.up.network import check_port, gateway_health, lan_address
+from rumpus_ops.up.private_redis import PrivateRedis, default_folder
+from rumpus_ops.up.process_group import ProcessGroup
+
+
+async def serve(
+    settings: Settings, stop: asyncio.Event, port: int, data: Path | None, lan: bool, game_files: list[Path]
+) -> None:
+    host = "0.0.0.0" if lan else "127.0.0.1"
+    check_port(host, port)
+    game_files = [file.absolute() for file in settings.game_files + game_files]
+    games = installed_games(game_files)
+    public_url = settings.public_url or (f"http://{lan_address()}:{port}" if lan else "")
+    environment = os.environ | {
+        "RUMPUS_GAME_FILES": json.dumps([str(file) for file in game_files]),
+        "RUMPUS_PUBLIC_URL": public_url,
+    }
+    stores: list[Child] = []
+    services: list[Child] = []
+
+    with ExitStack() as cleanup:
+        group = cleanup.enter_context(closing(ProcessGroup()))
+
+        def start_service(name: str, *options: str) -> None:
+            command = [sys.executable, sys.argv[0], *name.split(), *options]
+            services.append(Child(name, partial(group.start, command, env=environment)))
+
+        try:
+            if "redis_url" in settings.model_fields_set:
+                async with connect(settings):
+                    pass  # so that a wrong URL is reported once, and not by every service
+            else:
+                redis = PrivateRedis(data or default_folder(), cleanup)
+                environment["RUMPUS_REDIS_URL"] = redis.url
+                stores.append(Child("Redis", partial(redis.start, group)))
+                if not await _started(stores, redis.answers, stop, f"see {redis.log}"):
+                    return
+            start_service("gateway", "--host", host, "--port", str(port))
+            start_service("matchmaker")
+            for game in games:
+                start_service(f"worker {game}")
+            if await _started(services, partial(_serves_everything, port), stop, "its reason is above"):
+                print(f"Rumpus is ready: open http://127.0.0.1:{port}", flush=True)
+                if public_url:
+                    print(f"Other devices open {public_url}", flush=True)
+                await stop.wait()
+        finally:
+            # Redis goes last: the services hand their partitions back through it.
+            for children in (services, stores):
+                await asyncio.gather(*(child.stop() for child in children))
+
+
+async def _started(children: list[Child], ready: Callable[[], bool], stop: asyncio.Event, hint: str) -> bool:
+    """False if we were asked to stop first. Only a child that has once worked is worth starting again."""
+    while not stop.is_set():
+        if await asyncio.to_thread(ready):
+            for child in children:
+                child.keep_alive()
+            return True
+        for child in children:
+            if child.ended:
+                raise StartupError(f"{child.name} did not start: {hint}")
+        await asyncio.sleep(0.05)
+    return False
+
+
+def _serves_everything(port: int) -> bool:
+    health = gateway_health(port)
+    return bool(health and health["ready"] and not health["absent"])
