@@ -1,0 +1,72 @@
+"""Fixtures that start real processes. Under pytest-xdist each worker has its own."""
+
+import os
+from contextlib import ExitStack, closing
+
+import pytest
+
+from rumpus.catalog import installed_games
+from tests.support.processes import Processes
+from tests.support.redis_kinds import REDIS_KINDS
+from tests.support.stack import Stack
+
+LOG_LINES = 40
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--redis",
+        choices=REDIS_KINDS,
+        default=os.environ.get("TEST_REDIS", "default"),
+        help="the kind of Redis that stacks run on (also TEST_REDIS)",
+    )
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.failed:
+        for processes in Processes.open:
+            for process in processes.started:
+                if lines := process.log().splitlines()[-LOG_LINES:]:
+                    report.sections.append((str(process.log_file), "\n".join(lines)))
+    return report
+
+
+@pytest.fixture(scope="session")
+def redis_kind(request):
+    """`--redis`, unless a test is parametrized with `"redis_kind", [...], indirect=True`."""
+    return getattr(request, "param", request.config.getoption("--redis"))
+
+
+@pytest.fixture(scope="session")
+def stack(tmp_path_factory, redis_kind):
+    """Shared, so harm nothing in it: two gateways, a matchmaker, two tic-tac-toe workers, one of each other.
+
+    Every test comes from one address, so limits are lifted here.
+    """
+    with closing(Stack(tmp_path_factory.mktemp("stack"), redis_kind, rate_limit=0)) as shared:
+        yield shared.populate(gateways=2, workers=["tictactoe", *installed_games([])])
+
+
+def _make_stack(tmp_path_factory, redis_kind):
+    """`make_stack(gateways=1, matchmakers=1, workers=["tictactoe"], redis=..., env=..., **settings)`"""
+    with ExitStack() as cleanup:
+
+        def make(gateways=1, matchmakers=1, workers=("tictactoe",), redis=redis_kind, **settings):
+            private = Stack(tmp_path_factory.mktemp("stack"), redis, **settings)
+            cleanup.callback(private.close)
+            return private.populate(gateways, matchmakers, workers)
+
+        yield make
+
+
+make_stack = pytest.fixture(_make_stack, name="make_stack")
+make_module_stack = pytest.fixture(_make_stack, name="make_module_stack", scope="module")
+
+
+@pytest.fixture
+def processes(tmp_path_factory):
+    """For starting any other program, with the same clean-up and the same logs on failure."""
+    with closing(Processes(tmp_path_factory.mktemp("processes"))) as started:
+        yield started

@@ -1,0 +1,13 @@
+"""The kinds of Redis that a stack can run on: `pytest --redis KIND`, or `make_stack(redis=KIND)`.
+
+Each takes the stack's `Processes`, starts what it needs there, and returns something with a `url`.
+"""
+
+from tests.support.programs import program
+from tests.support.redis_server import RedisServer
+
+REDIS_KINDS = {
+    "default": RedisServer,
+    "newest": lambda processes: RedisServer(processes, program("redis-server")),
+    "valkey": lambda processes: RedisServer(processes, program("valkey-server")),
+}
