@@ -4,6 +4,8 @@ import csv
 import re
 import unicodedata
 
+from rumpus.game import Refused
+
 MAX_CHARACTERS = 10_000
 MAX_PAIRS = 500
 MAX_WORD = 40
@@ -17,35 +19,44 @@ _LIST_MARK = re.compile(r"^(?:\d{1,3}[.)]|[-*•–])\s+")
 _UNSEEN = re.compile("[\ufeff\u200b\u00ad\u200e\u200f\u061c\u202a-\u202e\u2066-\u2069]")
 
 
-class UnreadableError(ValueError):
-    """The message says, to the person who typed it, what is wrong."""
-
-
 def read_pairs(text: str) -> list[Pair]:
     """Return the pairs in order. A pair that is listed twice, either way round, counts once."""
     if len(text) > MAX_CHARACTERS:
-        raise UnreadableError(f"A list may have at most {MAX_CHARACTERS:,} characters.")
+        raise Refused("invalid", f"A list may have at most {MAX_CHARACTERS:,} characters.")
     pairs: dict[frozenset[str], Pair] = {}
     for number, line in enumerate(re.split(r"\r\n|[\r\n\u2028]", text), start=1):
         try:
             if words := _split(line):
                 pair = _pair(words)
                 pairs.setdefault(frozenset(word.casefold() for word in pair), pair)
-        except UnreadableError as error:
-            raise UnreadableError(f"Line {number}: {error}") from None
+        except Refused as refused:
+            raise Refused("invalid", f"Line {number}: {refused.message}") from None
         if len(pairs) > MAX_PAIRS:
-            raise UnreadableError(f"Line {number}: a list may have at most {MAX_PAIRS} pairs.")
+            raise Refused("invalid", f"Line {number}: A list may have at most {MAX_PAIRS} pairs.")
     if not pairs:
-        raise UnreadableError("The list is empty. Put a pair on each line, such as: tea, coffee")
+        raise Refused("invalid", "The list is empty. Put a pair on each line, such as: tea, coffee")
     return list(pairs.values())
 
 
-def clean_pair(first: str, second: str) -> Pair:
-    """Return two words as they are dealt, or refuse them."""
-    pair = _clean_word(first), _clean_word(second)
+def read_pair(first: str, second: str) -> Pair:
+    pair = read_word(first), read_word(second)
     if pair[0].casefold() == pair[1].casefold():
-        raise UnreadableError("the two words are the same.")
+        raise Refused("invalid", "The two words are the same.")
     return pair
+
+
+def read_word(typed: str) -> str:
+    spaced = " ".join(_UNSEEN.sub("", typed).split())
+    # Cut first: normalising a long run of accents is quadratic. It shortens text fourfold at most.
+    word = unicodedata.normalize("NFC", spaced[: MAX_WORD * 4 + 1])
+    if len(word) > MAX_WORD:
+        raise Refused("invalid", f"A word may have at most {MAX_WORD} characters.")
+    categories = {unicodedata.category(character) for character in word}
+    if categories & {"Cc", "Cs"} or "\ufffd" in word:
+        raise Refused("invalid", "A word has a character that cannot be shown.")
+    if not any(category[0] in "LNS" for category in categories):
+        raise Refused("invalid", "A word needs a letter, a digit or a symbol.")
+    return word
 
 
 def _split(line: str) -> list[str]:
@@ -56,21 +67,9 @@ def _split(line: str) -> list[str]:
 
 def _pair(words: list[str]) -> Pair:
     if len(words) == 1:
-        raise UnreadableError("two words are needed, with a comma, a semicolon or a tab between them.")
+        raise Refused("invalid", "Two words are needed, with a comma, a semicolon or a tab between them.")
     if len(words) > 2:
-        raise UnreadableError(
-            f"there are {len(words)} words, and a pair has two. Put quotes around a word with a comma in it."
+        raise Refused(
+            "invalid", f"There are {len(words)} words, not two. Put quotes around a word that has a comma."
         )
-    return clean_pair(*words)
-
-
-def _clean_word(typed: str) -> str:
-    word = unicodedata.normalize("NFC", " ".join(_UNSEEN.sub("", typed).split()))
-    if len(word) > MAX_WORD:
-        raise UnreadableError(f"a word may have at most {MAX_WORD} characters.")
-    categories = {unicodedata.category(character) for character in word}
-    if categories & {"Cc", "Cs"} or "\ufffd" in word:
-        raise UnreadableError("a word has a character that cannot be shown.")
-    if not any(category[0] in "LNS" for category in categories):
-        raise UnreadableError("a word needs a letter, a digit or a symbol.")
-    return word
+    return read_pair(*words)

@@ -1,6 +1,7 @@
 import pytest
 
-from rumpus_games.impostor.wordlist import MAX_CHARACTERS, MAX_PAIRS, UnreadableError, read_pairs
+from rumpus.game import Refused
+from rumpus_games.impostor.wordlist import MAX_CHARACTERS, MAX_PAIRS, read_pairs
 
 PAIRS = [("Tea", "Coffee"), ("Ice cream", "Crème brûlée")]
 
@@ -46,33 +47,33 @@ def test_words_of_any_script_are_kept_as_typed(line, pair):
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        ("cat dog", "two words are needed"),
-        ("cat,", "two words are needed"),
-        ('"cat, dog', "two words are needed"),
-        ("cat, dog, fox", "there are 3 words"),
-        ("cat, dog; sun, moon", "there are 4 words"),
-        ("cat, CAT", "the two words are the same"),
-        ("cat, " + "o" * 41, "a word may have at most 40"),
-        ("cat, d\x00g", "a word has a character that cannot be shown"),
-        ("cat, d\ud800g", "a word has a character that cannot be shown"),
-        ("cat, caf\ufffd", "a word has a character that cannot be shown"),
-        ("cat, \u200d", "a word needs a letter"),
+        ("cat dog", "Two words are needed"),
+        ("cat,", "Two words are needed"),
+        ('"cat, dog', "Two words are needed"),
+        ("cat, dog, fox", "There are 3 words"),
+        ("cat, dog; sun, moon", "There are 4 words"),
+        ("cat, CAT", "The two words are the same"),
+        ("cat, " + "o" * 41, "A word may have at most 40"),
+        ("cat, d\x00g", "A word has a character that cannot be shown"),
+        ("cat, d\ud800g", "A word has a character that cannot be shown"),
+        ("cat, caf\ufffd", "A word has a character that cannot be shown"),
+        ("cat, \u200d", "A word needs a letter"),
     ],
 )
 def test_an_unreadable_line_is_refused_by_its_number(line, cause):
-    with pytest.raises(UnreadableError, match=f"^Line 3: {cause}"):
+    with pytest.raises(Refused, match=f"^invalid: Line 3: {cause}"):
         read_pairs(f"tea, coffee\r\n\r\n{line}\r\nsun, moon")
 
 
 def test_a_list_with_no_pair_is_refused():
-    with pytest.raises(UnreadableError, match="empty"):
+    with pytest.raises(Refused, match="empty"):
         read_pairs(" \n,,\n")
 
 
 def test_the_limits_are_exact():
     most = "".join(f"a{n},b{n}\n" for n in range(MAX_PAIRS))
     assert len(read_pairs(most.ljust(MAX_CHARACTERS))) == 500
-    with pytest.raises(UnreadableError, match="at most 10,000 characters"):
+    with pytest.raises(Refused, match="at most 10,000 characters"):
         read_pairs(most.ljust(MAX_CHARACTERS + 1))
-    with pytest.raises(UnreadableError, match=r"^Line 501: a list may have at most 500 pairs"):
+    with pytest.raises(Refused, match=r"^invalid: Line 501: A list may have at most 500 pairs"):
         read_pairs(most + "one,more")

@@ -6,7 +6,8 @@ import resource
 import subprocess
 import sys
 
-from rumpus_games.impostor.wordlist import MAX_CHARACTERS, MAX_PAIRS, MAX_WORD, UnreadableError, read_pairs
+from rumpus.game import Refused
+from rumpus_games.impostor.wordlist import MAX_CHARACTERS, MAX_PAIRS, MAX_WORD, read_pairs
 
 CPU_SECONDS = 20
 MEMORY_BYTES = 512 << 20
@@ -32,8 +33,8 @@ def scramble(dice):
 def is_read(text):
     try:
         pairs = read_pairs(text)
-    except UnreadableError as error:
-        assert re.match(r"Line \d+: |The list is empty|A list may have", str(error)), ascii(text)
+    except Refused as error:
+        assert re.match(r"Line \d+: |The list is empty|A list may have", error.message), ascii(text)
         return False
     assert 1 <= len(pairs) <= MAX_PAIRS, ascii(text)
     for first, second in pairs:

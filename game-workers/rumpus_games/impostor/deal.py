@@ -1,0 +1,95 @@
+"""One round: who holds which word, the votes, and what they are worth."""
+
+import re
+import unicodedata
+from collections import Counter
+from random import Random
+from typing import Self
+
+from pydantic import BaseModel
+
+from rumpus_games.impostor.messages import Options, Reason
+from rumpus_games.impostor.wordlist import Pair
+
+RIGHT_VOTE_POINTS = 1
+ESCAPE_POINTS = 2
+
+
+class Deal(BaseModel):
+    secret_word: str
+    impostor_word: str | None
+    impostors: list[str]
+    order: list[str]
+    """Who is still in the round, in speaking order."""
+    timed: bool
+    votes: dict[str, str] = {}
+    closed_by: Reason | None = None
+    """Set once voting is over."""
+
+    @classmethod
+    def at_random(cls, players: list[str], words: Pair, options: Options, random: Random) -> Self:
+        # Two separate draws: a place in the order must say nothing about a role.
+        return cls(
+            secret_word=words[0],
+            impostor_word=None if options.blank else words[1],
+            impostors=random.sample(players, min(options.impostor_count, (len(players) - 1) // 2)),
+            order=random.sample(players, len(players)),
+            timed=options.talk_seconds > 0,
+        )
+
+    def word_of(self, uid: str | None) -> str | None:
+        if uid not in self.order:
+            return None
+        return self.impostor_word if uid in self.impostors else self.secret_word
+
+    @property
+    def accused(self) -> str | None:
+        """Who alone has the most votes."""
+        match Counter(self.votes.values()).most_common(2):
+            case [(uid, _)]:
+                return uid
+            case [(uid, most), (_, next_most)] if most > next_most:
+                return uid
+        return None
+
+    @property
+    def guesser(self) -> str | None:
+        """The impostor with no word who has been caught, and is still here to guess."""
+        if self.closed_by is None or self.impostor_word is not None:
+            return None
+        accused = self.accused
+        return accused if accused in self.impostors and accused in self.order else None
+
+    @property
+    def outcome(self) -> Reason | None:
+        """Why the vote cannot go on, if it cannot."""
+        if not any(uid in self.order for uid in self.impostors):
+            return "impostor_left"
+        if len(self.order) < 2:
+            return "too_few"
+        return "votes" if len(self.votes) == len(self.order) else None
+
+    def remove(self, uid: str) -> None:
+        """Take a player out, with their vote. Whoever chose them votes again, if the round goes on."""
+        self.order.remove(uid)
+        if self.closed_by is None:
+            self.votes.pop(uid, None)
+            if self.outcome != "impostor_left":
+                self.votes = {voter: target for voter, target in self.votes.items() if target != uid}
+
+    def is_secret(self, guess: str) -> bool:
+        return _bare(guess) == _bare(self.secret_word)
+
+    def points(self, guessed_right: bool) -> dict[str, int]:
+        caught = None if guessed_right else self.accused
+        return {
+            uid: RIGHT_VOTE_POINTS * (self.votes.get(uid) in self.impostors)
+            + ESCAPE_POINTS * (uid in self.impostors and uid != caught)
+            for uid in self.order
+        }
+
+
+def _bare(word: str) -> str:
+    """Without case, spaces, punctuation or European accents. Other scripts' marks are spelling."""
+    unaccented = re.sub("[\u0300-\u036f\ufe0f]", "", unicodedata.normalize("NFKD", word).casefold())
+    return "".join(character for character in unaccented if unicodedata.category(character)[0] not in "PZ")

@@ -1,0 +1,79 @@
+"""The pairs that a room deals from, and which of them it has used."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from random import Random
+from typing import Literal, get_args
+
+from pydantic import BaseModel
+
+from rumpus_games.impostor.wordlist import Pair, read_pairs
+
+# Each is a model-written file in packs/. Rooms remember pairs by position, so add new ones at the end.
+Pack = Literal[
+    "animals",
+    "clothes",
+    "food",
+    "home",
+    "jobs",
+    "life",
+    "nature",
+    "places",
+    "play",
+    "sports",
+    "stories",
+    "things",
+    "travel",
+    "treats",
+]
+PACKS: tuple[Pack, ...] = get_args(Pack)
+
+_OWN = "own"
+
+
+@cache
+def pairs_of(pack: Pack) -> list[Pair]:
+    return read_pairs((Path(__file__).parent / "packs" / f"{pack}.txt").read_text(encoding="utf-8"))
+
+
+class Deck(BaseModel):
+    own: str = ""
+    """The master's list, with a tab in each line. One string is cheap to store after every request."""
+    used: dict[str, list[int]] = {}
+    """Positions in each pack."""
+
+    @property
+    def own_size(self) -> int:
+        return self.own.count("\t")
+
+    def replace_own(self, pairs: Sequence[Pair]) -> None:
+        """Pairs that were already played stay used, so that mending a list does not bring them back."""
+        old = self._own_pairs()
+        played = {frozenset(old[position]) for position in self.used.get(_OWN, ())}
+        self.own = "\n".join("\t".join(pair) for pair in pairs)
+        self.used[_OWN] = [position for position, pair in enumerate(pairs) if frozenset(pair) in played]
+
+    def draw(self, packs: Sequence[Pack], random: Random) -> Pair:
+        """An unused pair, either way round: from the master's list if there is one, else from `packs`."""
+        sources: dict[str, list[Pair]] = (
+            {_OWN: self._own_pairs()} if self.own else {pack: pairs_of(pack) for pack in packs or PACKS}
+        )
+        if not (unused := self._unused(sources)):
+            self.used = {pack: used for pack, used in self.used.items() if pack not in sources}
+            unused = self._unused(sources)
+        pack, position = random.choice(unused)
+        self.used.setdefault(pack, []).append(position)
+        secret, other = random.sample(sources[pack][position], 2)
+        return secret, other
+
+    def _unused(self, sources: dict[str, list[Pair]]) -> list[tuple[str, int]]:
+        return [
+            (pack, position)
+            for pack, pairs in sources.items()
+            for position in sorted(set(range(len(pairs))).difference(self.used.get(pack, ())))
+        ]
+
+    def _own_pairs(self) -> list[Pair]:
+        words = self.own.replace("\n", "\t").split("\t") if self.own else []
+        return list(zip(words[::2], words[1::2], strict=True))

@@ -1,0 +1,238 @@
+"""The rules of word impostor."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from rumpus.game import (
+    Connected,
+    Created,
+    Disconnected,
+    Event,
+    Game,
+    Left,
+    Push,
+    Refused,
+    Request,
+    Spec,
+    Table,
+    Timer,
+    View,
+)
+from rumpus_games.impostor import master, wordlist
+from rumpus_games.impostor.deal import Deal
+from rumpus_games.impostor.deck import Deck
+from rumpus_games.impostor.messages import (
+    Ballot,
+    Guess,
+    HandOver,
+    MasterJoined,
+    MasterLeft,
+    MasterPlaying,
+    NewRound,
+    Options,
+    Reason,
+    Reveal,
+    Revealed,
+    SetOptions,
+    SetPlaying,
+    SetWords,
+    Vote,
+    Word,
+    Words,
+)
+from rumpus_games.impostor.scoreboard import Scoreboard
+
+_HOSTING: list[type[Request]] = [NewRound, SetPlaying, SetOptions, SetWords, HandOver]
+_TALK = "talk"
+
+
+class Impostor(Game):
+    spec = Spec(
+        name="impostor",
+        title="Word impostor",
+        description="Everyone has the same word, except one of you. A party game for everyone's phones.",
+        seats=master.SEATS,
+        requests=[*_HOSTING, Reveal, Vote, Guess],
+        pushes=[Word, Ballot, MasterPlaying, MasterJoined, MasterLeft, Revealed],
+        web=Path(__file__).parent / "web",
+        waits_for_players=False,
+        auto_state=False,
+        hosted=True,
+    )
+
+    properties: Options = Options()
+    deck: Deck = Deck()
+    scoreboard: Scoreboard = Scoreboard()
+    deal: Deal | None = None
+    """The round under way."""
+    result: Revealed | None = None
+
+    def view(self, table: Table, viewer: str | None) -> View:
+        deal = self.deal
+        guesser = deal.guesser if deal else None
+        actions: list[type[Request]] = []
+        if viewer == table.owner:
+            actions += [*_HOSTING, Reveal] if deal else _HOSTING
+        if deal is None:
+            screen = "reveal" if self.result else "waiting"
+        elif guesser:
+            screen = "guess"
+            actions += [Guess] if viewer == guesser else []
+        else:
+            screen = "play"
+            actions += [Vote] if viewer in deal.order else []
+        return View(
+            screen,
+            actions,
+            master=master.describe(table),
+            closes_in=table.time_left(master.CLOSING),
+            properties=self.properties,
+            own_pairs=self.deck.own_size,
+            word=self._word_of(viewer),
+            order=deal.order if deal else [],
+            impostor_count=len(deal.impostors) if deal else None,
+            voted=[uid for uid in deal.order if uid in deal.votes] if deal else [],
+            clock=(table.time_left(_TALK) or 0) if deal and deal.timed and not guesser else None,
+            guesser=guesser,
+            result=self.result,
+            scores=self.scoreboard.scores,
+            former_names=self.scoreboard.names_beside(table.players),
+        )
+
+    def catch_up(self, table: Table, viewer: str | None) -> Iterator[Push]:
+        if self.deal and viewer in self.deal.order:
+            yield Word(round=table.round, word=self.deal.word_of(viewer))
+            if viewer in self.deal.votes:
+                yield Ballot(target=self.deal.votes[viewer])
+
+    def hold_seconds(self, table: Table, uid: str) -> float:
+        return table.settings.master_timeout_seconds
+
+    def act(self, table: Table, uid: str, request: Request) -> None:
+        if not isinstance(request, Vote | Guess) and uid != table.owner:
+            raise Refused("forbidden", "Only the host can do that.")
+        match request:
+            case NewRound(words=words):
+                self._new_round(table, words)
+            case Vote(target=target):
+                self._vote(table, uid, target)
+            case Reveal():
+                self._close_vote(table, self._under_way(), "master")
+            case Guess(word=word):
+                if uid != self._under_way().guesser:
+                    raise Refused("illegal", "Only a caught impostor with no word may guess.")
+                self._reveal(table, self._under_way(), wordlist.read_word(word))
+            case SetPlaying(playing=playing):
+                master.set_playing(table, playing)
+                self._drop_unseated(table)
+            case HandOver(target=target):
+                master.hand_over(table, target)
+                self._drop_unseated(table)
+            case SetOptions(properties=properties):
+                self.properties = properties
+                table.refresh()
+            case SetWords(text=text):
+                self.deck.replace_own([] if text is None else wordlist.read_pairs(text))
+                table.refresh()
+
+    def react(self, table: Table, event: Event) -> None:
+        match event:
+            case Created():
+                table.set_timer(master.CLOSING, table.settings.master_timeout_seconds)
+            case Connected(uid, first) if uid == table.owner:
+                master.arrive(table, first)
+            case Disconnected(uid) if uid == table.owner:
+                master.depart(table)
+            case Left(uid) if uid in self.scoreboard.scores:
+                self._drop_unseated(table)
+                table.refresh()
+            case Timer(master.CLOSING):
+                table.close("master_left")
+            case Timer():
+                table.refresh()
+
+    def _word_of(self, viewer: str | None) -> str | None:
+        if (result := self.result) and viewer in result.points:
+            return result.impostor_word if viewer in result.impostors else result.secret_word
+        return self.deal.word_of(viewer) if self.deal else None
+
+    def _under_way(self) -> Deal:
+        if self.deal is None:
+            raise Refused("illegal", "No round is under way.")
+        return self.deal
+
+    def _new_round(self, table: Table, words: Words | None) -> None:
+        players, options = table.players, self.properties
+        pair = words and wordlist.read_pair(words.secret, words.impostor)
+        if len(players) < master.SEATS.min:
+            raise Refused("illegal", f"A round needs at least {master.SEATS.min} players.")
+        pair = pair or self.deck.draw(options.packs, table.random)
+        self.deal, self.result = Deal.at_random(players, pair, options, table.random), None
+        self.scoreboard.enter([table.members[uid] for uid in players])
+        table.begin_round()
+        table.cancel_timer(_TALK)
+        if options.talk_seconds:
+            table.set_timer(_TALK, options.talk_seconds)
+        for uid in players:
+            table.send(Word(round=table.round, word=self.deal.word_of(uid)), to=uid)
+
+    def _vote(self, table: Table, uid: str, target: str) -> None:
+        if not table.members[uid].playing:
+            raise Refused("forbidden", "Only players vote.")
+        deal = self._under_way()
+        if deal.closed_by:
+            raise Refused("illegal", "The vote is over.")
+        if uid not in deal.order:
+            raise Refused("illegal", "You can vote from the next round on.")
+        if target == uid or target not in deal.order:
+            raise Refused("illegal", "Vote for another player in this round.")
+        if uid not in deal.votes:
+            table.refresh()
+        deal.votes[uid] = target
+        table.send(Ballot(target=target), to=uid)
+        if reason := deal.outcome:
+            self._close_vote(table, deal, reason)
+
+    def _drop_unseated(self, table: Table) -> None:
+        """Take whoever has just lost their seat out of the round."""
+        if (deal := self.deal) is None:
+            return
+        for uid in set(deal.order).difference(table.players):
+            deal.remove(uid)
+        if deal.closed_by and not deal.guesser:
+            self._reveal(table, deal)
+        elif not deal.closed_by and (reason := deal.outcome):
+            self._close_vote(table, deal, reason)
+
+    def _close_vote(self, table: Table, deal: Deal, reason: Reason) -> None:
+        """Closing it a second time skips the guess."""
+        was_open = deal.closed_by is None
+        deal.closed_by = deal.closed_by or reason
+        table.cancel_timer(_TALK)
+        if was_open and deal.guesser:
+            table.refresh()
+        else:
+            self._reveal(table, deal)
+
+    def _reveal(self, table: Table, deal: Deal, guess: str | None = None) -> None:
+        assert deal.closed_by is not None
+        guessed_right = guess is not None and deal.is_secret(guess)
+        points = deal.points(guessed_right)
+        self.scoreboard.add(points)
+        self.deal = None
+        self.result = Revealed(
+            round=table.round,
+            impostors=deal.impostors,
+            secret_word=deal.secret_word,
+            impostor_word=deal.impostor_word,
+            votes=deal.votes,
+            accused=deal.accused,
+            caught=deal.accused in deal.impostors,
+            guess=guess,
+            guessed_right=guessed_right,
+            points=points,
+            scores=self.scoreboard.scores,
+            reason=deal.closed_by,
+        )
+        table.send(self.result)
+        table.end_round()

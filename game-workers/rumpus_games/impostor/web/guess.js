@@ -1,0 +1,27 @@
+/** Blank mode: the caught impostor's one guess. */
+
+import { fill, find } from "/static/kit.js";
+import { nameOf, portray } from "./people.js";
+/** @import { Party } from "./fields.js" */
+
+/**
+ * @param {HTMLElement} section
+ * @param {Party} room
+ */
+export function guessScreen(section, room) {
+  const form = find(section, "form", HTMLFormElement);
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    const field = find(form, "input", HTMLInputElement);
+    field.blur();
+    room.request("guess", { word: field.value });
+  });
+
+  return (/** @type {boolean} */ fresh) => {
+    const guesser = room.state.guesser ?? "";
+    const mine = room.can("guess");
+    if (fresh) form.reset();
+    portray(find(section, ".suspect"), room, guesser);
+    fill(section, { title: mine ? "You’re caught!" : `${nameOf(room, guesser)} is caught!`, mine, theirs: !mine });
+  };
+}

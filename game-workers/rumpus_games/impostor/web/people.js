@@ -1,0 +1,63 @@
+/** Players' names and tokens, and lists of them. */
+
+import { fill, find, initial } from "/static/kit.js";
+import { clone } from "./templates.js";
+/** @import { Party } from "./fields.js" */
+
+/**
+ * The name of anyone on the scoreboard, even one who left before this page came.
+ * @param {Party} room
+ * @param {string} uid
+ */
+export function nameOf(room, uid) {
+  const { players, formerNames } = room.state;
+  const gone = uid in formerNames && !players.some((player) => player.uid === uid);
+  return gone ? `${formerNames[uid]} (left)` : room.nameOf(uid);
+}
+
+/**
+ * Gives `element` a player's colour, initial and name.
+ * @param {HTMLElement} element
+ * @param {Party} room
+ * @param {string} uid
+ */
+export function portray(element, room, uid) {
+  const name = nameOf(room, uid);
+  element.dataset.color = String(room.colorOf(uid));
+  find(element, ".avatar").textContent = initial(name);
+  return fill(element, { name });
+}
+
+/**
+ * Makes `list` hold a copy of `template` for each player. Rows are kept, so that focus and taps survive.
+ * @param {HTMLElement} list
+ * @param {string} template
+ * @param {Party} room
+ * @param {string[]} uids
+ * @param {(row: HTMLElement, uid: string) => void} [update]
+ */
+export function listPeople(list, template, room, uids, update) {
+  const rows = /** @type {HTMLElement[]} */ ([...list.children]);
+  for (const row of rows) if (!uids.includes(uidOf(row))) row.remove();
+  uids.forEach((uid, place) => {
+    const row = rows.find((each) => uidOf(each) === uid) ?? clone(template);
+    row.dataset.uid = uid;
+    portray(row, room, uid);
+    update?.(row, uid);
+    if (list.children[place] !== row) list.insertBefore(row, list.children[place] ?? null);
+  });
+  list.classList.toggle("crowd", uids.length > 8);
+}
+
+/**
+ * The player in whose row an element is.
+ * @param {HTMLElement} element
+ */
+export function uidOf(element) {
+  return element.closest("[data-uid]")?.getAttribute("data-uid") ?? "";
+}
+
+/** @param {Party} room */
+export function whoIsAway(room) {
+  return room.state.players.filter((player) => !player.connected).map((player) => player.uid);
+}

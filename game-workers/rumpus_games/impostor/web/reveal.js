@@ -1,0 +1,61 @@
+/** The end of a round: who it was, the two words, the votes and the scores. */
+
+import { fill, find } from "/static/kit.js";
+import { listPeople, nameOf } from "./people.js";
+/** @import { Party, Result } from "./fields.js" */
+
+const AND = new Intl.ListFormat("en");
+
+/**
+ * @param {HTMLElement} section
+ * @param {Party} room
+ */
+export function revealScreen(section, room) {
+  return () => {
+    const { result, round, scores, master, players } = room.state;
+    if (!result) return;
+    const name = (/** @type {string} */ uid) => nameOf(room, uid);
+    const { impostors, votes, points } = result;
+    const [verdict, story] = tell(result, name);
+    section.classList.toggle("escaped", !result.caught || result.guessedRight);
+    fill(section, {
+      round: `Round ${round} · ${verdict}`,
+      title: `${AND.format(impostors.map(name))} ${impostors.length > 1 ? "were the impostors" : "was the impostor"}`,
+      story,
+      secret: result.secretWord,
+      other: result.impostorWord ?? "No word",
+      next: room.can("newround") ? "" : `${master.name} deals the next round.`,
+    });
+    listPeople(find(section, ".suspects"), "suspect", room, impostors);
+
+    const matters = (/** @type {string} */ uid) =>
+      scores[uid] > 0 || uid in points || players.some((player) => player.uid === uid);
+    const ranked = Object.keys(scores).filter(matters).sort((one, other) => scores[other] - scores[one]);
+    listPeople(find(section, ".ranking"), "rank", room, ranked, (row, uid) => {
+      const place = 1 + ranked.findIndex((each) => scores[each] === scores[uid]);
+      const silent = uid in points ? "did not vote" : "sat out";
+      row.classList.toggle("leader", place === 1 && scores[uid] > 0);
+      fill(row, {
+        place,
+        vote: uid in votes ? `voted for ${name(votes[uid])}` : silent,
+        won: points[uid] ? `+${points[uid]}` : "",
+        score: scores[uid],
+      });
+    });
+  };
+}
+
+/**
+ * A verdict, and a sentence on how it came about.
+ * @param {Result} result
+ * @param {(uid: string) => string} name
+ */
+function tell({ reason, accused, caught, guess, guessedRight, votes, impostors }, name) {
+  if (reason === "impostor_left") return ["Ran away", "An impostor who leaves scores nothing."];
+  if (reason === "too_few") return ["Got away", "Nobody else was left to vote."];
+  if (guessedRight) return ["Saved by a guess", `Caught, but “${guess}” was right!`];
+  if (guess) return ["Caught", `The last guess, “${guess}”, was wrong.`];
+  if (!accused) return ["Got away", Object.keys(votes).length ? "The vote was a tie." : "Nobody voted."];
+  if (!caught) return ["Got away", `${name(accused)} took the blame.`];
+  return [impostors.length > 1 ? "One caught" : "Caught", `The most votes went to ${name(accused)}.`];
+}

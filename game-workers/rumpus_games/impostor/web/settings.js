@@ -1,0 +1,114 @@
+/** The master's dialogs: the options, their own words, and handing over. */
+
+import { fill, find, onClick } from "/static/kit.js";
+import { listPeople, uidOf } from "./people.js";
+import { cloneDialog } from "./templates.js";
+/** @import { Fields, Party } from "./fields.js" */
+
+const MOST_CHARACTERS = 10_000;
+
+/** @param {Fields} state */
+export function describeOptions({ properties: { impostorCount, blank, talkSeconds, packs }, ownPairs }) {
+  const count = (/** @type {number} */ n, /** @type {string} */ noun) => `${n} ${noun}${n === 1 ? "" : "s"}`;
+  const time = talkSeconds % 60 ? count(talkSeconds, "second") : count(talkSeconds / 60, "minute");
+  const source = packs.length ? count(packs.length, "pack") : "all packs";
+  return [
+    count(impostorCount, "impostor") + (blank ? " with no word" : ""),
+    talkSeconds ? time : "no timer",
+    ownPairs ? `your own ${count(ownPairs, "pair")}` : source,
+  ].join(" · ");
+}
+
+/**
+ * @param {HTMLElement} parent
+ * @param {Party} room
+ */
+export function openOptions(parent, room) {
+  const { dialog, form, submit } = open(parent, room, "options");
+  const { properties, ownPairs } = room.state;
+  const packs = /** @type {HTMLInputElement[]} */ ([...form.querySelectorAll("[name=packs]")]);
+  for (const pack of packs) pack.checked = properties.packs.includes(pack.value);
+  for (const [name, value] of Object.entries(properties)) {
+    if (name !== "packs") /** @type {RadioNodeList} */ (form.elements.namedItem(name)).value = String(value);
+  }
+  fill(dialog, { "own-list": ownPairs > 0 });
+  form.addEventListener("submit", () => {
+    const data = new FormData(form);
+    const chosen = {
+      impostorCount: Number(data.get("impostorCount")),
+      blank: data.get("blank") === "true",
+      talkSeconds: Number(data.get("talkSeconds") ?? properties.talkSeconds),
+      packs: data.getAll("packs"),
+    };
+    submit("setoptions", { properties: chosen });
+  });
+}
+
+/**
+ * @param {HTMLElement} parent
+ * @param {Party} room
+ * @param {{ text: string }} draft what was typed here before; the server never sends a list back
+ */
+export function openOwnWords(parent, room, draft) {
+  const { dialog, form, submit } = open(parent, room, "words");
+  const field = find(form, "textarea", HTMLTextAreaElement);
+  field.value = draft.text;
+  field.addEventListener("input", () => (draft.text = field.value));
+  fill(dialog, { "own-list": room.state.ownPairs > 0 });
+  onClick(dialog, { packs: () => submit("setwords", { text: null }) });
+  form.addEventListener("submit", async () => {
+    // One character past the limit is enough to be refused, and a frame of any size would close the socket.
+    const text = [...field.value.slice(0, 2 * MOST_CHARACTERS + 2)].slice(0, MOST_CHARACTERS + 1).join("");
+    const { message } = await submit("setwords", { text });
+    const line = message?.match(/^Line (\d+)/);
+    if (line) selectLine(field, Number(line[1]));
+  });
+}
+
+/**
+ * @param {HTMLElement} parent
+ * @param {Party} room
+ */
+export function openHandOver(parent, room) {
+  const { dialog, submit } = open(parent, room, "handover");
+  const heirs = room.state.players.filter(({ uid, connected }) => connected && uid !== room.me);
+  const uids = heirs.map((player) => player.uid);
+  listPeople(find(dialog, ".heirs"), "heir", room, uids);
+  fill(dialog, { nobody: !heirs.length });
+  onClick(dialog, { choose: (button) => submit("handover", { target: uidOf(button) }) });
+}
+
+/**
+ * Shows a dialog, which closes when its request succeeds and shows the refusal when it does not.
+ * @param {HTMLElement} parent
+ * @param {Party} room
+ * @param {string} template
+ */
+function open(parent, room, template) {
+  const dialog = /** @type {HTMLDialogElement} */ (parent.appendChild(cloneDialog(template)));
+  const form = find(dialog, "form", HTMLFormElement);
+  form.addEventListener("submit", (event) => event.preventDefault());
+  dialog.addEventListener("close", () => dialog.remove());
+  onClick(dialog, { cancel: () => dialog.close() });
+  dialog.showModal();
+
+  /** @type {Party["request"]} */
+  async function submit(type, data) {
+    const reply = await room.request(type, { ...data, round: undefined }, { quiet: true });
+    if (reply.result) dialog.close();
+    else fill(dialog, { error: reply.message ?? "" });
+    return reply;
+  }
+  return { dialog, form, submit };
+}
+
+/**
+ * @param {HTMLTextAreaElement} field
+ * @param {number} number
+ */
+function selectLine(field, number) {
+  const lines = field.value.split(/[\n\u2028]/);
+  const start = lines.slice(0, number - 1).reduce((length, line) => length + line.length + 1, 0);
+  field.setSelectionRange(start, start + (lines[number - 1]?.length ?? 0));
+  field.focus();
+}
