@@ -1,0 +1,136 @@
+"""One round: what each move does to the board, and what everyone is told of it."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from pydantic import BaseModel
+
+from rumpus.game import Push, Table
+from rumpus_games.minesweeper.board import COVERED, HIT, MOST_FLAGGERS, OPEN, Board
+from rumpus_games.minesweeper.field import MINE
+from rumpus_games.minesweeper.messages import CheckCell, EndGame, MineHit, OpenCells, Share, Summary
+
+
+class Move(NamedTuple):
+    kind: Literal["click", "chord", "flag", "unflag"]
+    cell: int
+    uid: str
+
+
+class Play(BaseModel):
+    board: Board = Board()
+    lives: int = 1
+    started: float | None = None
+    crew: list[Share] = []
+    """Everyone who has moved. A flag holds its player's place in this list."""
+    hits: list[MineHit] = []
+    fatal_cell: int | None = None
+    summary: Summary | None = None
+
+    def enlist(self, uid: str, name: str) -> None:
+        """Note a player before their move, so that the end screen can name them after they have left."""
+        number = self._number(uid)
+        if number == len(self.crew):
+            last = number == MOST_FLAGGERS - 1
+            self.crew.append(Share(uid="", name="Others") if last else Share(uid=uid, name=name))
+        elif self.crew[number].uid == uid:
+            self.crew[number].name = name
+
+    def apply(self, table: Table, move: Move) -> None:
+        """Make a move. One that does not fit its cell changes nothing."""
+        board, (kind, cell, uid) = self.board, move
+        mark = board.marks[cell]
+        if kind == "chord":
+            self._open(table, uid, board.chord(cell))
+        elif kind == "click" and mark == COVERED:
+            self._open(table, uid, [cell])
+        elif kind == "flag" and mark == COVERED:
+            board.set_flag(cell, self._number(uid))
+            table.send(self._flag_push(cell, True, uid))
+        elif kind == "unflag" and mark not in (COVERED, OPEN, HIT):
+            board.mark([cell], COVERED)
+            table.send(self._flag_push(cell, False, uid))
+
+    def so_far(self) -> Iterator[Push]:
+        """The pushes that bring a newcomer up to date."""
+        if cells := self.board.open_cells():
+            yield self._open_push(cells)
+        for cell, number in self.board.flags().items():
+            yield self._flag_push(cell, True, self.crew[number].uid)
+        yield from self.hits
+        if self.summary:
+            yield self._end_push()
+
+    def _open(self, table: Table, uid: str, cells: list[int]) -> None:
+        board, share = self.board, self.crew[self._number(uid)]
+        if safe := [cell for cell in cells if board.tips[cell] != MINE]:
+            opened, unflagged = board.open(safe)
+            share.opened += len(opened)
+            table.send(self._open_push(opened))
+            for cell in unflagged:
+                table.send(self._flag_push(cell, False, uid))
+        for cell in cells:
+            if board.tips[cell] == MINE and self.lives:
+                self.lives -= 1
+                share.hits += 1
+                self._hit(table, uid, cell)
+        if not self.lives or (safe and board.cleared):
+            self.summary = self._sum_up(table, hit_by=None if self.lives else uid)
+            table.send(self._end_push())
+            table.end_round()
+
+    def _hit(self, table: Table, uid: str, cell: int) -> None:
+        if not self.lives:
+            self.fatal_cell = cell
+            return
+        x, y = self.board.place(cell)
+        self.board.mark([cell], HIT)
+        self.hits.append(MineHit(x=x, y=y, uid=uid, lives=self.lives))
+        table.send(self.hits[-1])
+
+    def _sum_up(self, table: Table, hit_by: str | None) -> Summary:
+        assert self.started is not None
+        seconds = round(table.now - self.started, 3)
+        bbbv, done = self.board.three_bv()
+        wrong = Counter(
+            number for cell, number in self.board.flags().items() if self.board.tips[cell] != MINE
+        )
+        shares = {
+            share.uid: share.model_copy(update={"wrong_flags": wrong[number]})
+            for number, share in enumerate(self.crew)
+        }
+        for uid, member in table.members.items():
+            shares.setdefault(uid, Share(uid=uid, name=member.name)).name = member.name
+        return Summary(
+            seconds=seconds,
+            bbbv=bbbv,
+            bbbv_done=done,
+            bbbv_per_second=round(done / seconds, 3) if seconds else None,
+            hit_by=hit_by,
+            wrong_flags=wrong.total(),
+            players=sorted(shares.values(), key=lambda share: -share.opened),
+        )
+
+    def _number(self, uid: str) -> int:
+        """The player's place in `crew`, or the next one. When places run out, latecomers share the last."""
+        found = next((number for number, share in enumerate(self.crew) if share.uid == uid), len(self.crew))
+        return min(found, MOST_FLAGGERS - 1)
+
+    def _open_push(self, cells: list[int]) -> OpenCells:
+        width, tips = self.board.width, self.board.tips
+        # Validating 10,000 cells would take longer than finding them.
+        return OpenCells.model_construct(
+            cells=[{"x": cell % width, "y": cell // width, "tip": tips[cell]} for cell in cells]
+        )
+
+    def _flag_push(self, cell: int, flagged: bool, uid: str) -> CheckCell:
+        x, y = self.board.place(cell)
+        return CheckCell(check_state=flagged, cells={"x": x, "y": y}, uid=uid)
+
+    def _end_push(self) -> EndGame:
+        if self.fatal_cell is None:
+            return EndGame(result=True)
+        mines = self.board.mines()
+        mines.remove(self.fatal_cell)
+        return EndGame(result=False, mine=[self.board.place(cell) for cell in (self.fatal_cell, *mines)])

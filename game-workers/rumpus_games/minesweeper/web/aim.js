@@ -1,0 +1,96 @@
+/** The cell that this player points at, by any means. Teammates see it as a cursor, and screen readers hear it. */
+
+import { find } from "/static/kit.js";
+
+/** @import { Board, Point } from "./board.js" */
+/** @import { MinesRoom } from "./game.js" */
+
+export class Aim {
+  #point = { x: 0, y: 0 };
+  #byKeyboard = false;
+  #spoken = "";
+
+  /** @param {HTMLElement} root @param {MinesRoom} room @param {() => Board} board @param {() => void} changed */
+  constructor(root, room, board, changed) {
+    this.room = room;
+    this.board = board;
+    this.changed = changed;
+    this.ring = find(root, ".mines-ring");
+    this.sheet = find(root, ".mines-sheet");
+    find(root, ".mines-scroller").addEventListener("keyup", ({ key }) => key === "Tab" && this.step(0, 0));
+  }
+
+  get cell() {
+    return this.board().cellAt(this.#clamped(this.#point));
+  }
+
+  /** Follows a pointer, and returns the cell under it. @param {Point} point */
+  at(point) {
+    if (!this.board().contains(point)) return null;
+    this.#moveTo(point, false);
+    return this.cell;
+  }
+
+  /** Follows the keyboard. @param {number} dx @param {number} dy */
+  step(dx, dy) {
+    const from = this.board().pointOf(this.cell);
+    const { x, y } = this.#clamped({ x: from.x + dx, y: from.y + dy });
+    this.#moveTo({ x: x + 0.5, y: y + 0.5 }, true);
+    this.draw();
+    this.ring.scrollIntoView({ block: "nearest", inline: "nearest" });
+  }
+
+  away() {
+    this.#signal(null);
+  }
+
+  draw() {
+    const { x, y } = this.board().pointOf(this.cell);
+    const flagger = this.board().flagger(this.cell);
+    this.ring.hidden = !this.#byKeyboard;
+    this.ring.style.setProperty("--x", String(x));
+    this.ring.style.setProperty("--y", String(y));
+    this.sheet.title = flagger ? `Flagged by ${this.room.nameOf(flagger)}` : "";
+
+    const words = `${this.#describe(this.cell)}, row ${y + 1}, column ${x + 1}`;
+    if (this.#byKeyboard && words !== this.#spoken) this.room.announce(words);
+    this.#spoken = this.#byKeyboard ? words : "";
+  }
+
+  /** @param {number} cell */
+  #describe(cell) {
+    const board = this.board();
+    const flagger = board.flagger(cell);
+    const by = flagger ? ` by ${this.room.nameOf(flagger)}` : "";
+    return {
+      open: String(board.tips[cell] || "Empty"),
+      covered: "Covered",
+      pressed: "Covered",
+      flag: `Flagged${by}`,
+      wrong: `Wrongly flagged${by}`,
+      mine: "Mine",
+      hit: "Exploded mine",
+    }[board.face(cell)];
+  }
+
+  /** @param {Point} point @param {boolean} byKeyboard */
+  #moveTo(point, byKeyboard) {
+    const moved = this.board().cellAt(point) !== this.cell || byKeyboard !== this.#byKeyboard;
+    this.#point = point;
+    this.#byKeyboard = byKeyboard;
+    this.#signal([point.x, point.y].map((value) => Math.floor(value * 10) / 10));
+    if (moved) this.changed();
+  }
+
+  /** @param {number[] | null} value */
+  #signal(value) {
+    const { watching, players } = this.room.state;
+    if (!watching && players.length > 1) this.room.signal(value);
+  }
+
+  /** @param {Point} point */
+  #clamped({ x, y }) {
+    const { width, height } = this.board();
+    return { x: Math.max(0, Math.min(width - 1, x)), y: Math.max(0, Math.min(height - 1, y)) };
+  }
+}

@@ -1,0 +1,146 @@
+/** Minesweeper's client: joins the room's pushes, the controls and the picture to one board. */
+
+import { fill, find, onClick } from "/static/kit.js";
+import { Aim } from "./aim.js";
+import { Board } from "./board.js";
+import { Clock } from "./clock.js";
+import { showCursors } from "./cursors.js";
+import { listenToKeyboard, ZOOM_STEP } from "./keyboard.js";
+import { listenToMouse } from "./mouse.js";
+import { Moves } from "./moves.js";
+import { askForNewBoard } from "./newboard.js";
+import { presetOf, USUAL } from "./options.js";
+import { Painter } from "./painter.js";
+import { showSummary } from "./summary.js";
+import { clone } from "./templates.js";
+import { listenToTouch } from "./touch.js";
+import { Viewport } from "./viewport.js";
+
+/** @typedef {{seconds: number | null, lives: number, summary: import("./summary.js").Summary | null}} Fields */
+/** @typedef {import("/static/contract.js").Room<Fields>} MinesRoom */
+/** @typedef {{viewport: Viewport, moves: Moves, aim: Aim, signal: AbortSignal}} Controls */
+
+export { options } from "./options.js";
+export const icon = new URL("icon.svg", import.meta.url);
+export const solo = [{ label: "Play alone", properties: USUAL }];
+export const wide = true;
+
+/** @param {HTMLElement} element @param {MinesRoom} room */
+export function mount(element, room) {
+  const root = element.appendChild(clone("screen"));
+  const signal = room.closed;
+  let board = new Board(room.properties);
+  let usercount = 0;
+  /** False while a `join` replays the past, which is not news. */
+  let live = false;
+  let frame = 0;
+
+  const current = () => board;
+  const redraw = () => void (frame ||= requestAnimationFrame(draw));
+  const viewport = new Viewport(root, redraw, signal);
+  const painter = new Painter(root, viewport, (uid) => room.colorOf(uid));
+  const moves = new Moves(room, current, redraw);
+  const aim = new Aim(root, room, current, redraw);
+  const clock = new Clock(find(root, ".mines-clock"), signal);
+
+  function draw() {
+    frame = 0;
+    if (signal.aborted) return;
+    painter.paint(board);
+    aim.draw();
+    const { xCount, yCount, mineCount, lives, noGuess } = room.properties;
+    const preset = presetOf(room.properties);
+    const size = preset === "Custom" ? `${xCount} × ${yCount}, ${count(mineCount, "mine")}` : preset;
+    const laying = !board.openCount && board.opening.size > 0;
+    fill(root, {
+      minesLeft: board.minesLeft,
+      hasLives: lives > 1,
+      lives: board.outcome === "lost" ? 0 : lives - board.hits.size,
+      about: [size, ...(noGuess ? ["no guessing"] : []), count(usercount, "player")].join(" · "),
+      progress: laying ? "Laying mines…" : `${Math.floor((100 * board.openCount) / (board.tips.length - mineCount))}% clear`,
+    });
+  }
+
+  function drawScreen() {
+    const { screen, summary, owner, watching } = room.state;
+    root.dataset.screen = screen;
+    fill(root, {
+      ended: summary !== null,
+      underWay: summary === null || watching,
+      canRestart: summary !== null && !watching,
+      canFlag: room.can("check"),
+      isCreator: owner === room.me && !watching,
+    });
+    return summary && showSummary(find(root, ".mines-summary"), room, summary);
+  }
+
+  function playAgain() {
+    if (!room.state.summary || !room.can("restart")) return;
+    // Two players often ask at once, and the second has nothing to be told.
+    room.request("restart", {}, { quiet: true }).then(({ error, message }) => {
+      if (message && error !== "stale") room.notice(message);
+    });
+    viewport.scroller.focus({ preventScroll: true });
+  }
+
+  /** @param {string} type @param {(data: any) => unknown} handler */
+  const on = (type, handler) => room.on(type, (data) => (handler(data), redraw()));
+  on("join", () => {
+    board = new Board(room.properties);
+    live = false;
+    viewport.show(board.width, board.height);
+    painter.forget();
+  });
+  on("change", drawScreen);
+  on("state", ({ seconds, summary }) => {
+    clock.set(seconds ?? 0, seconds !== null && !summary);
+    if (live && summary) room.announce(drawScreen() ?? "");
+  });
+  on("opencells", ({ cells }) => {
+    if (live && !board.openCount) clock.set(0, true);
+    board.open(cells);
+  });
+  on("checkcell", ({ cells, checkState, uid }) => board.setFlag(board.cellAt(cells), checkState ? uid : null));
+  on("minehit", ({ x, y, uid, lives }) => {
+    board.hits.add(board.cellAt({ x, y }));
+    const who = uid === room.me ? "You" : room.nameOf(uid);
+    if (live) room.notice(`${who} hit a mine. ${count(lives, "life", "lives")} left.`);
+  });
+  on("endgame", ({ result, mine = [] }) => board.end(result, mine));
+  on("dealfailed", ({ message }) => {
+    board.opening.clear();
+    room.notice(message);
+  });
+  on("gameinfo", (info) => {
+    usercount = info.usercount;
+    live = true;
+  });
+
+  const controls = { viewport, moves, aim, signal };
+  listenToMouse(controls);
+  listenToTouch(controls);
+  listenToKeyboard(controls, playAgain);
+  showCursors(root, room, current);
+  onClick(root, {
+    playAgain,
+    newBoard: () => askForNewBoard(root, room, board.openCount > 0 && !board.outcome),
+    flagMode: (button) => button.setAttribute("aria-pressed", String((moves.flagMode = !moves.flagMode))),
+    zoomIn: () => viewport.zoom(ZOOM_STEP),
+    zoomOut: () => viewport.zoom(1 / ZOOM_STEP),
+  });
+  onRestyle(signal, () => (painter.forget(), redraw()));
+}
+
+/** Calls back when the theme changes or a font arrives. @param {AbortSignal} signal @param {() => void} callback */
+function onRestyle(signal, callback) {
+  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", callback, { signal });
+  document.fonts.addEventListener("loadingdone", callback, { signal });
+  const observer = new MutationObserver(callback);
+  observer.observe(document.documentElement, { attributeFilter: ["data-theme"] });
+  signal.addEventListener("abort", () => observer.disconnect());
+}
+
+/** @param {number} number @param {string} one */
+function count(number, one, many = `${one}s`) {
+  return `${number} ${number === 1 ? one : many}`;
+}

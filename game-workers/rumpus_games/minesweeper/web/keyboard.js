@@ -1,0 +1,38 @@
+/** The keys, while the board has the focus. They act on the aimed cell, which also follows the mouse. */
+
+/** @import { Controls } from "./game.js" */
+
+export const ZOOM_STEP = 1.25;
+const LEAP = 5;
+
+/** @param {Controls} controls @param {() => void} playAgain */
+export function listenToKeyboard({ viewport, moves, aim }, playAgain) {
+  viewport.scroller.addEventListener("keydown", (event) => {
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    const step = event.shiftKey ? LEAP : 1;
+    /** Holding a key down must not repeat a move. @param {(cell: number) => unknown} play */
+    const once = (play) => () => event.repeat || play(aim.cell);
+    /** @type {Record<string, () => unknown>} */
+    const keys = {
+      arrowleft: () => aim.step(-step, 0),
+      arrowright: () => aim.step(step, 0),
+      arrowup: () => aim.step(0, -step),
+      arrowdown: () => aim.step(0, step),
+      home: () => aim.step(-Infinity, 0),
+      end: () => aim.step(Infinity, 0),
+      pageup: () => aim.step(0, -Infinity),
+      pagedown: () => aim.step(0, Infinity),
+      enter: once((cell) => moves.open(cell)),
+      " ": once((cell) => moves.open(cell)),
+      f: once((cell) => moves.flag(cell)),
+      r: once(playAgain),
+      "+": () => viewport.zoom(ZOOM_STEP),
+      "=": () => viewport.zoom(ZOOM_STEP),
+      "-": () => viewport.zoom(1 / ZOOM_STEP),
+    };
+    const action = keys[event.key.toLowerCase()];
+    if (!action) return;
+    event.preventDefault();
+    action();
+  });
+}

@@ -1,0 +1,84 @@
+/** This player's moves. Each shows on the board at once, and is taken back if the server refuses it. */
+
+/** @import { Board } from "./board.js" */
+/** @import { MinesRoom } from "./game.js" */
+
+/** How long a chord's cells stay down after its reply, so that the push which opens them can arrive. */
+const CHORD_LINGER_MS = 200;
+
+export class Moves {
+  /** True swaps a plain press and a long one, so that a tap flags. */
+  flagMode = false;
+
+  /** @param {MinesRoom} room @param {() => Board} board @param {() => void} changed */
+  constructor(room, board, changed) {
+    this.room = room;
+    this.board = board;
+    this.changed = changed;
+  }
+
+  get allowed() {
+    return this.room.can("click") && !this.board().outcome;
+  }
+
+  /** Shows a press that has not been released; null lets go. @param {number | null} cell */
+  hold(cell) {
+    const board = this.board();
+    const opens = cell !== null && this.allowed && (!this.flagMode || board.isOpen(cell));
+    board.held = opens ? board.targets(cell) : [];
+    this.changed();
+  }
+
+  /** A click or a tap. @param {number} cell */
+  primary(cell) {
+    return this.flagMode && !this.board().isOpen(cell) ? this.flag(cell) : this.open(cell);
+  }
+
+  /** A long press. @param {number} cell */
+  secondary(cell) {
+    return this.flagMode || this.board().isOpen(cell) ? this.open(cell) : this.flag(cell);
+  }
+
+  /** Opens a covered cell, or chords on a number. @param {number} cell */
+  async open(cell) {
+    const board = this.board();
+    const targets = board.targets(cell);
+    const chord = board.isOpen(cell);
+    if (!this.allowed || !targets.length) return;
+    if (chord && board.neighbours(cell).filter((other) => board.isMarked(other)).length !== board.tips[cell]) return;
+
+    for (const target of targets) board.opening.add(target);
+    this.changed();
+    const accepted = await this.#send(chord ? "chord" : "click", { coordinates: board.pointOf(cell) });
+    const release = () => {
+      for (const target of targets) board.opening.delete(target);
+      this.changed();
+    };
+    // A chord is accepted, and opens nothing, if a teammate has just moved one of its flags.
+    if (!accepted) release();
+    else if (chord) setTimeout(release, CHORD_LINGER_MS);
+  }
+
+  /** Sets or clears a flag. @param {number} cell */
+  async flag(cell) {
+    const board = this.board();
+    if (!this.allowed || board.isOpen(cell) || board.hits.has(cell)) return;
+
+    const checkState = !board.isMarked(cell);
+    const wish = { uid: checkState ? this.room.me : null };
+    board.unconfirmed.set(cell, wish);
+    this.changed();
+    const accepted = await this.#send("check", { coordinates: board.pointOf(cell), checkState });
+    if (accepted && board.flags.has(cell) !== checkState) board.setFlag(cell, wish.uid);
+    if (board.unconfirmed.get(cell) === wish) board.unconfirmed.delete(cell);
+    this.changed();
+  }
+
+  /** @param {string} type @param {object} data */
+  async #send(type, data) {
+    const { result, error, message } = await this.room.request(type, data, { quiet: true });
+    // Losing a race to a teammate needs no notice: the board shows what happened.
+    if (message && error !== "illegal" && error !== "stale") this.room.notice(message);
+    return result;
+  }
+}

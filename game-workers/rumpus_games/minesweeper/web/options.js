@@ -1,0 +1,56 @@
+/** The fields that choose a board, for a new game and for a new board in the same room. */
+
+import { fill, find } from "/static/kit.js";
+import { bestTime } from "./bests.js";
+import { exactly } from "./clock.js";
+import { clone } from "./templates.js";
+
+/** @import { Properties } from "/static/contract.js" */
+
+/** @type {Record<string, Record<string, number>>} */
+const PRESETS = {
+  Beginner: { xCount: 9, yCount: 9, mineCount: 10 },
+  Intermediate: { xCount: 16, yCount: 16, mineCount: 40 },
+  Expert: { xCount: 30, yCount: 16, mineCount: 99 },
+};
+
+export const USUAL = { ...PRESETS.Beginner, lives: 1, noGuess: true };
+
+/** @param {Properties} properties */
+export function presetOf(properties) {
+  const matches = (/** @type {string} */ name) =>
+    Object.entries(PRESETS[name]).every(([field, value]) => properties[field] === value);
+  return Object.keys(PRESETS).find(matches) ?? "Custom";
+}
+
+/** @param {HTMLElement} element @param {Properties} current @returns {() => Properties} */
+export function options(element, current = USUAL) {
+  const root = element.appendChild(clone("options"));
+  const input = (/** @type {string} */ name) => find(root, `[name="${name}"]`, HTMLInputElement);
+  const numbers = ["xCount", "yCount", "mineCount", "lives"];
+
+  /** @returns {Properties} */
+  const read = () => ({
+    ...Object.fromEntries(numbers.map((name) => [name, input(name).valueAsNumber])),
+    noGuess: input("noGuess").checked,
+  });
+
+  function update() {
+    const preset = PRESETS[find(root, '[name="preset"]:checked', HTMLInputElement).value];
+    for (const [name, value] of Object.entries(preset ?? {})) input(name).valueAsNumber = value;
+    const chosen = read();
+    input("mineCount").max = String(Math.max(1, chosen.xCount * chosen.yCount - 1 || 1));
+    const bests = [false, true].flatMap((team) => {
+      const best = bestTime(chosen, team);
+      return best === null ? [] : `${exactly(best)} ${team ? "in a team" : "alone"}`;
+    });
+    fill(root, { custom: !preset, hasBests: bests.length > 0, bests: bests.join(", ") });
+  }
+
+  for (const name of numbers) input(name).valueAsNumber = current[name];
+  input("noGuess").checked = current.noGuess;
+  find(root, `[value="${presetOf(current)}"]`, HTMLInputElement).checked = true;
+  root.addEventListener("input", update);
+  update();
+  return read;
+}

@@ -1,0 +1,55 @@
+/** The end screen. */
+
+import { fill, find, initial } from "/static/kit.js";
+import { bestTime, recordWin } from "./bests.js";
+import { exactly } from "./clock.js";
+import { clone } from "./templates.js";
+
+/**
+ * @typedef {object} Summary
+ * @property {number} seconds
+ * @property {number} bbbv
+ * @property {number} bbbvDone
+ * @property {number | null} bbbvPerSecond
+ * @property {string | null} hitBy
+ * @property {number} wrongFlags
+ * @property {{uid: string, name: string, opened: number, hits: number, wrongFlags: number}[]} players
+ */
+
+/**
+ * Fills in the end screen, and keeps the time if it is a personal best.
+ * @param {HTMLElement} card @param {import("./game.js").MinesRoom} room @param {Summary} summary
+ * @returns {string} the headline
+ */
+export function showSummary(card, room, { seconds, bbbv, bbbvDone, bbbvPerSecond, hitBy, wrongFlags, players }) {
+  const won = room.state.screen === "won";
+  const team = players.length > 1;
+  const counts = won && !room.state.watching && players.some(({ uid, opened }) => uid === room.me && opened);
+  if (counts) recordWin(room.properties, team, seconds);
+  const best = bestTime(room.properties, team);
+
+  /** This page never met a player who left before it came. @param {{uid: string, name: string}} player */
+  const nameOf = ({ uid, name }) => (room.state.players.some((other) => other.uid === uid) ? room.nameOf(uid) : name);
+  const culprit = players.find(({ uid }) => uid === hitBy);
+  const who = hitBy === room.me ? "You" : culprit ? nameOf(culprit) : "Somebody";
+  const headline = won ? "Board cleared!" : `${who} hit a mine`;
+
+  fill(card, {
+    headline,
+    record: counts && best === seconds,
+    time: exactly(seconds),
+    bbbv: won ? bbbv : `${bbbvDone} of ${bbbv}`,
+    rate: bbbvPerSecond?.toFixed(2) ?? "–",
+    wrongFlags,
+    bestLabel: team ? "Team best" : "Your best",
+    best: best === null ? "–" : exactly(best),
+  });
+  const rows = players.map((player) => {
+    const name = nameOf(player);
+    const row = fill(clone("share"), { ...player, name, initial: initial(name) });
+    row.dataset.color = String(room.colorOf(player.uid));
+    return row;
+  });
+  find(card, "tbody").replaceChildren(...rows);
+  return headline;
+}
