@@ -8,6 +8,7 @@ import typer
 
 from rumpus.catalog import BadGameFile
 from rumpus_bus.errors import StartupError
+from rumpus_ops.bench.command import bench
 from rumpus_ops.service_process import run_service
 
 app = typer.Typer(
@@ -69,6 +70,9 @@ def worker(game: Annotated[str, typer.Argument(metavar="GAME", help="Such as tic
     from rumpus_worker.service import serve
 
     run_service(serve, game)
+
+
+app.command()(bench)
 
 
 def main() -> None:

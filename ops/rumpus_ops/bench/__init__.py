@@ -1,0 +1,1 @@
+"""`rumpus bench`: the load test."""

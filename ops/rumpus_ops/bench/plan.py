@@ -1,0 +1,72 @@
+"""What load to make, checked before any of it starts."""
+
+import math
+import re
+from dataclasses import dataclass, replace
+from typing import Self
+from urllib.parse import urlsplit
+
+from rumpus_ops.bench.impostor import ImpostorParty
+from rumpus_ops.bench.minesweeper import MinesweeperParty
+from rumpus_ops.bench.party import Party
+from rumpus_ops.bench.tictactoe import TicTacToeParty
+
+PARTIES = {party.game: party for party in (TicTacToeParty, MinesweeperParty, ImpostorParty)}
+
+
+class BenchError(Exception):
+    """The load cannot be made. The message is one line for the operator."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    url: str
+    game: str
+    rooms: int
+    room_size: int
+    rate: float | None
+    """Moves a second over all rooms, or None for flat out."""
+    seconds: float
+
+    @classmethod
+    def from_options(
+        cls, url: str, game: str, players: int, room_size: int | None, rate: float | None, seconds: float
+    ) -> Self:
+        party = PARTIES.get("".join(filter(str.isalnum, game.lower())))
+        if party is None:
+            raise BenchError(f"--game must be one of {', '.join(PARTIES)}, not {game!r}")
+        size = party.usual_size if room_size is None else room_size
+        if size not in party.sizes:
+            sizes = " to ".join(map(str, sorted({party.sizes[0], party.sizes[-1]})))
+            raise BenchError(f"--room-size must be {sizes} for {party.game}")
+        if players < size:
+            raise BenchError(f"--players must be at least {size}, to fill one room")
+        for option, value in (("--rate", rate), ("--seconds", seconds)):
+            if value is not None and not 0 < value < math.inf:
+                raise BenchError(f"{option} must be a number above 0")
+        return cls(_server_url(url), party.game, players // size, size, rate, seconds)
+
+    @property
+    def players(self) -> int:
+        return self.rooms * self.room_size
+
+    def new_party(self) -> Party:
+        return PARTIES[self.game](self.url, self.room_size)
+
+    def shares(self, processes: int) -> list[Self]:
+        """A plan for each process. A room is never split, so there may be fewer than were asked for."""
+        counts = [len(range(first, self.rooms, processes)) for first in range(min(processes, self.rooms))]
+        return [replace(self, rooms=n, rate=self.rate and self.rate * n / self.rooms) for n in counts]
+
+
+def _server_url(typed: str) -> str:
+    """The server's own address, from that or from a link to one of its rooms."""
+    text = typed.strip()
+    try:
+        parts = urlsplit(text if "://" in text else f"http://{text}")
+        has_host = re.fullmatch(r"[\w.:-]+", parts.hostname or "")
+        if parts.scheme in ("http", "https", "ws", "wss") and has_host and parts.port != 0:
+            return f"{parts.scheme}://{parts.netloc.lower()}"
+    except ValueError:
+        pass
+    raise BenchError(f"{typed!r} is not a server's address, such as http://127.0.0.1:8000")
