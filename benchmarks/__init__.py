@@ -1,0 +1,1 @@
+"""Measurements of Rumpus. docs/performance.md gives the commands and the method."""

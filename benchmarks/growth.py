@@ -1,0 +1,101 @@
+"""How the cost of Rumpus grows: python -m benchmarks.growth
+
+With no options it runs everything, and rewrites the figures in the docs. With any, it only prints.
+"""
+
+import asyncio
+import resource
+import sys
+from collections.abc import Awaitable, Callable
+from contextlib import AsyncExitStack
+
+from benchmarks.command import finish, parser_for, run
+from benchmarks.load.crowd import Crowd, LoadFailed
+from benchmarks.load.rumpus_seat import RumpusSeat
+from benchmarks.load.seekers import match_flat_out
+from benchmarks.report import growth_tables
+from benchmarks.report.growth_tables import CLICK_RATE, GAME_COUNTS, HELD_SOCKETS, RATE
+from benchmarks.results import Results, this_machine
+from benchmarks.servers import SERVERS
+from benchmarks.usage import ProcessTree, by_part, cost_of, cost_of_waiting
+from rumpus.client import Client
+from rumpus_ops.bench.load import Load
+from rumpus_ops.bench.plan import Plan
+
+SECONDS = 2.5
+QUIET_SECONDS = 15
+SEEKERS = 400
+
+
+async def idle(port: int, server: ProcessTree, results: Results) -> None:
+    await asyncio.sleep(2)
+    results.add("idle", await cost_of_waiting(QUIET_SECONDS, server))
+
+
+async def games(port: int, server: ProcessTree, results: Results) -> None:
+    async with Crowd(RumpusSeat, port) as crowd:
+        for count in GAME_COUNTS:
+            await crowd.grow_to(count)
+            await crowd.stagger()
+            results.add(f"paced/{count}", await cost_of(crowd.play_at(RATE, SECONDS), server))
+            results.add(f"flat/{count}", await cost_of(crowd.play_flat_out(SECONDS), server))
+
+
+async def sockets(port: int, server: ProcessTree, results: Results) -> None:
+    async with Crowd(RumpusSeat, port) as crowd:
+        before = server.resident_bytes()
+        await crowd.grow_to(HELD_SOCKETS // 2)
+        await asyncio.sleep(2)
+        figures = await cost_of_waiting(QUIET_SECONDS, server)
+        figures |= by_part("socket_kib", before, server.resident_bytes(), 1 / 1024 / HELD_SOCKETS)
+        # Long enough for a move in every game, which shows that every socket is still served.
+        results.add(
+            "sockets", figures | await cost_of(crowd.play_at(RATE, HELD_SOCKETS * 0.55 / RATE), server)
+        )
+
+
+async def clicks(port: int, server: ProcessTree, results: Results) -> None:
+    async def click() -> list[float]:
+        await load.play()
+        tally = load.take_tally()
+        if tally.errors or tally.unfinished:
+            raise LoadFailed(f"{tally.unfinished} clicks were unfinished; errors: {dict(tally.errors)}")
+        return tally.latencies
+
+    async with Load(Plan(f"http://127.0.0.1:{port}", "minesweeper", 1, 100, CLICK_RATE, 4)) as load:
+        await load.seat()
+        results.add("clicks", await cost_of(click(), server))
+
+
+async def matches(port: int, server: ProcessTree, results: Results) -> None:
+    async with AsyncExitStack() as connected:
+        url = f"http://127.0.0.1:{port}"
+        clients = [await connected.enter_async_context(Client(url, reconnect=False)) for _ in range(SEEKERS)]
+        results.add("matches", await cost_of(match_flat_out(clients, 3), server))
+
+
+ROWS: dict[str, Callable[[int, ProcessTree, Results], Awaitable[None]]]
+ROWS = {row.__name__: row for row in (idle, games, sockets, clicks, matches)}
+ONCE = ("idle", "sockets")  # each is already a long average
+
+
+async def measure(rows: list[str], runs: int, results: Results) -> None:
+    for repeat in range(runs):
+        for row in rows:
+            if not (repeat and row in ONCE):
+                with SERVERS["rumpus"].running() as (port, server):
+                    await ROWS[row](port, server, results)
+
+
+def main() -> None:
+    options = parser_for(__doc__, list(ROWS), runs=3).parse_args()
+    files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    if {"games", "sockets"} & set(options.rows) and 0 < files < HELD_SOCKETS + 100:
+        sys.exit(f"A process needs {HELD_SOCKETS + 100:,} open files, and `ulimit -Hn` allows {files:,}.")
+    results = Results(this_machine() | {"Runs": str(options.runs)})
+    run(measure(options.rows, options.runs, results))
+    finish("growth", results, growth_tables.sections(results), options.json)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,55 @@
+"""Rumpus, in JSON, as its web client speaks it."""
+
+import asyncio
+from typing import Any, Self
+
+from picows import WSMsgType
+from pydantic_core import from_json
+
+from benchmarks.load.match import Match, Seat
+
+
+class RumpusSeat(Seat):
+    def __init__(self, match: Match) -> None:
+        super().__init__(match)
+        self._uid = ""
+        self._gid = b""
+        self._requests = 0
+        self._reply: asyncio.Future[dict[str, Any]] | None = None
+
+    @classmethod
+    async def fill(cls, match: Match, port: int) -> list[Self]:
+        seats = [cls(match), cls(match)]
+        for seat in seats:
+            await seat.connect(port, "/ws")
+            seat._uid = (await seat._ask(b"login", b""))["uid"]
+        room = await seats[0]._ask(b"newgame", b'"game":"tictactoe"')
+        for seat in seats:
+            seat._gid = b'"gid":"%s"' % room["gid"].encode()
+            await seat._ask(b"join", seat._gid)
+        return seats
+
+    def move(self, cell: int) -> None:
+        self._send(b"move", b'%s,"cell":%d' % (self._gid, cell))
+
+    def restart(self) -> None:
+        self._send(b"restart", self._gid)
+
+    def receive(self, payload: bytes) -> None:
+        message = from_json(payload)
+        data = message.get("data", {})
+        self.hear(message["type"], data, self._uid)
+        if self._reply and "id" in message and data["result"]:
+            self._reply.set_result(data)
+            self._reply = None
+
+    def _ask(self, kind: bytes, fields: bytes) -> asyncio.Future[dict[str, Any]]:
+        self._reply = asyncio.Future()
+        self._send(kind, fields)
+        return self._reply
+
+    def _send(self, kind: bytes, fields: bytes) -> None:
+        self._requests += 1
+        self.socket.send(
+            WSMsgType.TEXT, b'{"type":"%s","data":{%s},"id":%d}' % (kind, fields, self._requests)
+        )

@@ -1,0 +1,1 @@
+"""Turns measurements into the tables and the chart of docs/performance.md."""

@@ -1,0 +1,100 @@
+"""The growth measurements' tables. A subset of the runs gives a subset of the rows."""
+
+from benchmarks.report.comparison import verdict
+from benchmarks.report.markdown import PARTS, number, setup, table, with_range
+from benchmarks.results import Results
+
+GAME_COUNTS = (500, 2000, 5000)
+RATE = 2000
+HELD_SOCKETS = 15_000
+CLICK_RATE = 50
+MOST_IDLE_PERCENT = 2
+
+COSTS = [
+    ("Idle: CPU, % of a core", "idle", "cpu_percent"),
+    (f"{HELD_SOCKETS:,} seated sockets, waiting: CPU, % of a core", "sockets", "cpu_percent"),
+    (f"{HELD_SOCKETS:,} seated sockets: memory a socket, KiB", "sockets", "socket_kib"),
+    (f"A move, {GAME_COUNTS[-1]:,} games flat out: CPU, µs", f"flat/{GAME_COUNTS[-1]}", "cpu_us"),
+    (
+        f"A move, {GAME_COUNTS[-1]:,} games at {RATE:,} a second: CPU, µs",
+        f"paced/{GAME_COUNTS[-1]}",
+        "cpu_us",
+    ),
+    ("A click among 100 players: CPU, µs", "clicks", "cpu_us"),
+    ("A match, from search to leaving: CPU, µs", "matches", "cpu_us"),
+]
+
+
+def sections(results: Results) -> dict[str, str]:
+    return {
+        "games": _games(results),
+        "findings": _findings(results),
+        "costs": _costs(results),
+        "growth-setup": setup(results),
+    }
+
+
+def matchmaker_ceiling(results: Results) -> float:
+    """Matches a second that would fill one core."""
+    return 1e6 / results.median("matches", "cpu_us.matchmaker")
+
+
+def _games(results: Results) -> str:
+    head = ["Games", "CPU a move flat out, µs", "Moves a second", f"CPU a move at {RATE:,} a second, µs"]
+    rows = [
+        [
+            f"{count:,}",
+            with_range(results, f"flat/{count}", "cpu_us"),
+            number(results.median(f"flat/{count}", "per_second")),
+            with_range(results, f"paced/{count}", "cpu_us"),
+            number(results.median(f"paced/{count}", "median_ms")),
+        ]
+        for count in GAME_COUNTS
+        if f"flat/{count}" in results.runs
+    ]
+    return table([*head, "Its median latency, ms"], rows)
+
+
+def _costs(results: Results) -> str:
+    rows = [
+        [title, number(results.median(case, figure))]
+        + [number(results.median(case, f"{figure}.{part}")) for part in PARTS]
+        for title, case, figure in COSTS
+        if case in results.runs
+    ]
+    return table(["", "Whole", *PARTS], rows)
+
+
+def _findings(results: Results) -> str:
+    def latency(case: str) -> str:
+        median, p99 = (number(results.median(case, figure)) for figure in ("median_ms", "p99_ms"))
+        return f"{median} ms at the median and {p99} ms at the 99th percentile"
+
+    lines = []
+    fewest, most = GAME_COUNTS[0], GAME_COUNTS[-1]
+    if f"flat/{most}" in results.runs:
+        flat, paced = (
+            results.median(f"{pace}/{most}", "cpu_us") / results.median(f"{pace}/{fewest}", "cpu_us")
+            for pace in ("flat", "paced")
+        )
+        lines.append(
+            f"With {most:,} games a move costs {flat:.2f} times what it does with {fewest:,} flat out, "
+            f"and {paced:.2f} times at the fixed rate."
+        )
+    if "sockets" in results.runs:
+        lines.append(
+            f"One gateway held {HELD_SOCKETS:,} seated sockets and lost none. They then made {RATE:,} moves "
+            f"a second, which took {latency('sockets')}."
+        )
+    if "idle" in results.runs:
+        outcome = verdict(results.median("idle", "cpu_percent") / 100, MOST_IDLE_PERCENT / 100)
+        lines.append(f"An idle `rumpus up` should use under {MOST_IDLE_PERCENT}% of a core: {outcome}.")
+    if "clicks" in results.runs:
+        lines.append(f"At {CLICK_RATE} a second, a click in a 100-player room took {latency('clicks')}.")
+    if "matches" in results.runs:
+        lines.append(
+            f"This machine made {number(results.median('matches', 'per_second'))} matches a second, while "
+            "also running their players and rooms. By its CPU a match, a matchmaker with a core to itself "
+            f"would make {number(round(matchmaker_ceiling(results), -2))}."
+        )
+    return "\n".join(f"- {line}" for line in lines)

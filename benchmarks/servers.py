@@ -1,0 +1,97 @@
+"""The servers under test, each started afresh on loopback and ended with all of its processes."""
+
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from benchmarks.install import CACHE, node_peer, python_peer
+from benchmarks.load.colyseus_seats import MessagesSeat, StateSeat
+from benchmarks.load.match import Seat
+from benchmarks.load.rumpus_seat import RumpusSeat
+from benchmarks.load.socketio_seats import BoardgameSeat, PythonSocketIoSeat
+from benchmarks.usage import ProcessTree
+from rumpus_ops.up.network import gateway_health
+from rumpus_ops.up.process_group import ProcessGroup
+from rumpus_ops.up.redis_program import find_redis
+
+START_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Server:
+    title: str
+    dialect: type[Seat]
+    commands: Callable[[int, Path], list[list[str]]]
+    """What to run, given a port and a folder for data."""
+    is_ready: Callable[[int], bool]
+
+    @contextmanager
+    def running(self) -> Iterator[tuple[int, ProcessTree]]:
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            port = probe.getsockname()[1]
+        environment = os.environ | {"RUMPUS_RATE_LIMIT": "0", "NODE_ENV": "production"}
+        environment.pop("RUMPUS_REDIS_URL", None)  # another Redis would be outside the sum
+        CACHE.mkdir(exist_ok=True)
+        # Not the system's temporary folder, which may be in memory, where fsync costs nothing.
+        with (
+            tempfile.TemporaryDirectory(dir=CACHE, prefix="run-", ignore_cleanup_errors=True) as folder,
+            closing(ProcessGroup()) as group,
+        ):
+            started = [
+                group.start(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL)
+                for command in self.commands(port, Path(folder))
+            ]
+            deadline = time.monotonic() + START_SECONDS
+            while not self.is_ready(port):
+                if time.monotonic() > deadline or any(each.poll() is not None for each in started):
+                    sys.exit(f"{self.title} did not start.")
+                time.sleep(0.05)
+            tree = ProcessTree([psutil.Process(each.pid) for each in started])
+            yield port, tree
+            for each in started:
+                each.kill()
+                each.wait()
+
+
+def _rumpus(port: int, folder: Path) -> list[list[str]]:
+    return [[str(Path(sys.executable).with_name("rumpus")), "up", "--port", str(port), "--data", str(folder)]]
+
+
+def _node(script: str) -> Callable[[int, Path], list[list[str]]]:
+    return lambda port, _: [[*node_peer(script), str(port)]]
+
+
+def _socketio(port: int, _: Path) -> list[list[str]]:
+    # A unix socket, as `rumpus up` uses. This path to it is short however deep the folder is.
+    return [
+        [find_redis(), "--port", "0", "--unixsocket", "redis.sock", "--save", ""],
+        [*python_peer("socketio_redis.py"), str(port), "/proc/self/cwd/redis.sock"],
+    ]
+
+
+def _serves_every_game(port: int) -> bool:
+    health = gateway_health(port)
+    return bool(health and health["ready"] and not health["absent"])
+
+
+def _listens(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+SERVERS = {
+    "rumpus": Server("Rumpus", RumpusSeat, _rumpus, _serves_every_game),
+    "colyseus": Server("Colyseus, plain messages", MessagesSeat, _node("colyseus_messages.js"), _listens),
+    "colyseus-sync": Server("Colyseus, state sync", StateSeat, _node("colyseus_state.js"), _listens),
+    "boardgame": Server("boardgame.io, in memory", BoardgameSeat, _node("boardgame.js"), _listens),
+    "socketio": Server("python-socketio, Redis", PythonSocketIoSeat, _socketio, _listens),
+}

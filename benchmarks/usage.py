@@ -1,0 +1,78 @@
+"""What a server costs, summed over its whole process tree."""
+
+import asyncio
+import time
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from statistics import quantiles
+
+import psutil
+
+# The first of these words in a command line says which part of the server a process is.
+PARTS = {"redis-server": "Redis", "valkey-server": "Redis", "gateway": "gateway", "matchmaker": "matchmaker"}
+PARTS |= {"worker": "workers", "up": "supervisor", "/bin/sh": "supervisor"}
+
+Amounts = defaultdict[str, float]
+"""For each part of a server."""
+
+
+@dataclass
+class ProcessTree:
+    roots: list[psutil.Process]
+
+    def processes(self) -> list[psutil.Process]:
+        return [process for root in self.roots for process in (root, *root.children(recursive=True))]
+
+    def cpu_seconds(self) -> Amounts:
+        """User and system time of every thread, and of children that have ended, such as Redis's forks."""
+        return self._sum(lambda process: sum(process.cpu_times()[:4]))
+
+    def resident_bytes(self) -> Amounts:
+        return self._sum(lambda process: process.memory_info().rss)
+
+    def proportional_bytes(self) -> Amounts:
+        """Like `resident_bytes`, but a page that several processes share is counted once."""
+        return self._sum(lambda process: process.memory_full_info().pss)
+
+    def _sum(self, read: Callable[[psutil.Process], float]) -> Amounts:
+        total: Amounts = defaultdict(float)
+        for process in self.processes():
+            with suppress(psutil.NoSuchProcess):
+                total[next(_parts_named(process), "server")] += read(process)
+        return total
+
+
+def _parts_named(process: psutil.Process) -> Iterator[str]:
+    return (PARTS[word] for word in (process.name(), *process.cmdline()) if word in PARTS)
+
+
+async def cost_of(play: Awaitable[list[float]], server: ProcessTree) -> dict[str, float]:
+    """Await a load that returns one latency an action, and give its figures. `cpu_us` is an action's."""
+    before = server.cpu_seconds()
+    started, own_cpu = time.perf_counter(), time.process_time()
+    latencies = await play
+    seconds, own_cpu = time.perf_counter() - started, time.process_time() - own_cpu
+    after = server.cpu_seconds()
+    percentiles = quantiles(latencies, n=100, method="inclusive")
+    return {
+        "per_second": len(latencies) / seconds,
+        "median_ms": percentiles[49] * 1e3,
+        "p99_ms": percentiles[98] * 1e3,
+        "driver_us": own_cpu / len(latencies) * 1e6,
+        **by_part("cpu_us", before, after, 1e6 / len(latencies)),
+    }
+
+
+async def cost_of_waiting(seconds: float, server: ProcessTree) -> dict[str, float]:
+    """`cpu_percent` is of one core."""
+    before = server.cpu_seconds()
+    await asyncio.sleep(seconds)
+    return by_part("cpu_percent", before, server.cpu_seconds(), 100 / seconds)
+
+
+def by_part(name: str, before: Amounts, after: Amounts, scale: float) -> dict[str, float]:
+    """The whole rise under `name`, and each part's under `name.part`."""
+    rises = {f"{name}.{part}": (after[part] - before[part]) * scale for part in before | after}
+    return {name: sum(rises.values())} | rises
