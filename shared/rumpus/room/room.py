@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from random import Random
 from typing import Self
 
-from rumpus.game import Created, Game, Member, Properties, Refused, RoomSettings
+from rumpus.game import Created, Game, Interrupted, Member, Properties, Refused, RoomSettings
 from rumpus.game.state import Effects, RoomState, Watcher
 from rumpus.messages.pushes import Renamed
 from rumpus.messages.requests import ROOM_REQUESTS, Chat, Join, Signal
@@ -86,6 +86,13 @@ class Room:
         before = self._shown(step)
         for connection in connections:
             seating.drop(step, connection, by_server)
+        return self._finish(step, before)
+
+    def interrupt(self, now: float, uid: str) -> Effects:
+        step = self.step(now)
+        before = self._shown(step)
+        if uid in self.state.members:
+            step.tell(Interrupted(uid))
         return self._finish(step, before)
 
     def rename(self, now: float, uid: str, name: str) -> Effects:

@@ -1,0 +1,90 @@
+"""All that a machine asks for between two commits."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from rumpus import frames
+from rumpus.frames import Frame
+from rumpus_bus.engine.peers import Parcel, Peer
+from rumpus_bus.envelopes import BINARY, GATEWAY_ID_LENGTH, Command
+from rumpus_bus.keys import Lane
+
+LARGEST_PARCEL = 1_000_000
+"""In bytes. Redis cuts off a subscriber that falls 32 MB behind."""
+
+# An ordinary request's allowance. One that takes more counts as several against the rate limit.
+_SECONDS_A_REQUEST = 0.001
+_BYTES_A_REQUEST = 32_000
+_DEAREST_REQUEST = 60
+
+_RECENT_SECONDS = 0.25
+
+
+class Batch:
+    def __init__(self, now: float, peers: dict[str, Peer]) -> None:
+        self.now = now
+        """The lane's clock."""
+        self.peers = peers
+        self.bytes_sent = 0
+        self.clear()
+
+    def clear(self) -> None:
+        self.items: dict[str, bytes | None] = {}
+        """The service's state to store, by name. None deletes."""
+        self.codes: dict[str, str | None] = {}
+        """Rooms made, by code, with their game. None for one deleted."""
+        self.letters: list[tuple[Lane, Command]] = []
+        self.parcels: defaultdict[str, Parcel] = defaultdict(Parcel)
+        self.full = False
+
+    def answer(self, connection: str, reply: Frame) -> None:
+        """Reply to a connection's request, which lets its gateway send the next."""
+        binary = connection[GATEWAY_ID_LENGTH] == BINARY
+        parcel = self.parcels[connection[:GATEWAY_ID_LENGTH]]
+        parcel.deliveries.append((frames.encode(reply, binary), binary, [connection]))
+        parcel.answered.append(connection)
+
+    def send(self, frame: Frame, connections: Sequence[str]) -> None:
+        """Encode a frame once for each encoding, and address it once to each gateway."""
+        alike: dict[str, list[str]] = {}
+        for connection in connections:
+            alike.setdefault(connection[: GATEWAY_ID_LENGTH + 1], []).append(connection)
+        payloads: dict[bool, bytes] = {}
+        for prefix, group in alike.items():
+            binary = prefix[-1] == BINARY
+            payload = payloads[binary] = payloads.get(binary) or frames.encode(frame, binary)
+            parcel = self.parcels[prefix[:-1]]
+            parcel.deliveries.append((payload, binary, group))
+            parcel.size += len(payload) + 16 * len(group)
+            self.bytes_sent += len(payload) * len(group)
+            if parcel.size > LARGEST_PARCEL:
+                self.full = True
+
+    def move(self, connection: str, place: str, inside: bool) -> None:
+        """Tell a connection's gateway that it is now in, or out of, a room or a seek."""
+        self.parcels[connection[:GATEWAY_ID_LENGTH]].moves.append((connection, place, inside))
+
+    def charge(self, connection: str, seconds: float, bytes_sent: int = 0) -> None:
+        cost = seconds / _SECONDS_A_REQUEST + bytes_sent / _BYTES_A_REQUEST
+        if cost > 1:
+            self.parcels[connection[:GATEWAY_ID_LENGTH]].costs.append(
+                (connection, min(cost, _DEAREST_REQUEST))
+            )
+
+    def post(self, lane: Lane, body: Command) -> None:
+        """Send a letter until it is confirmed or too late. `Machine.settle` is told which."""
+        self.letters.append((lane, body))
+
+    def reachable(self, connections: Iterable[str], since: float) -> bool:
+        """Whether their gateways are known to have been alive at that time. Asks any that is not.
+
+        A timer waits for this, so that nobody runs out of time behind a gateway that has just died.
+        """
+        known = True
+        for gateway in {connection[:GATEWAY_ID_LENGTH] for connection in connections}:
+            peer = self.peers.get(gateway)
+            if peer and peer.heard < since - _RECENT_SECONDS:
+                known = False
+                if not peer.probed:
+                    peer.probed = self.parcels[gateway].probe = True
+        return known

@@ -1,0 +1,172 @@
+"""The loop of an owner: load, read, apply, commit."""
+
+import asyncio
+import math
+import secrets
+import time
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from typing import Any
+
+import structlog
+
+from rumpus_bus import scripts
+from rumpus_bus.bus import Bus
+from rumpus_bus.engine.machine import MachineFactory
+from rumpus_bus.engine.partition import Partition
+from rumpus_bus.errors import BusError
+from rumpus_bus.keys import Lane
+from rumpus_bus.pipe import Pipe, RedisCommand
+
+BATCH_SECONDS = 0.05
+MOST_ENTRIES_A_READ = 200
+
+# A read that is blocked while its slot migrates misses new entries, so a lane in use blocks briefly.
+_BLOCK_SECONDS = 0.2
+_IDLE_BLOCK_SECONDS = 1.0
+_STALL_SECONDS = 0.3
+"""A turn of the loop that overruns by more than this was an outage, and the clocks skip the rest of it."""
+_RETRY_SECONDS = 0.1
+
+log = structlog.get_logger()
+
+
+class Consumer:
+    """Serves lanes that one command can read together: all of them, or in a cluster just one."""
+
+    def __init__(self, bus: Bus, make_machine: MachineFactory, on_loss: Callable[[], None]) -> None:
+        self.partitions: dict[str, Partition] = {}
+        """By stream."""
+        self._bus = bus
+        self._make_machine = make_machine
+        self._on_loss = on_loss
+        self._to_load: list[Lane] = []
+        self._granted = asyncio.Event()
+        self._reading: Pipe | None = None
+        self._last_turn = time.monotonic()
+        self._turns = 0
+
+    def grant(self, lanes: Collection[Lane]) -> None:
+        """Serve just these. A lane whose commit has failed is loaded again only on a later grant."""
+        streams = {lane.stream for lane in lanes}
+        self.partitions = {stream: each for stream, each in self.partitions.items() if stream in streams}
+        self._to_load = [lane for lane in lanes if lane.stream not in self.partitions]
+        if self._to_load:
+            self._granted.set()
+            if self._reading:
+                # Cuts short a blocked read. Nothing is lost: reading changes nothing.
+                self._reading.close()
+
+    async def run(self) -> None:
+        try:
+            while True:
+                if not self.partitions:
+                    await self._granted.wait()
+                if self._granted.is_set():
+                    await self._load()
+                if self.partitions and await self._read():
+                    await self._work_and_commit()
+        finally:
+            if self._reading:
+                self._reading.close()
+
+    async def _load(self) -> None:
+        call, lanes = self._bus.call, self._to_load
+        loads = [
+            asyncio.gather(
+                call(lane.stream, "EVALSHA", scripts.LOAD, 1, lane.progress, secrets.token_bytes(12)),
+                # Were another owner to commit between the two, it would have replaced this fence first.
+                call(lane.stream, "HGETALL", lane.items),
+                return_exceptions=True,
+            )
+            for lane in lanes
+        ]
+        for lane, load in zip(lanes, loads, strict=True):
+            progress, items = await load
+            if isinstance(progress, list) and isinstance(items, list):
+                self.partitions[lane.stream] = Partition(
+                    lane, _fields(progress), _fields(items), self._make_machine
+                )
+                # Lets the leases be renewed between large lanes.
+                await asyncio.sleep(0)
+        self._to_load = [lane for lane in self._to_load if lane not in lanes]
+        if not self._to_load:
+            self._granted.clear()
+        self._last_turn = time.monotonic()
+
+    async def _read(self) -> bool:
+        """Fetch new entries for each lane that has none waiting, and move the clocks on."""
+        partitions = list(self.partitions.values())
+        hungry = {each.lane.stream: each for each in partitions if not each.entries}
+        wait = _time_to_wait(partitions) if len(hungry) == len(partitions) else 0
+        try:
+            found = await self._fetch(hungry, wait) if hungry else ()
+        except BusError:
+            if not self._granted.is_set():
+                await asyncio.sleep(_RETRY_SECONDS)
+            self._last_turn = time.monotonic()
+            return False
+        for stream, entries in found:
+            hungry[stream.decode()].entries.extend([(entry_id, fields[1]) for entry_id, fields in entries])
+        now = time.monotonic()
+        elapsed, self._last_turn = min(now - self._last_turn, wait + _STALL_SECONDS), now
+        for partition in hungry.values():
+            if len(partition.entries) < MOST_ENTRIES_A_READ:
+                partition.horizon = partition.batch.now
+        for partition in partitions:
+            partition.batch.now += elapsed
+        return True
+
+    async def _fetch(self, hungry: dict[str, Partition], wait: float) -> Any:
+        node = self._bus.node(next(iter(hungry)))
+        if self._reading is None or self._reading.closed or self._reading.node != node:
+            if self._reading:
+                self._reading.close()
+            self._reading = self._bus.open_pipe(node)
+        block: RedisCommand = ("BLOCK", math.ceil(wait * 1000)) if wait > 0 else ()
+        cursors = [partition.cursor for partition in hungry.values()]
+        command = ("XREAD", "COUNT", MOST_ENTRIES_A_READ, *block, "STREAMS", *hungry, *cursors)
+        return await self._reading.call(command) or ()
+
+    async def _work_and_commit(self) -> None:
+        end = time.perf_counter() + BATCH_SECONDS
+
+        def has_time() -> bool:
+            return time.perf_counter() < end
+
+        # A different lane goes first each time, so that a busy one cannot starve the rest.
+        partitions = list(self.partitions.values())
+        self._turns += 1
+        first = self._turns % max(1, len(partitions))
+        sent = []
+        for partition in partitions[first:] + partitions[:first]:
+            partition.work(has_time)
+            if commit := partition.take_commit():
+                sent.append((commit, self._bus.call(commit.lane.stream, *commit.command())))
+        for commit, outcome in sent:
+            stored = False
+            with suppress(BusError):
+                stored = await outcome
+            if stored:
+                for lane, entry in commit.mail:
+                    # Whoever misses it asks again.
+                    self._bus.append(lane, entry, even_if_full=True).add_done_callback(
+                        asyncio.Future.exception
+                    )
+            elif self.partitions.pop(commit.lane.stream, None):
+                log.debug("a commit did not go through", lane=commit.lane.stream)
+                self._on_loss()
+
+
+def _time_to_wait(partitions: list[Partition]) -> float:
+    wait = _IDLE_BLOCK_SECONDS
+    for partition in partitions:
+        if wait > _BLOCK_SECONDS and partition.has_gateways:
+            wait = _BLOCK_SECONDS
+        if (deadline := partition.machine.deadline()) is not None:
+            wait = min(wait, deadline - partition.batch.now)
+    return max(0, wait)
+
+
+def _fields(reply: list[bytes]) -> dict[str, bytes]:
+    return dict(zip(map(bytes.decode, reply[::2]), reply[1::2], strict=True))

@@ -1,0 +1,44 @@
+"""What a service gives the engine."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+
+from rumpus_bus.counts import Figures
+from rumpus_bus.engine.batch import Batch
+from rumpus_bus.envelopes import Command
+
+
+class Machine(ABC):
+    """One lane's state in memory. It does no I/O: all that it stores and says goes through its `Batch`."""
+
+    @abstractmethod
+    def handle(self, command: Command) -> None:
+        """Apply one of a gateway's commands."""
+
+    @abstractmethod
+    def drop_gateway(self, gateway: str) -> None:
+        """Forget every connection of this gateway. Their players are not to blame."""
+
+    @abstractmethod
+    def figures(self) -> Figures:
+        """Counts for others to read, stored with each commit."""
+
+    def receive(self, body: Command) -> bool:
+        """Apply a letter, once, and say whether it was accepted."""
+        return False
+
+    def settle(self, body: Command, accepted: bool) -> None:
+        """Learn what became of a letter that this lane posted."""
+        raise NotImplementedError
+
+    def deadline(self) -> float | None:
+        """When the next timer is due, on the lane's clock."""
+        return None
+
+    def run_timers(self, horizon: float, has_time: Callable[[], bool]) -> None:
+        """Run the timers that are due by `horizon`, for as long as the batch has time."""
+        return
+
+
+MachineFactory = Callable[[Batch, dict[str, bytes]], Machine]
+"""Builds a machine from its stored items."""

@@ -1,0 +1,63 @@
+"""The names of the engine's keys and channels. All that belongs to partition p has the hash tag `{p}`."""
+
+import zlib
+from dataclasses import dataclass
+from functools import cached_property
+
+INSTALLATION = "rumpus:installation"
+
+# Every other service is named after its game, and a game's name has no dot.
+PRESENCE = "lobby.presence"
+SEEKS = "lobby.seeks"
+
+
+@dataclass(frozen=True)
+class Lane:
+    """One service's share of one partition. Its keys are permanent: a new stream could restart its ids."""
+
+    service: str
+    partition: int
+
+    @cached_property
+    def stream(self) -> str:
+        return self._key("stream")
+
+    @cached_property
+    def progress(self) -> str:
+        """A hash of the engine's own state: the fence, the cursor, the clock and the outbox."""
+        return self._key("progress")
+
+    @cached_property
+    def items(self) -> str:
+        """A hash of the service's state. For a game, its rooms by code."""
+        return self._key("items")
+
+    def _key(self, name: str) -> str:
+        return f"rumpus:{{{self.partition}}}:{self.service}:{name}"
+
+
+SEEKS_LANE = Lane(SEEKS, 0)
+
+
+def partition_of(name: str, partitions: int) -> int:
+    """Where a room's code, or a player's uid, belongs."""
+    return zlib.crc32(name.encode()) % partitions
+
+
+def codes(partition: int) -> str:
+    """A hash from a room's code to its game."""
+    return f"rumpus:{{{partition}}}:codes"
+
+
+def counts(partition: int) -> str:
+    """A hash from a service to its figures here."""
+    return f"rumpus:{{{partition}}}:counts"
+
+
+def channel(partition: int, gateway: str) -> str:
+    return f"rumpus:{{{partition}}}:to:{gateway}"
+
+
+def leases(service: str) -> str:
+    """A hash of the service's replicas and who holds each partition. It expires with the last replica."""
+    return f"rumpus:leases:{service}"

@@ -1,0 +1,163 @@
+"""A pipelined connection to one Redis node, on hiredis's packer and reader.
+
+It is the path of every move. Unlike redis-py's, it never retries a write or resubscribes in silence,
+and it says whether a failed command can have been applied.
+"""
+
+import asyncio
+import ssl
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, cast
+
+import hiredis
+
+from rumpus_bus.errors import BusError, NotApplied
+
+Argument = str | bytes | int
+RedisCommand = tuple[Argument, ...]
+
+CONNECT_SECONDS = 2
+SILENCE_SECONDS = 4
+
+# Its stub wrongly allows only a tuple of one.
+_pack = cast(Callable[[RedisCommand], bytes], hiredis.pack_command)
+
+
+@dataclass(frozen=True)
+class Node:
+    host: str
+    """Or a unix socket's path, if there is no port."""
+    port: int | None
+    tls: ssl.SSLContext | None
+
+
+class Pipe(asyncio.Protocol):
+    """It connects by itself, once. After `closed`, make another."""
+
+    def __init__(
+        self,
+        node: Node,
+        greeting: Sequence[RedisCommand],
+        on_trouble: Callable[[], None],
+        on_push: Callable[[Any], None] | None = None,
+    ) -> None:
+        self.node = node
+        self.closed = False
+        self._on_trouble = on_trouble
+        self._on_push = on_push
+        self._loop = asyncio.get_running_loop()
+        self._reader = hiredis.Reader()
+        self._transport: asyncio.Transport | None = None
+        self._greeted = False
+        self._unsent: list[bytes] = []
+        self._unsent_answers: list[asyncio.Future[Any]] = []
+        self._answers: deque[asyncio.Future[Any]] = deque()
+        self._watchdog: asyncio.TimerHandle | None = None
+        self._heard = False
+        self._connecting = self._loop.create_task(self._connect(greeting))
+
+    def call(self, command: RedisCommand) -> asyncio.Future[Any]:
+        """The reply, or a `BusError`. Commands given in one turn of the event loop share one write."""
+        answer = self._loop.create_future()
+        if self.closed:
+            answer.set_exception(NotApplied("the connection to Redis is closed"))
+        else:
+            self._unsent_answers.append(answer)
+            self.send(command)
+        return answer
+
+    def send(self, command: RedisCommand) -> None:
+        """For a subscriber, whose replies all go to `on_push`, as does a `BusError` if the pipe fails."""
+        if self._greeted and not self._unsent:
+            self._loop.call_soon(self._flush)
+        self._unsent.append(_pack(command))
+
+    def close(self, reason: str = "the connection to Redis was closed") -> None:
+        if self.closed:
+            return
+        self.closed = True
+        self._connecting.cancel()
+        if self._transport:
+            self._transport.abort()
+        for answers, failure in ((self._answers, BusError), (self._unsent_answers, NotApplied)):
+            for answer in answers:
+                if not answer.done():
+                    answer.set_exception(failure(reason))
+
+    def data_received(self, data: bytes) -> None:
+        self._heard = True
+        self._reader.feed(data)
+        while not self.closed and (reply := self._reader.gets()) is not False:
+            if not self._answers:
+                if self._on_push:
+                    self._on_push(reply)
+            elif (answer := self._answers.popleft()).done():
+                continue
+            elif isinstance(reply, hiredis.ReplyError):
+                answer.set_exception(NotApplied(str(reply)))
+                self._consider(str(reply))
+            else:
+                answer.set_result(reply)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._fail("the connection to Redis was lost")
+
+    async def _connect(self, greeting: Sequence[RedisCommand]) -> None:
+        node, loop = self.node, self._loop
+        try:
+            async with asyncio.timeout(CONNECT_SECONDS):
+                if node.port is None:
+                    transport, _ = await loop.create_unix_connection(lambda: self, node.host)
+                else:
+                    transport, _ = await loop.create_connection(
+                        lambda: self, node.host, node.port, ssl=node.tls
+                    )
+            self._transport = transport
+            answers = [loop.create_future() for _ in greeting]
+            self._write([_pack(command) for command in greeting], answers)
+            await asyncio.gather(*answers)
+        except (OSError, BusError) as error:
+            self._fail(str(error) or "Redis did not accept the connection in time")
+        else:
+            self._greeted = True
+            self._flush()
+
+    def _flush(self) -> None:
+        if self._unsent and not self.closed:
+            self._write(self._unsent, self._unsent_answers)
+            self._unsent, self._unsent_answers = [], []
+
+    def _write(self, packed: list[bytes], answers: list[asyncio.Future[Any]]) -> None:
+        transport = cast(asyncio.Transport, self._transport)
+        self._answers.extend(answers)
+        if not transport.is_closing():
+            transport.write(b"".join(packed))
+        if self._watchdog is None:
+            self._watch()
+
+    def _watch(self) -> None:
+        self._heard = False
+        self._watchdog = self._loop.call_later(SILENCE_SECONDS, self._check_silence)
+
+    def _check_silence(self) -> None:
+        self._watchdog = None
+        if not self._heard:
+            self._fail("Redis has stopped answering")
+        elif self._answers:
+            self._watch()
+
+    def _consider(self, error: str) -> None:
+        if error.startswith(("NOSCRIPT", "READONLY", "UNBLOCKED")):
+            # A new connection loads the scripts again, and may reach the new primary.
+            self._loop.call_soon(self._fail, error)
+        elif error.startswith(("MOVED", "ASK", "TRYAGAIN", "CLUSTERDOWN")):
+            self._on_trouble()
+
+    def _fail(self, reason: str) -> None:
+        if not self.closed:
+            self.close(reason)
+            self._on_trouble()
+            if self._on_push:
+                self._on_push(BusError(reason))
