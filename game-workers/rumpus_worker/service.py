@@ -1,0 +1,29 @@
+"""A worker: one game's rooms on the partition engine."""
+
+import asyncio
+from functools import partial
+
+from rumpus.catalog import installed_games
+from rumpus.game import RoomSettings
+from rumpus_bus.bus import connect
+from rumpus_bus.engine import run_replica
+from rumpus_bus.errors import StartupError
+from rumpus_bus.settings import Settings
+from rumpus_worker.rooms import Rooms
+
+
+async def serve(settings: Settings, stop: asyncio.Event, game_name: str) -> None:
+    games = installed_games(settings.game_files)
+    if game_name not in games:
+        raise StartupError(f"no game is named {game_name!r}; these are installed: {', '.join(sorted(games))}")
+    room_settings = RoomSettings(
+        grace_seconds=settings.grace_seconds,
+        idle_seconds=settings.idle_seconds,
+        move_seconds=settings.move_seconds,
+        master_timeout_seconds=settings.master_timeout_seconds,
+        chat=settings.chat,
+    )
+    async with connect(settings) as bus:
+        await run_replica(
+            bus, game_name, bus.partitions, partial(Rooms, games[game_name], room_settings), stop
+        )

@@ -1,0 +1,20 @@
+"""The matchmaker: presence in every partition, and all seeks in one."""
+
+import asyncio
+from functools import partial
+
+from rumpus.catalog import installed_games
+from rumpus_bus import keys
+from rumpus_bus.bus import connect
+from rumpus_bus.engine import run_replica
+from rumpus_bus.settings import Settings
+from rumpus_matchmaker.presence import Presence
+from rumpus_matchmaker.seeks import Seeks
+
+
+async def serve(settings: Settings, stop: asyncio.Event) -> None:
+    games = installed_games(settings.game_files)
+    sizes = {name: size for name, rules in games.items() if (size := rules.spec.search_size)}
+    async with connect(settings) as bus, asyncio.TaskGroup() as group:
+        group.create_task(run_replica(bus, keys.PRESENCE, bus.partitions, Presence, stop))
+        group.create_task(run_replica(bus, keys.SEEKS, 1, partial(Seeks, sizes, bus.lane), stop))
