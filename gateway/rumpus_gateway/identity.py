@@ -1,0 +1,72 @@
+"""Who a player is. A token is signed, so a player who never renames is stored nowhere."""
+
+import secrets
+from typing import NamedTuple
+
+from itsdangerous import BadData, URLSafeSerializer
+
+from rumpus.messages import Refused
+from rumpus_bus import envelopes
+from rumpus_bus.bus import Bus
+
+TOKEN_FORMAT = 1
+DEVICE_LINK_SECONDS = 120
+NAME_SECONDS = 365 * 24 * 3600
+"""How long tokens from before a renaming go on getting the new name."""
+
+_MOODS = (
+    "Brave Breezy Bright Cheery Clever Cosy Dapper Eager Jolly Lucky Merry Nimble Plucky Sunny Swift Witty"
+)
+_ANIMALS = "Badger Bison Finch Gecko Heron Ibex Koala Lemur Lynx Marmot Newt Otter Panda Puffin Quokka Wombat"
+
+
+class Player(NamedTuple):
+    uid: str
+    name: str
+
+
+class Identities:
+    def __init__(self, bus: Bus, secret: str) -> None:
+        self._bus = bus
+        self._signer = URLSafeSerializer(secret, salt="rumpus.token")
+
+    def new_player(self, name: str | None) -> Player:
+        friendly = f"{secrets.choice(_MOODS.split())} {secrets.choice(_ANIMALS.split())}"
+        return Player(secrets.token_hex(8), name or friendly)
+
+    def token(self, player: Player) -> str:
+        return self._signer.dumps([TOKEN_FORMAT, *player])
+
+    async def from_token(self, token: str) -> Player:
+        try:
+            _, uid, name = self._signer.loads(token)
+        except BadData:
+            raise Refused("unauthorized", "That token is not from this server.") from None
+        key = _name_key(uid)
+        renamed = await self._bus.call(key, "GET", key)
+        return Player(uid, envelopes.unpack(renamed)[0] if renamed else name)
+
+    async def rename(self, player: Player) -> None:
+        key = _name_key(player.uid)
+        await self._bus.call(key, "SET", key, envelopes.pack(player.name), "EX", NAME_SECONDS)
+
+    async def new_link(self, player: Player) -> str:
+        link = secrets.token_urlsafe(12)
+        key = _link_key(link)
+        await self._bus.call(key, "SET", key, envelopes.pack(*player), "EX", DEVICE_LINK_SECONDS)
+        return link
+
+    async def from_link(self, link: str) -> Player:
+        key = _link_key(link)
+        stored = await self._bus.call(key, "GETDEL", key)
+        if stored is None:
+            raise Refused("unauthorized", "That link has been used or has expired. Make a new one.")
+        return Player(*envelopes.unpack(stored))
+
+
+def _name_key(uid: str) -> str:
+    return f"rumpus:name:{uid}"
+
+
+def _link_key(link: str) -> str:
+    return f"rumpus:device:{link.encode().hex()[:64]}"

@@ -1,0 +1,113 @@
+"""A gateway from start to finish."""
+
+import asyncio
+import errno
+import os
+import socket
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import structlog
+import uvicorn
+
+from rumpus.catalog import installed_games
+from rumpus_bus.bus import connect
+from rumpus_bus.errors import StartupError
+from rumpus_bus.settings import Settings
+from rumpus_gateway import routes
+from rumpus_gateway.door import Door
+from rumpus_gateway.gateway import Gateway
+from rumpus_gateway.session import SERVICE_RESTART
+from rumpus_gateway.websocket import LARGEST_FRAME, uvicorn_protocol
+
+UNREADY_SECONDS = 1
+"""For the balancer to notice, before the first socket is sent back to it."""
+SHEDDING_SECONDS = 2
+
+_BACKLOG = 4096
+
+log = structlog.get_logger()
+
+
+async def serve(settings: Settings, stop: asyncio.Event, host: str, port: int) -> None:
+    games = installed_games(settings.game_files)
+    with _bind(host, port) as listener:
+        async with connect(settings) as bus:
+            gateway = Gateway(settings, bus, games)
+            async with asyncio.TaskGroup() as group:
+                links = gateway.links
+                chores = (
+                    links.subscriber.run(),
+                    links.keep_alive(),
+                    gateway.health.run(),
+                    gateway.bulletin.run(),
+                )
+                tasks = [group.create_task(chore) for chore in chores]
+                await _Server(gateway, stop).serve([listener])
+                for task in tasks:
+                    task.cancel()
+
+
+def _bind(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family, backlog=_BACKLOG)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise StartupError(f"port {port} is already in use: choose another with --port") from None
+        reason = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such address"
+        raise StartupError(f"cannot listen on {host}:{port}: {reason}") from None
+    # Accepted sockets inherit it. It bounds how many frames a flood can deliver in one read.
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, LARGEST_FRAME)
+    return listener
+
+
+class _Server(uvicorn.Server):
+    """Stops when told to, and not on signals of its own."""
+
+    def __init__(self, gateway: Gateway, stop: asyncio.Event) -> None:
+        super().__init__(
+            uvicorn.Config(
+                routes.make_app(gateway),
+                ws=uvicorn_protocol(Door(gateway).handshake),
+                lifespan="off",
+                log_config=None,
+                log_level="warning",
+                access_log=False,
+                proxy_headers=False,
+                server_header=False,
+                backlog=_BACKLOG,
+                timeout_graceful_shutdown=1,
+            )
+        )
+        self._gateway = gateway
+        self._stop = stop
+
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        yield
+
+    async def main_loop(self) -> None:
+        # uvicorn's own loop wakes ten times a second, to set these among other things.
+        self.server_state.default_headers = [
+            (name.lower().encode(), value.encode()) for name, value in routes.HEADERS
+        ]
+        log.info("serving", service="gateway", id=self._gateway.id)
+        await self._stop.wait()
+        await _drain(self._gateway)
+
+
+async def _drain(gateway: Gateway) -> None:
+    """Send the players to other gateways a few at a time, and tell their rooms that they are not to blame."""
+    gateway.draining = True
+    if gateway.sessions:
+        await asyncio.sleep(UNREADY_SECONDS)
+    sessions, start = list(gateway.sessions), time.monotonic()
+    for place, session in enumerate(sessions):
+        if not session.closed:
+            await asyncio.sleep(max(0, start + SHEDDING_SECONDS * place / len(sessions) - time.monotonic()))
+            session.socket.close(SERVICE_RESTART)
+    give_up = time.monotonic() + 1
+    while not gateway.links.settled and time.monotonic() < give_up:  # noqa: ASYNC110
+        await asyncio.sleep(0.02)

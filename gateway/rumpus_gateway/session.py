@@ -1,0 +1,167 @@
+"""One connection: who it is, where it is, and its requests in order."""
+
+from __future__ import annotations
+
+import asyncio
+from collections import deque
+from typing import TYPE_CHECKING, Any, Protocol
+
+import structlog
+
+from rumpus import frames
+from rumpus.frames import Frame
+from rumpus.messages import Refused
+from rumpus_gateway.allowance import Allowance
+from rumpus_gateway.decoding import Incoming, decode
+from rumpus_gateway.websocket import Socket, framed
+
+if TYPE_CHECKING:
+    from rumpus_gateway.link import Link
+
+MOST_QUEUED = 32
+"""Beyond it the socket is not read, so a fast sender waits on TCP."""
+SERVICE_RESTART = 1012
+POLICY_VIOLATION = 1008
+
+# A connection that keeps sending what must be refused is left unread for a moment at a time.
+_WASTE_BEFORE_REST = 100
+_REST_SECONDS = 0.05
+
+log = structlog.get_logger()
+
+
+class Dispatcher(Protocol):
+    def connection_id(self, binary: bool) -> str: ...
+    def dispatch(self, session: Session, request: Incoming) -> None: ...
+    def forget(self, session: Session, by_server: bool) -> None: ...
+
+
+class Session:
+    """It has one request under way at a time: replies stay in order, and its share of a batch small."""
+
+    __slots__ = (
+        "_dispatcher",
+        "_queue",
+        "_resting",
+        "_wasted",
+        "address",
+        "allowance",
+        "asked",
+        "binary",
+        "closed",
+        "gid",
+        "id",
+        "name",
+        "request",
+        "room",
+        "site",
+        "socket",
+        "uid",
+    )
+
+    def __init__(
+        self, socket: Socket, dispatcher: Dispatcher, rate_limit: float, address: str, site: str
+    ) -> None:
+        self.socket = socket
+        self.address = address
+        self.site = site
+        """The scheme and host by which this client knows the server."""
+        self.allowance = Allowance(rate_limit) if rate_limit else None
+        self.id = ""
+        """Given at the first frame, since it tells the encoding."""
+        self.binary = False
+        self.uid = self.name = self.gid = ""
+        self.room: Link | None = None
+        self.request: Incoming | None = None
+        """The one that has not been answered yet."""
+        self.asked: tuple[Link, str] | None = None
+        """The link and the place that it went to."""
+        self.closed = False
+        self._dispatcher = dispatcher
+        self._queue: deque[tuple[bytes, bool]] | None = None
+        self._wasted = 0.0
+        self._resting = False
+
+    def receive(self, payload: bytes, binary: bool) -> None:
+        if not self.id:
+            self.id, self.binary = self._dispatcher.connection_id(binary), binary
+        if self.request is None and self._queue is None and not self._resting:
+            self._start(payload, binary)
+        elif self._resting or not self._answer_if_ping(payload, binary):
+            if self._queue is None:
+                self._queue = deque()
+            self._queue.append((payload, binary))
+            if len(self._queue) == MOST_QUEUED:
+                self.socket.set_reading(False)
+
+    def send(self, frame: Frame) -> None:
+        self.socket.write(framed(frames.encode(frame, self.binary), self.binary))
+
+    def reply(self, fields: dict[str, Any] | None = None) -> None:
+        """Answer the current request. Call `proceed` after any pushes that follow."""
+        if self.request:
+            self.send(frames.reply(self.request.kind, self.request.id, fields))
+
+    def refuse(self, refused: Refused) -> None:
+        if self.request:
+            self.send(frames.refusal(self.request.kind, self.request.id, refused))
+            self.proceed()
+
+    def proceed(self) -> None:
+        """The current request has been answered."""
+        self.request = self.asked = None
+        if self._queue:
+            asyncio.get_running_loop().call_soon(self._drain)
+
+    def waste(self, amount: float) -> None:
+        self._wasted += amount
+        if self._wasted >= _WASTE_BEFORE_REST and not self._resting and self.allowance:
+            self._wasted, self._resting = 0, True
+            self.socket.set_reading(False)
+            asyncio.get_running_loop().call_later(_REST_SECONDS, self._wake)
+
+    def end(self, by_server: bool) -> None:
+        self.closed = True
+        self._queue = None
+        self._dispatcher.forget(self, by_server)
+
+    def _start(self, payload: bytes, binary: bool) -> None:
+        request = self.request = decode(payload, binary)
+        try:
+            if self.allowance:
+                self.allowance.take(request.kind)
+                if len(payload) > 4096:
+                    self.allowance.charge(len(payload) / 4096)
+            self._dispatcher.dispatch(self, request)
+        except Refused as refused:
+            self.waste(1 + len(payload) / 1024)
+            self.refuse(refused)
+        except Exception:
+            self.fail()
+
+    def fail(self) -> None:
+        """Answer for the exception being handled."""
+        log.exception("a request failed")
+        self.refuse(Refused("internal", "Something went wrong on the server. Nothing has changed."))
+
+    def _answer_if_ping(self, payload: bytes, binary: bool) -> bool:
+        if len(payload) > 200 or b"ping" not in payload:
+            return False
+        request = decode(payload, binary)
+        if request.kind != "ping" or request.problem:
+            return False
+        self.waste(1)
+        self.send(frames.reply("ping", request.id))
+        return True
+
+    def _wake(self) -> None:
+        self._resting = False
+        self._drain()
+
+    def _drain(self) -> None:
+        if self._queue and self.request is None and not self._resting:
+            queued = self._queue.popleft()
+            self._queue = self._queue or None
+            self._start(*queued)
+        if not self._resting and len(self._queue or ()) < MOST_QUEUED:
+            self.socket.set_reading(True)

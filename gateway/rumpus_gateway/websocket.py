@@ -1,0 +1,184 @@
+"""One WebSocket, on picows. Frames go straight to a callback: ASGI's queue would double a move's cost."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any, Protocol, cast
+
+from picows import (
+    WSAutoPingStrategy,
+    WSCloseCode,
+    WSFrame,
+    WSListener,
+    WSMsgType,
+    WSTransport,
+    WSUpgradeRequest,
+)
+from picows import picows as picows_core
+from websockets.frames import Frame, Opcode
+
+LARGEST_FRAME = 64 * 1024
+LARGEST_BACKLOG = 4 * 1024 * 1024
+"""Above the largest `join`, which is a 100 by 100 minesweeper board full of flags."""
+PING_SECONDS = 10
+MOST_MISSED_PINGS = 2
+
+_CLOSE_SECONDS = 1
+_TEXT, _BINARY = WSMsgType.TEXT, WSMsgType.BINARY
+
+# A client's malformed frames are no news to the operator. An adapter saves picows a logger for each socket.
+_picows_log = logging.LoggerAdapter(logging.Logger("picows", logging.CRITICAL))
+
+Handshake = Callable[[WSUpgradeRequest, str], Any]
+"""Given the request and the peer's address, returns a `Socket` or one of picows' refusals."""
+
+
+class Receiver(Protocol):
+    def receive(self, payload: bytes, binary: bool) -> None: ...
+    def waste(self, amount: float) -> None: ...
+    def end(self, by_server: bool) -> None: ...
+
+
+def framed(payload: bytes, binary: bool) -> bytes:
+    """A whole WebSocket frame, so that several can share a write and one can go to many sockets."""
+    return _header(len(payload), binary) + payload
+
+
+@lru_cache(maxsize=4096)
+def _header(length: int, binary: bool) -> bytes:
+    return Frame(Opcode.BINARY if binary else Opcode.TEXT, bytes(length)).serialize(mask=False)[:-length]
+
+
+class Socket(WSListener):
+    _timer: asyncio.TimerHandle
+    _receiver: Receiver
+
+    def __init__(self, make_receiver: Callable[["Socket"], Receiver]) -> None:
+        self._make_receiver = make_receiver
+        self._open = False
+        self._missed_pings = 0
+        self._fragments: bytearray | None = None
+        self._fragments_binary = False
+
+    def write(self, frames: bytes) -> None:
+        if self._open and not self._tcp.is_closing():
+            self._tcp.write(frames)
+
+    def close(self, code: int) -> None:
+        """Say why, and give the peer a moment to hear it."""
+        if self._open:
+            self._open = False
+            if not self._tcp.is_closing():
+                self._transport.send_close(WSCloseCode(code))
+                self._tcp.resume_reading()
+            self._timer.cancel()
+            self._timer = asyncio.get_running_loop().call_later(_CLOSE_SECONDS, self._tcp.abort)
+            self._receiver.end(by_server=code == WSCloseCode.SERVICE_RESTART.value)
+
+    def set_reading(self, reading: bool) -> None:
+        if self._open and not self._tcp.is_closing():
+            self._tcp.resume_reading() if reading else self._tcp.pause_reading()
+
+    def on_ws_connected(self, transport: WSTransport) -> None:
+        self._transport = transport
+        self._tcp = transport.underlying_transport
+        self._tcp.set_write_buffer_limits(LARGEST_BACKLOG)
+        # The handshake would otherwise be a third of an idle socket's memory.
+        transport.request.headers.clear()
+        self._open = True
+        self._timer = asyncio.get_running_loop().call_later(PING_SECONDS, self._ping)
+        self._receiver = self._make_receiver(self)
+
+    def on_ws_frame(self, transport: WSTransport, frame: WSFrame) -> None:
+        kind = frame.msg_type
+        if not self._open:
+            if kind == WSMsgType.CLOSE:
+                self._tcp.close()
+        elif frame.rsv1 or frame.rsv2 or frame.rsv3:
+            self.close(WSCloseCode.PROTOCOL_ERROR.value)
+        elif frame.fin and self._fragments is None and kind in (_TEXT, _BINARY):
+            self._receiver.receive(frame.get_payload_as_bytes(), kind == _BINARY)
+        else:
+            self._receiver.waste(1)
+            self._on_rare_frame(frame)
+
+    def on_ws_disconnected(self, transport: WSTransport) -> None:
+        self._timer.cancel()
+        if self._open:
+            self._open = False
+            self._receiver.end(by_server=False)
+
+    def pause_writing(self) -> None:
+        """A reader this far behind would not get to a close frame either."""
+        self._tcp.abort()
+
+    def _on_rare_frame(self, frame: WSFrame) -> None:
+        kind = frame.msg_type
+        if kind == WSMsgType.PONG:
+            self._missed_pings = 0
+        elif kind == WSMsgType.PING:
+            self._transport.send_pong(frame.get_payload_as_bytes())
+        elif kind == WSMsgType.CLOSE:
+            self.close(WSCloseCode.OK.value)
+            self._tcp.close()
+        elif (kind == WSMsgType.CONTINUATION) == (self._fragments is None):
+            self.close(WSCloseCode.PROTOCOL_ERROR.value)
+        else:
+            if self._fragments is None:
+                self._fragments, self._fragments_binary = bytearray(), kind == _BINARY
+            self._fragments += frame.get_payload_as_bytes()
+            if len(self._fragments) > LARGEST_FRAME:
+                self.close(WSCloseCode.MESSAGE_TOO_BIG.value)
+            elif frame.fin:
+                payload, self._fragments = bytes(self._fragments), None
+                self._receiver.receive(payload, self._fragments_binary)
+
+    def _ping(self) -> None:
+        if self._missed_pings >= MOST_MISSED_PINGS or self._tcp.is_closing():
+            self._tcp.abort()
+        else:
+            self._missed_pings += 1
+            self._transport.send_ping()
+            self._timer = asyncio.get_running_loop().call_later(PING_SECONDS, self._ping)
+
+
+def uvicorn_protocol(handshake: Handshake) -> type[asyncio.Protocol]:
+    """For uvicorn's `ws=`: it is given each connection that asks for an upgrade, and passes it to picows."""
+
+    class Upgrade(asyncio.Protocol):
+        def __init__(self, **from_uvicorn: object) -> None:
+            pass
+
+        def connection_made(self, transport: asyncio.BaseTransport) -> None:
+            self._tcp = cast(asyncio.Transport, transport)
+
+        def data_received(self, data: bytes) -> None:
+            tcp = self._tcp
+            peer = (tcp.get_extra_info("peername") or ("",))[0]
+            protocol = cast(Any, picows_core).WSProtocol(
+                host_port=None,
+                ws_path=None,
+                is_client_side=False,
+                ws_listener_factory=lambda request: handshake(request, peer),
+                logger=_picows_log,
+                disconnect_on_exception=True,
+                websocket_handshake_timeout=5,
+                enable_auto_ping=False,
+                auto_ping_idle_timeout=None,
+                auto_ping_reply_timeout=None,
+                auto_ping_strategy=WSAutoPingStrategy.PING_WHEN_IDLE,
+                enable_auto_pong=False,
+                max_frame_size=LARGEST_FRAME,
+                extra_headers=None,
+                read_buffer_init_size=len(data) + 1024,
+            )
+            # uvloop chooses between plain and buffered reads when reading starts.
+            tcp.pause_reading()
+            tcp.set_protocol(protocol)
+            tcp.resume_reading()
+            protocol.connection_made(tcp)
+            protocol.get_buffer(-1)[: len(data)] = data
+            protocol.buffer_updated(len(data))
+
+    return Upgrade
