@@ -1,4 +1,4 @@
-"""Real browsers on a real stack. A console error or a breach of the Content-Security-Policy fails the test."""
+"""Real browsers on a real stack. A console error or a Content-Security-Policy breach fails the test."""
 
 import json
 import shutil
@@ -6,7 +6,7 @@ import shutil
 import pytest
 from playwright.async_api import async_playwright, expect
 
-from tests.browser.visitor import Visitor
+from tests.browser.visitor import HOME_NETWORK_HOST, Visitor
 
 PATIENCE_MS = 30_000
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
@@ -19,7 +19,10 @@ expect.set_options(timeout=PATIENCE_MS)
 @pytest.fixture
 async def browser():
     async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = await playwright.chromium.launch(
+            executable_path=shutil.which("chromium"),
+            args=[f"--host-resolver-rules=MAP {HOME_NETWORK_HOST} 127.0.0.1"],
+        )
         yield browser
         await browser.close()
 
@@ -40,7 +43,7 @@ def console_errors():
 
 @pytest.fixture
 async def visit(site, browser, console_errors):
-    """Opens a tab. With a `name`, its player has been here before; with `beside`, it shares that one's storage."""
+    """Opens a tab. A `name` makes it a returning player's; `beside` puts it in that one's browser."""
 
     async def visit(name=None, path="/", *, phone=False, theme="light", beside=None, url=None, **options):
         url = url or (beside or site).url

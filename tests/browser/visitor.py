@@ -11,6 +11,8 @@ from tests.support.programs import ROOT
 
 AXE = ROOT / "node_modules" / "axe-core" / "axe.min.js"
 IN_A_ROOM = re.compile(r"/r/(\w+)")
+HOME_NETWORK_HOST = "party.test"
+"""The browser takes it to this machine, but unlike localhost it is not a secure context."""
 
 # Colours are judged, and pictures taken, as they are once everything has stopped moving.
 SETTLE = """() => {
@@ -18,7 +20,8 @@ SETTLE = """() => {
     if (animation.effect.getComputedTiming().endTime < Infinity) animation.finish();
   }
 }"""
-SERIOUS_VIOLATIONS = """async (options) => (await axe.run({...options, resultTypes: ["violations"], preload: false}))
+SERIOUS_VIOLATIONS = """async (options) =>
+  (await axe.run({...options, resultTypes: ["violations"], preload: false}))
   .violations.filter(({impact}) => impact === "serious" || impact === "critical")
   .map(({id, nodes}) => [id, nodes.map(({html, failureSummary}) => [html, failureSummary])])"""
 

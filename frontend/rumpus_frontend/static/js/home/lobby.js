@@ -1,6 +1,5 @@
 /** The live counts, and the list of who is searching. */
-import { fill, find, initial } from "../../kit.js";
-import { syncList } from "../keyed-list.js";
+import { fill, find, initial, syncList } from "../../kit.js";
 import { notice } from "../messages.js";
 import { session } from "../net/session.js";
 import { favouriteColor } from "../room/roster.js";

@@ -1,6 +1,5 @@
 /** The player list, and what one may do about another player. */
-import { fill, find, initial, onClick } from "../../kit.js";
-import { syncList } from "../keyed-list.js";
+import { fill, find, initial, onClick, syncList } from "../../kit.js";
 import { preferenceEvents, preferences, setMuted } from "../preferences.js";
 import { openDialog } from "../screens.js";
 import { roomTemplate } from "../templates.js";

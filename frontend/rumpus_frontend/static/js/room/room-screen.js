@@ -31,7 +31,7 @@ export function showRoom(room, game, client, { elsewhere, sit, becomeSecondPlaye
     sit,
     invite: () => openDialog("Invite friends", room.invitation()),
     menu: () => openMenu(room),
-    leave: () => confirmLeaving(room),
+    leave: () => confirmLeaving(room, game),
   });
   room.on("change", () => {
     const { watching, locked, matched, players } = room.state;
@@ -104,12 +104,17 @@ function openMenu(room) {
   });
 }
 
-/** @param {LiveRoom} room */
-function confirmLeaving(room) {
-  const { screen, watching, players } = room.state;
-  const nothingToLose = watching || screen === "waiting" || players.length < 2 || room.can("restart");
-  if (nothingToLose) return room.leave();
-  const question = roomTemplate("leave");
+/**
+ * @param {LiveRoom} room
+ * @param {Game} game
+ */
+function confirmLeaving(room, { hosted }) {
+  const { screen, watching, players, owner } = room.state;
+  const host = hosted && owner === room.me;
+  const alone = players.every(({ uid }) => uid === room.me);
+  const betweenRounds = screen === "waiting" || room.can("restart");
+  if (watching || alone || (betweenRounds && !host)) return room.leave();
+  const question = fill(roomTemplate("leave"), { host, player: !host });
   onClick(question, { confirm: room.leave });
   openDialog("Leave the game?", question);
 }

@@ -1,0 +1,71 @@
+import asyncio
+
+import pytest
+from playwright.async_api import expect
+
+from tests.browser.tictactoe_page import board, cell, play, private_game
+
+
+@pytest.fixture(scope="module")
+def site(make_module_stack):
+    return make_module_stack(grace_seconds=120)
+
+
+async def test_a_reload_or_the_back_button_keeps_the_seat(visit):
+    ann, bob = await private_game(visit)
+    await play(ann, bob, [4])
+    await bob.page.reload()
+    await play(bob, ann, [0])
+    await expect(bob.button("Play as a second player")).to_be_hidden()
+
+    await ann.page.go_back()
+    await expect(bob.page.locator(".verdict")).to_contain_text("Ann is reconnecting…")
+    await expect(bob.player("Ann")).to_contain_text("away")
+    await bob.check_screen("reconnecting")
+    await ann.page.go_forward()
+    await play(ann, bob, [8])
+    await expect(bob.player("Ann")).not_to_contain_text("away")
+    assert await board(ann) == "O../.X./..X"
+
+
+async def test_a_socket_that_looks_open_but_is_dead_is_replaced(visit):
+    sockets, dead = [], []
+
+    def relay(socket):
+        server = socket.connect_to_server()
+        socket.on_message(lambda frame: socket in dead or server.send(frame))
+        server.on_message(lambda frame: socket in dead or socket.send(frame))
+        socket.on_close(lambda code, reason: None)
+        sockets.append(socket)
+
+    ann, bob = await visit("Ann"), await visit("Bob", path=None)
+    await bob.page.route_web_socket("**/ws", relay)
+    await bob.open(f"/r/{await ann.new_game('tictactoe')}")
+    await expect(bob.heading("Ann's turn")).to_be_visible()
+
+    dead += sockets
+    await cell(ann, 4).click()
+    await expect(ann.heading("Bob's turn")).to_be_visible()
+    assert await board(bob) == ".../.../..."
+    await bob.page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+    # Sooner than the idle ping could have noticed.
+    await expect(cell(bob, 4)).to_have_attribute("data-mark", "X", timeout=14_000)
+    await play(bob, ann, [0])
+    assert len(sockets) > len(dead)
+
+
+async def test_the_game_goes_on_after_the_worker_and_the_gateway_are_killed(visit, site, console_errors):
+    ann, bob = await private_game(visit)
+    await play(ann, bob, [0, 3])
+    await asyncio.to_thread(site.workers["tictactoe"][0].restart)
+    await play(ann, bob, [1])
+
+    site.gateways[0].kill()
+    await expect(ann.page.locator("#outage")).to_have_text("Reconnecting…")
+    await asyncio.to_thread(site.gateways[0].start)
+    for visitor in ann, bob:
+        await expect(visitor.page.locator("#outage")).to_be_empty()
+    await play(bob, ann, [4, 2])
+    await expect(bob.heading("Ann wins")).to_be_visible()
+    assert await board(bob) == "XXX/OO./..."
+    console_errors[:] = [error for error in console_errors if "WebSocket connection to" not in error]

@@ -1,0 +1,98 @@
+import re
+
+from playwright.async_api import expect
+
+from tests.browser.tictactoe_page import board, cell, play, private_game
+
+COUNT_NOTES = """() => {
+  window.notes = 0;
+  const start = OscillatorNode.prototype.start;
+  OscillatorNode.prototype.start = function (when) { window.notes++; start.call(this, when); };
+}"""
+
+
+async def test_two_newcomers_play_from_the_name_to_the_rematch(visit):
+    ann = await visit()
+    await ann.rename("Ann")
+    gid = await ann.new_game("tictactoe")
+    await expect(ann.page.get_by_label("Link", exact=True)).to_have_value(f"{ann.url}/r/{gid}")
+    await expect(ann.page.get_by_text("--lan")).to_be_visible()
+    await ann.check_screen("waiting")
+
+    bob = await visit(path=f"/r/{gid}", phone=True)
+    await expect(bob.heading("What shall we call you?")).to_be_visible()
+    await bob.check_screen("name")
+    await bob.give_name("Bob")
+    await expect(ann.page).to_have_title(re.compile("Your turn"))
+    await cell(bob, 0).click()
+    await expect(bob.notice).to_have_text("It is not your turn.")
+
+    await play(ann, bob, [0, 3, 4])
+    await expect(bob.page.locator(".cell.last")).to_have_accessible_name("centre, X, last move")
+    await expect(bob.announced).to_contain_text("X takes centre. Your turn")
+    await expect(ann.page).to_have_title("Tic-tac-toe · Rumpus")
+    await bob.check_screen("play")
+    await play(bob, ann, [5, 8])
+    await expect(ann.heading("You win, Ann!")).to_be_visible()
+    await expect(bob.announced).to_contain_text("Ann wins")
+    await expect(bob.page.locator(".cell.winning[data-mark=X]")).to_have_count(3)
+    assert await board(bob) == "X../OXO/..X"
+    await ann.check_screen("winner")
+
+    await bob.button("Rematch").click()
+    await expect(ann.page.locator(".verdict")).to_contain_text("Bob wants a rematch.")
+    await ann.button("Accept rematch").click()
+    await play(bob, ann, [2])
+    assert await board(ann) == "..X/.../..."
+
+    await ann.button("Leave").click()
+    await ann.check_screen("leave")
+    await ann.button("Leave the game").click()
+    await expect(ann.card("tictactoe")).to_be_visible()
+    await expect(bob.heading("Your opponent has left")).to_be_visible()
+    await expect(bob.button("Rematch")).to_be_hidden()
+    await bob.check_screen("playerleft")
+    await bob.button("Home").click()
+    await expect(bob.card("tictactoe")).to_be_visible()
+
+
+async def test_a_draw_played_by_keyboard_in_front_of_a_spectator(visit):
+    ann, bob = await private_game(visit)
+    cyd = await visit("Cyd", f"/r/{ann.gid}")
+    await expect(cyd.notice).to_contain_text("You are watching.")
+    await expect(cyd.button("Resign")).to_be_hidden()
+
+    await ann.button("Leave").focus()
+    for key in "Tab", "ArrowUp", "ArrowLeft", "Enter":
+        await ann.page.keyboard.press(key)
+    await expect(cell(cyd, 0)).to_have_attribute("data-mark", "X")
+    await cell(bob, 4).focus()
+    for player, key in zip([bob, ann] * 4, "23546879", strict=True):
+        await expect(player.heading("Your turn")).to_be_visible()
+        await player.page.keyboard.press(key)
+        await expect(cell(cyd, int(key) - 1)).not_to_have_attribute("data-mark", "")
+
+    for visitor in ann, bob, cyd:
+        await expect(visitor.heading("It's a draw")).to_be_visible()
+    assert await board(cyd) == "XOX/XOO/OXX"
+
+
+async def test_the_bot_answers_and_the_turn_sound_can_be_switched_off(visit):
+    ann = await visit("Ann")
+    await ann.button("Perfect bot").click()
+    await expect(ann.heading("Your turn")).to_be_visible()
+    await ann.page.evaluate(COUNT_NOTES)
+    await cell(ann, 0).click()
+    await expect(cell(ann, 4)).to_have_attribute("data-mark", "O")
+    notes = await ann.page.evaluate("notes")
+    assert notes > 0
+
+    await ann.page.locator("#me").click()
+    await ann.page.get_by_label("Play a sound").uncheck()
+    await ann.button("Save").click()
+    await cell(ann, 1).click()
+    await expect(cell(ann, 2)).to_have_attribute("data-mark", "O")
+    assert await ann.page.evaluate("notes") == notes
+
+    await ann.button("Resign").click()
+    await expect(ann.heading("Perfect Bot wins")).to_be_visible()
