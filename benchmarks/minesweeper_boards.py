@@ -6,7 +6,7 @@ Each is also given as a multiple of a flag on an expert board, measured in the s
 
 import time
 from collections.abc import Callable
-from random import Random
+from random import SystemRandom
 from statistics import median
 from typing import Any
 
@@ -28,14 +28,18 @@ NO_GUESS = [
     ("largest", 100, 100, 2100, 20),
     ("largest at 25%", 92, 92, 2100, 20),
 ]
-ORDINARY = [("densest", 100, 100, 9999, 100), ("emptiest", 100, 100, 1, 100)]
+ORDINARY = [
+    ("densest", 100, 100, 9999, 100),
+    ("half mines", 100, 100, 5000, 100),
+    ("emptiest", 100, 100, 1, 100),
+]
 
 
 class Bench:
     """A room with one player, which times each step in milliseconds."""
 
-    def __init__(self, width: int, height: int, mines: int, seed: int, no_guess: bool = False) -> None:
-        self.random = Random(seed)
+    def __init__(self, width: int, height: int, mines: int, no_guess: bool = False) -> None:
+        self.random = SystemRandom()
         self.options = Options(x_count=width, y_count=height, mine_count=mines, no_guess=no_guess)
         creator = ("ann", "Ann")
         self.room = Room.create(
@@ -67,7 +71,7 @@ def percentile_99(values: list[float]) -> float:
 
 
 def main() -> None:
-    bench = Bench(30, 16, 99, seed=0)
+    bench = Bench(30, 16, 99)
     flag = median(
         bench.request("check", coordinates={"x": 0, "y": 0}, checkState=n % 2 == 0) for n in range(1000)
     )
@@ -78,7 +82,7 @@ def main() -> None:
     print("| --- | --: | --: | --: | --: | --: | --: |")
     for no_guess, cases in ((True, NO_GUESS), (False, ORDINARY)):
         for name, width, height, mines, boards in cases:
-            runs = [Bench(width, height, mines, seed, no_guess).first_click() for seed in range(boards)]
+            runs = [Bench(width, height, mines, no_guess).first_click() for _ in range(boards)]
             totals = [sum(steps) for steps in runs]
             print(
                 f"| {'No-guess' if no_guess else 'Ordinary'}, {name}: {width}×{height}, {mines} | {boards} "
@@ -88,7 +92,7 @@ def main() -> None:
             )
     print(f"\nA search may take {noguess.MOST_SLICES} slices.")
 
-    opened, flagged = Bench(100, 100, 1, seed=0), Bench(100, 100, 1, seed=0)
+    opened, flagged = Bench(100, 100, 1), Bench(100, 100, 1)
     opened.first_click()
     for cell in range(10_000):
         flagged.request("check", coordinates={"x": cell % 100, "y": cell // 100}, checkState=True)

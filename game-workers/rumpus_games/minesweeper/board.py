@@ -1,8 +1,5 @@
 """One board: what lies under each cell, and what the players have done to it."""
 
-from collections.abc import Iterable
-from itertools import compress
-
 from pydantic import BaseModel
 
 from rumpus_games.minesweeper import field
@@ -52,14 +49,14 @@ class Board(BaseModel):
         return [cell for cell, tip in enumerate(self.tips) if tip == MINE]
 
     def open_cells(self) -> list[int]:
-        return self._where(_IS_OPEN)
+        return self.grid.cells(self._where(_IS_OPEN))
 
     def flags(self) -> dict[int, int]:
         """Each flag's cell, and the number of the player who set it."""
-        return {cell: self.marks[cell] - _FIRST_FLAG for cell in self._where(_IS_FLAG)}
+        return {cell: self.marks[cell] - _FIRST_FLAG for cell in self.grid.cells(self._where(_IS_FLAG))}
 
     def set_flag(self, cell: int, player: int) -> None:
-        self.mark([cell], _FIRST_FLAG + player)
+        self.mark(cell, _FIRST_FLAG + player)
 
     def chord(self, cell: int) -> list[int]:
         """The cells that a chord here would open."""
@@ -70,23 +67,18 @@ class Board(BaseModel):
 
     def open(self, clicks: list[int]) -> tuple[list[int], list[int]]:
         """Open safe cells. Returns all that this newly opens, and those of them that had a flag."""
-        marks = self.marks
-        opened = sorted(
-            cell for cell in field.uncovered_by(self.grid, self.tips, clicks) if marks[cell] != OPEN
-        )
-        self.mark(opened, OPEN)
-        return opened, [cell for cell in opened if marks[cell] != COVERED]
+        grid = self.grid
+        opened = field.uncovered_by(grid, self.tips, clicks) & ~self._where(_IS_OPEN)
+        unflagged = opened & self._where(_IS_FLAG)
+        self.marks = grid.dump(grid.load(self.marks) & ~(opened * 0xFF) | opened * OPEN)
+        return grid.cells(opened), grid.cells(unflagged)
 
-    def mark(self, cells: Iterable[int], mark: int) -> None:
-        marks = bytearray(self.marks)
-        for cell in cells:
-            marks[cell] = mark
-        self.marks = bytes(marks)
+    def mark(self, cell: int, mark: int) -> None:
+        self.marks = self.marks[:cell] + bytes([mark]) + self.marks[cell + 1 :]
 
     def three_bv(self) -> tuple[int, int]:
         """The board's 3BV, and how much of it is done."""
-        return field.three_bv(self.grid, self.tips, self.grid.load(self.marks.translate(_IS_OPEN)))
+        return field.three_bv(self.grid, self.tips, self._where(_IS_OPEN))
 
-    def _where(self, table: bytes) -> list[int]:
-        chosen = self.marks.translate(table).rstrip(b"\0")
-        return list(compress(range(len(chosen)), chosen))
+    def _where(self, table: bytes) -> Layer:
+        return self.grid.load(self.marks.translate(table))

@@ -1,7 +1,6 @@
 """Where the mines lie, and all that follows from that alone: tips, openings and 3BV."""
 
 import re
-from collections.abc import Iterable
 from random import Random
 
 from rumpus_games.minesweeper.grid import Grid, Layer
@@ -32,13 +31,13 @@ def tips_of(grid: Grid, mines: Layer) -> bytes:
     return grid.dump(grid.count(mines) + mines * MINE).translate(_MINES_TO_NINE)
 
 
-def uncovered_by(grid: Grid, tips: bytes, clicks: Iterable[int]) -> set[int]:
+def uncovered_by(grid: Grid, tips: bytes, clicks: list[int]) -> Layer:
     """The cells that clicks on safe cells show: themselves, and the opening around each zero."""
     zeros = bytearray(tips.translate(_ZEROS_TO_ONE))
-    cells = set(clicks)
-    for cell in [cell for cell in cells if zeros[cell]]:
-        cells |= _take_opening(grid, zeros, cell)
-    return cells
+    before = grid.load(zeros)
+    for cell in clicks:
+        _strike_opening(grid, zeros, cell)
+    return grid.layer(clicks) | grid.around(before ^ grid.load(zeros))
 
 
 def three_bv(grid: Grid, tips: bytes, opened: Layer) -> tuple[int, int]:
@@ -53,14 +52,13 @@ def three_bv(grid: Grid, tips: bytes, opened: Layer) -> tuple[int, int]:
     cell = 0
     while (cell := zeros.find(1, cell)) >= 0:
         one_in_each_opening.append(cell)
-        _take_opening(grid, zeros, cell)
+        _strike_opening(grid, zeros, cell)
     clicks |= grid.layer(one_in_each_opening)
     return clicks.bit_count(), (clicks & opened).bit_count()
 
 
-def _take_opening(grid: Grid, zeros: bytearray, start: int) -> set[int]:
-    """Flood from a zero, a run of a row at a time, and strike the zeros that it meets from `zeros`."""
-    cells: set[int] = set()
+def _strike_opening(grid: Grid, zeros: bytearray, start: int) -> None:
+    """Strike from `zeros` all that are joined to `start`, a run of a row at a time."""
     seeds = [start]
     while seeds:
         seed = seeds.pop()
@@ -72,8 +70,6 @@ def _take_opening(grid: Grid, zeros: bytearray, start: int) -> set[int]:
         end = end if end >= 0 else row + grid.width
         zeros[first:end] = bytes(end - first)
         left, right = max(first - 1, row), min(end + 1, row + grid.width)
-        for step in (-grid.width, 0, grid.width):
+        for step in (-grid.width, grid.width):
             if 0 <= row + step < grid.size:
-                cells.update(range(left + step, right + step))
                 seeds += [run.start() for run in _RUN.finditer(zeros, left + step, right + step)]
-    return cells

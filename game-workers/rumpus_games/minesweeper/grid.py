@@ -46,7 +46,7 @@ class Grid:
         return self.load(data)
 
     def cells(self, layer: Layer) -> list[int]:
-        return list(compress(range(self.size), self.dump(layer)))
+        return list(compress(range(self.size), self.dump(layer))) if layer else []
 
     def shift(self, layer: Layer, dx: int, dy: int) -> Layer:
         """Move every value by up to two columns and any number of rows. What leaves the board is lost."""

@@ -93,6 +93,10 @@ class OpenCells(Push):
 
     cells: list[OpenCell]
 
+    def to_wire(self) -> dict[str, Any]:
+        # The cells are plain data already, and copying them costs as much as encoding them.
+        return {"cells": self.cells}
+
 
 class CheckCell(Push):
     """A flag was set or cleared, or an opening area removed it."""

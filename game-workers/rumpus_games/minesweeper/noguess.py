@@ -30,7 +30,7 @@ def most_mines(width: int, height: int) -> int:
 
 def likely_seconds(mine_count: int) -> float:
     """What a search that outlasts its first slice tends to cost. The bill is due before the work is done."""
-    return 0.05 + mine_count / 8000
+    return 0.05 + mine_count / 4000
 
 
 class Search(BaseModel):

@@ -49,7 +49,7 @@ class Play(BaseModel):
             board.set_flag(cell, self._number(uid))
             table.send(self._flag_push(cell, True, uid))
         elif kind == "unflag" and mark not in (COVERED, OPEN, HIT):
-            board.mark([cell], COVERED)
+            board.mark(cell, COVERED)
             table.send(self._flag_push(cell, False, uid))
 
     def so_far(self) -> Iterator[Push]:
@@ -85,7 +85,7 @@ class Play(BaseModel):
             self.fatal_cell = cell
             return
         x, y = self.board.place(cell)
-        self.board.mark([cell], HIT)
+        self.board.mark(cell, HIT)
         self.hits.append(MineHit(x=x, y=y, uid=uid, lives=self.lives))
         table.send(self.hits[-1])
 
