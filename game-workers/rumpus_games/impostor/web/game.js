@@ -25,7 +25,7 @@ export function mount(element, room) {
   const root = element.appendChild(clone("party"));
   root.classList.toggle("tv", room.tv);
   const screens = Object.entries(SCREENS).map(([name, build]) => {
-    const section = find(root, `.screen.${name}`);
+    const section = find(root, `[data-screen=${name}]`);
     return { name, section, draw: build(section, room) };
   });
   const drawHost = hostPanel(find(root, ".host"), room);

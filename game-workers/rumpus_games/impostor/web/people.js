@@ -1,6 +1,6 @@
 /** Players' names and tokens, and lists of them. */
 
-import { fill, find, initial } from "/static/kit.js";
+import { fill, find, initial, syncList } from "/static/kit.js";
 import { clone } from "./templates.js";
 /** @import { Party } from "./fields.js" */
 
@@ -29,7 +29,7 @@ export function portray(element, room, uid) {
 }
 
 /**
- * Makes `list` hold a copy of `template` for each player. Rows are kept, so that focus and taps survive.
+ * Makes `list` hold a copy of `template` for each player.
  * @param {HTMLElement} list
  * @param {string} template
  * @param {Party} room
@@ -37,14 +37,10 @@ export function portray(element, room, uid) {
  * @param {(row: HTMLElement, uid: string) => void} [update]
  */
 export function listPeople(list, template, room, uids, update) {
-  const rows = /** @type {HTMLElement[]} */ ([...list.children]);
-  for (const row of rows) if (!uids.includes(uidOf(row))) row.remove();
-  uids.forEach((uid, place) => {
-    const row = rows.find((each) => uidOf(each) === uid) ?? clone(template);
-    row.dataset.uid = uid;
+  const people = uids.map((uid) => ({ uid }));
+  syncList(list, people, () => clone(template), (row, { uid }) => {
     portray(row, room, uid);
     update?.(row, uid);
-    if (list.children[place] !== row) list.insertBefore(row, list.children[place] ?? null);
   });
   list.classList.toggle("crowd", uids.length > 8);
 }
