@@ -1,0 +1,89 @@
+"""The Lua scripts, on a real Redis."""
+
+import asyncio
+
+import pytest
+
+from rumpus_bus import bus as bus_module
+from rumpus_bus import keys, scripts
+from rumpus_bus.bus import connect
+from rumpus_bus.engine.commit import Commit
+from rumpus_bus.errors import NotApplied
+from rumpus_bus.keys import Lane
+from rumpus_bus.settings import Settings
+
+LANE = Lane("test", 5)
+
+
+@pytest.fixture
+async def bus(make_stack):
+    stack = make_stack(gateways=0, matchmakers=0, workers=[], redis="default")
+    async with connect(Settings(redis_url=stack.redis_url)) as connected:
+        yield connected
+
+
+def load(bus, fence):
+    return bus.call(LANE.stream, "EVALSHA", scripts.LOAD, 1, LANE.progress, fence)
+
+
+def commit(bus, fence, next_fence, items, cursor=b"0-0", messages=()):
+    made = Commit(LANE, fence, cursor, {"fence": next_fence}, items, {}, {}, list(messages), [])
+    return bus.call(LANE.stream, *made.command())
+
+
+async def test_a_commit_needs_the_latest_fence_and_can_land_only_once(bus):
+    channel, heard = keys.channel(LANE.partition, "gateway"), asyncio.Queue()
+    listener = bus.open_pipe(bus.node(channel), heard.put_nowait)
+    listener.send(("SSUBSCRIBE", channel))
+    await heard.get()
+    await load(bus, b"old owner")
+    await load(bus, b"new owner")
+    assert not await commit(bus, b"old owner", b"x", {"room": b"stale"}, messages=[channel, b"stale"])
+    assert await commit(bus, b"new owner", b"y", {"room": b"fresh"}, messages=[channel, b"fresh"])
+    assert not await commit(bus, b"new owner", b"z", {"room": b"repeated"})
+    assert await bus.redis.hgetall(LANE.items) == {"room": "fresh"}
+    assert (await heard.get())[2] == b"fresh"
+    listener.close()
+
+
+async def test_a_commit_takes_more_rooms_than_lua_can_unpack(bus):
+    rooms = [f"room{number}" for number in range(9000)]
+    await load(bus, b"a")
+    assert await commit(bus, b"a", b"b", dict.fromkeys(rooms, b"stored"))
+    assert await commit(bus, b"b", b"c", dict.fromkeys(rooms[1:]))
+    assert await bus.redis.hkeys(LANE.items) == ["room0"]
+
+
+async def test_the_backlog_is_bounded_and_trimmed_only_up_to_the_cursor(bus, monkeypatch):
+    monkeypatch.setattr(bus_module, "LONGEST_BACKLOG", 3)
+    assert [await bus.append(LANE, b"entry") for _ in range(4)] == [1, 1, 1, 0]
+    ids = [entry_id for entry_id, _ in await bus.redis.xrange(LANE.stream)]
+    await load(bus, b"a")
+    await commit(bus, b"a", b"b", {}, cursor=ids[1].encode())
+    assert [entry_id for entry_id, _ in await bus.redis.xrange(LANE.stream)] == ids[2:]
+
+
+async def test_out_of_memory_refuses_requests_but_not_what_drains_it(bus):
+    await bus.redis.config_set("maxmemory", 1)
+    with pytest.raises(NotApplied) as refused:
+        await bus.append(LANE, b"request")
+    assert refused.value.out_of_memory
+    assert await bus.append(LANE, b"heart", even_if_full=True)
+    await load(bus, b"a")
+    assert await commit(bus, b"a", b"b", {"room": b"stored"})
+
+
+async def test_replicas_share_the_leases_evenly_and_move_no_more_than_they_must(bus):
+    async def renew(replica, lease_ms=60_000):
+        key = keys.leases("test")
+        return set((await bus.call(key, "EVALSHA", scripts.LEASE, 1, key, replica, 16, lease_ms))[1:])
+
+    assert len(await renew("a")) == 16
+    second = await renew("b")
+    assert (len(second), await renew("a")) == (8, set(range(16)) - second)
+    shares = [await renew(replica) for replica in "cab"]
+    assert sorted(map(len, shares)) == [5, 5, 6]
+    assert set().union(*shares) == set(range(16))
+    assert shares[2] < second
+    await renew("a", lease_ms=0)
+    assert [len(await renew(replica)) for replica in "bc"] == [8, 8]

@@ -1,0 +1,151 @@
+"""Pairing and presence, on a fake clock."""
+
+from functools import partial
+from pathlib import Path
+
+import msgpack
+import pytest
+
+from rumpus.game import Seats
+from rumpus_bus import envelopes
+from rumpus_bus.keys import Lane
+from rumpus_matchmaker.presence import Presence
+from rumpus_matchmaker.seeks import Seeks
+from tests.support.lane_on_paper import OTHER_GATEWAY, LaneOnPaper, connection
+
+SEEKS = partial(
+    Seeks, {"duel": Seats(2, 2), "other": Seats(2, 2), "party": Seats(3, 5)}, lambda game, _: Lane(game, 0)
+)
+
+
+@pytest.fixture
+def lobby():
+    return LaneOnPaper(SEEKS)
+
+
+def search(lobby, game, *devices):
+    return [lobby.ask(device, "search", game=game) for device in devices][-1]
+
+
+def listed(lobby):
+    return [seeker["uid"] for seeker in lobby.figures["seekers"]]
+
+
+def answer_letters(lobby, accepted=True):
+    """Play the worker. Returns the uids of each room that it was asked for."""
+    letters = {letter_id: body for _, (_, letter_id, _, _, body) in lobby.mail}
+    lobby.mail.clear()
+    for letter_id in letters:
+        lobby.write(envelopes.pack("receipt", letter_id, accepted))
+    lobby.turn()
+    return [[uid for uid, _ in players] for _, _, players in letters.values()]
+
+
+def test_first_come_first_served_and_matched_only_once_the_room_exists(lobby):
+    search(lobby, "other", "zed")
+    search(lobby, "duel", "ann", "bob", "cat", "dan", "eve")
+    assert listed(lobby) == ["zed", "eve"]
+    assert lobby.pushes("ann", "matched") == []
+    assert answer_letters(lobby) == [["ann", "bob"], ["cat", "dan"]]
+    [match] = lobby.pushes("ann", "matched")
+    assert lobby.pushes("bob", "matched") == [match] != lobby.pushes("cat", "matched")
+    assert lobby.items.keys() == {"zed", "eve"}
+
+
+def test_a_player_has_one_seek_on_any_number_of_connections(lobby):
+    assert not search(lobby, "duel", "ann", "ann")["elsewhere"]
+    assert search(lobby, "duel", "ann/tab")["elsewhere"]
+    assert lobby.ask("ann/tab", "challenge", target="ann")["error"] == "illegal"
+    assert (listed(lobby), lobby.mail) == (["ann"], [])
+    search(lobby, "duel", "bob")
+    answer_letters(lobby)
+    assert len(lobby.pushes("ann", "matched")) == len(lobby.pushes("ann/tab", "matched")) == 1
+
+
+def test_a_search_for_another_game_replaces_the_seek(lobby):
+    search(lobby, "duel", "ann")
+    search(lobby, "other", "ann/tab")
+    search(lobby, "duel", "bob")
+    assert [(each["uid"], each["game"]) for each in lobby.figures["seekers"]] == [
+        ("ann", "other"),
+        ("bob", "duel"),
+    ]
+    assert lobby.pushes("ann", "searchended") == [{}]
+
+
+def test_a_seek_ends_with_cancelling_its_connection_or_its_gateway(lobby):
+    search(lobby, "duel", "ann")
+    assert lobby.ask("ann", "cancelsearch")["result"]
+    search(lobby, "duel", "bob")
+    lobby.send(envelopes.gone(connection("bob"), "bob", by_server=False))
+    lobby.ask("cat", "search", game="duel", gateway=OTHER_GATEWAY)
+    lobby.wait(7.5)
+    assert listed(lobby) == ["cat"]
+    lobby.wait(0.5)
+    assert (listed(lobby), lobby.items, lobby.mail) == ([], {}, [])
+
+
+def test_only_one_of_two_challengers_gets_the_seeker(lobby):
+    search(lobby, "duel", "ann")
+    search(lobby, "other", "bob")
+    assert lobby.ask("bob", "challenge", target="ann")["result"]
+    assert lobby.ask("cat", "challenge", target="ann")["error"] == "not_found"
+    assert lobby.ask("ann", "cancelsearch")["error"] == "illegal"
+    assert answer_letters(lobby) == [["ann", "bob"]]
+    assert (lobby.pushes("bob", "matched")[0]["game"], listed(lobby)) == ("duel", [])
+
+
+def test_a_bigger_table_fills_up_or_settles_after_a_short_wait(lobby):
+    search(lobby, "party", *"abcdefg")
+    assert answer_letters(lobby) == [[*"abcde"]]
+    lobby.wait(60)
+    search(lobby, "party", "h")
+    lobby.wait(4.5)
+    search(lobby, "party", "i")
+    assert listed(lobby) == [*"fghi"]
+    lobby.wait(0.5)
+    assert answer_letters(lobby) == [[*"fghi"]]
+
+
+def test_seeks_whose_room_was_refused_get_their_places_back(lobby):
+    search(lobby, "duel", "ann", "bob", "cat")
+    lobby.send(envelopes.gone(connection("bob"), "bob", by_server=False))
+    assert answer_letters(lobby, accepted=False) == [["ann", "bob"]]
+    assert answer_letters(lobby) == [["ann", "cat"]]
+    assert len(lobby.pushes("ann", "matched")) == 1
+
+
+def test_a_match_under_way_outlives_the_matchmaker(lobby):
+    search(lobby, "duel", "ann", "bob", "cat")
+    lobby.mail.clear()
+    lobby.fail_over()
+    lobby.turn()
+    assert answer_letters(lobby) == [["ann", "bob"]]
+    assert (len(lobby.pushes("bob", "matched")), listed(lobby)) == (1, ["cat"])
+
+
+def test_the_list_shows_the_50_who_have_waited_longest():
+    lobby = LaneOnPaper(partial(Seeks, {"crowd": Seats(99, 99)}, Lane))
+    search(lobby, "crowd", *(f"p{number}" for number in range(60)))
+    assert (listed(lobby), lobby.figures["total"]) == ([f"p{number}" for number in range(50)], 60)
+
+
+def test_presence_counts_players_and_not_connections():
+    presence = LaneOnPaper(Presence)
+    presence.send(*(envelopes.online(connection(each), each[:3]) for each in ["ann", "ann/tab", "bob"]))
+    presence.send(envelopes.online(connection("cat", OTHER_GATEWAY), "cat"), gateway=OTHER_GATEWAY)
+    presence.fail_over()
+    presence.send(envelopes.gone(connection("ann"), "ann", by_server=False))
+    assert presence.figures == {"users": 3}
+    presence.wait(8)
+    assert presence.figures == {"users": 2}
+
+
+def test_lanes_stored_in_format_1_go_on():
+    stored = msgpack.unpackb(Path(__file__).with_name("lanes-v1.msgpack").read_bytes())
+    presence, lobby = LaneOnPaper(Presence, **stored["presence"]), LaneOnPaper(SEEKS, **stored["seeks"])
+    presence.turn()
+    lobby.turn()
+    assert presence.figures == {"users": 1}
+    assert answer_letters(lobby) == [["ann", "bob"]]
+    assert (len(lobby.pushes("ann", "matched")), listed(lobby)) == (1, ["cat"])

@@ -1,0 +1,72 @@
+"""Names, chat and codes as people type them."""
+
+import pytest
+from pydantic_core import to_json
+
+from rumpus.codes import new_code, read_code
+from rumpus.messages import Refused
+from rumpus.messages.requests import Chat, SetName
+
+
+@pytest.mark.parametrize(
+    ("typed", "name"),
+    [
+        ("  Ann\t\n", "Ann"),
+        ("Zoe\u0308", "Zo\u00eb"),
+        ("e\u0301" * 24, "\u00e9" * 24),
+        ("李小龍", "李小龍"),
+        ("می\u200cخواهم", "می\u200cخواهم"),
+        ("👩\u200d🚀", "👩\u200d🚀"),
+        ("<script>", "<script>"),
+    ],
+)
+def test_a_name_is_trimmed_and_normalised(typed, name):
+    assert SetName.from_wire(to_json({"name": typed})).name == name
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "",
+        "   ",
+        "a" * 25,
+        "a\nb",
+        "a\0",
+        "a\u202eb",
+        "a\u2066b",
+        "\u200d",
+        "\u3164",
+        "\u0301",
+        "a" + "\u0301" * 30_000,
+        7,
+    ],
+    ids=lambda typed: ascii(typed)[:20],
+)
+def test_what_is_no_name(typed):
+    with pytest.raises(Refused, match="invalid"):
+        SetName.from_wire(to_json({"name": typed}))
+
+
+@pytest.mark.parametrize("text", ["", " \n", "x" * 301, "\x1b[2J"], ids=lambda text: ascii(text)[:20])
+def test_what_is_no_chat(text):
+    with pytest.raises(Refused, match="invalid"):
+        Chat.from_wire(to_json({"text": text}))
+
+
+@pytest.mark.parametrize("typed", ["K7M4QX", "k7m-4qx", " K7M 4QX\r\n", "k7m\u20134qx", "K7M\u00a04QX"])
+def test_a_code_is_read_however_it_is_typed(typed):
+    assert read_code(typed) == "K7M4QX"
+
+
+@pytest.mark.parametrize(
+    "typed", ["", "K7M4Q", "K7M4Q{", "K7M4Q0", "K" * 60_000], ids=lambda typed: typed[:8]
+)
+def test_what_is_no_code(typed):
+    assert read_code(typed) is None
+
+
+def test_new_codes_can_be_read_and_have_no_look_alikes():
+    codes = {new_code() for _ in range(200)}
+    assert len(codes) > 190
+    assert all(read_code(code) == code for code in codes)
+    assert not set("".join(codes)) & set("0O1IL")

@@ -1,0 +1,92 @@
+"""One lane's owner with no Redis, on a fake clock: entries go in, and its commits are kept in dicts."""
+
+import json
+
+from rumpus_bus import envelopes
+from rumpus_bus.engine.partition import Partition
+from rumpus_bus.keys import Lane
+
+GATEWAY = "gateway1"
+OTHER_GATEWAY = "gateway2"
+
+
+def connection(name, gateway=GATEWAY):
+    return f"{gateway}j{name}"
+
+
+class LaneOnPaper:
+    def __init__(self, make_machine, service="test", progress=None, items=None):
+        self.lane = Lane(service, 0)
+        self.progress, self.items, self.codes = dict(progress or {"fence": b"first"}), dict(items or {}), {}
+        self.figures = None
+        self.mail, self.updates, self.frames = [], [], {}
+        self.redis_ms = 1_000_000
+        self._numbers = {}
+        self._make_machine = make_machine
+        self.fail_over()
+
+    def fail_over(self):
+        """Start again from what was committed."""
+        self.partition = Partition(self.lane, dict(self.progress), dict(self.items), self._make_machine)
+
+    def write(self, entry):
+        self.redis_ms += 1
+        self.partition.entries.append((b"%d-0" % self.redis_ms, entry))
+
+    def entry(self, commands, gateway=GATEWAY, incarnation=1, number=None):
+        last = self._numbers.get((gateway, incarnation), 0)
+        self._numbers[gateway, incarnation] = number = number or last + 1
+        return envelopes.pack("commands", gateway, incarnation, number, commands)
+
+    def send(self, *commands, **sender):
+        self.write(self.entry(commands, **sender))
+        self.turn()
+
+    def ask(self, device, kind, gid="", gateway=GATEWAY, **data):
+        """A request from `ann` or `ann/phone`. Returns its reply's data."""
+        uid = device.partition("/")[0]
+        asking = connection(device, gateway)
+        self.send(
+            envelopes.ask(asking, uid, uid.title(), gid, kind, 1, json.dumps(data).encode()), gateway=gateway
+        )
+        [reply] = [frame for frame in self.frames[asking] if "id" in frame]
+        self.frames[asking].remove(reply)
+        return reply["data"]
+
+    def pushes(self, device, kind, gateway=GATEWAY):
+        return [
+            each["data"] for each in self.frames.get(connection(device, gateway), []) if each["type"] == kind
+        ]
+
+    def wait(self, seconds, hearts=(GATEWAY,)):
+        for _ in range(round(seconds * 2)):
+            self.partition.batch.now += 0.5
+            self.redis_ms += 500
+            for gateway in hearts:
+                self.write(self.entry([], gateway))
+            self.turn()
+
+    def turn(self, has_time=lambda: True):
+        self.partition.horizon = self.partition.batch.now
+        self.partition.work(has_time)
+        if commit := self.partition.take_commit():
+            self._keep(commit)
+
+    def _keep(self, commit):
+        assert commit.fence == self.progress["fence"]
+        for kept, changes in [
+            (self.progress, commit.progress),
+            (self.items, commit.items),
+            (self.codes, commit.codes),
+        ]:
+            kept.update(changes)
+            for deleted in [field for field, value in changes.items() if value is None]:
+                del kept[deleted]
+        for packed in commit.counts.values():
+            [self.figures] = envelopes.unpack(packed)
+        self.mail += [(lane, envelopes.unpack(entry)) for lane, entry in commit.mail]
+        for message in commit.messages[1::2]:
+            self.updates.append(envelopes.Update(*envelopes.unpack(message)))
+            for payload, _, connections in self.updates[-1].deliveries:
+                for each in connections:
+                    self.frames.setdefault(each, []).append(json.loads(payload))

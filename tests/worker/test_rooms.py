@@ -1,0 +1,150 @@
+"""A worker's rooms when rules fail, gateways die and formats change."""
+
+from functools import partial
+
+import pytest
+
+from rumpus.game import Disconnected, Game, Refused, Request, RoomSettings, Seats, Spec, Timer, View
+from rumpus.room.snapshot import NewerFormat
+from rumpus_bus import envelopes
+from rumpus_games.tictactoe import TicTacToe
+from rumpus_worker.rooms import Rooms
+from tests.support.lane_on_paper import GATEWAY, OTHER_GATEWAY, LaneOnPaper, connection
+
+GID = "K7M4QX"
+
+
+class Add(Request):
+    then: str = ""
+
+
+class Tally(Game):
+    spec = Spec(name="tally", title="Tally", seats=Seats(1, 9), requests=[Add], waits_for_players=False)
+    count: int = 0
+
+    def view(self, table, viewer):
+        return View("play", count=self.count)
+
+    def act(self, table, uid, request):
+        self.count += 1
+        if request.then == "raise":
+            raise ZeroDivisionError
+        if request.then == "refuse":
+            raise Refused("illegal", "Too late.")
+        if request.then == "timer":
+            table.set_timer("trap", 1)
+        if request.then == "work":
+            table.charge(0.02)
+
+    def react(self, table, event):
+        if isinstance(event, Timer | Disconnected):
+            self.count = -1
+            raise ZeroDivisionError
+
+
+class Renamed(Game):
+    spec = Spec(name="tally", title="Tally", seats=Seats(1, 9), version=2, waits_for_players=False)
+    total: int = 0
+
+    def view(self, table, viewer):
+        return View("play", count=self.total)
+
+    @classmethod
+    def upgrade(cls, fields, version):
+        return {"total": fields["count"]}
+
+
+def worker(rules, **stored):
+    return LaneOnPaper(partial(Rooms, rules, RoomSettings()), **stored)
+
+
+@pytest.fixture
+def lane():
+    lane = worker(Tally)
+    lane.ask("ann", "newgame", GID)
+    lane.ask("ann", "join", GID)
+    return lane
+
+
+def count(lane, device="ann"):
+    lane.ask(device, "join", GID)
+    return lane.pushes(device, "state")[-1]["count"]
+
+
+@pytest.mark.parametrize(("then", "error"), [("raise", "internal"), ("refuse", "illegal")])
+def test_a_rule_that_fails_halfway_costs_only_its_own_request(lane, then, error):
+    data = [b"{}", b'{"then": "%b"}' % then.encode(), b"{}"]
+    lane.send(*(envelopes.ask(connection("ann"), "ann", "Ann", GID, "add", None, each) for each in data))
+    assert [reply.get("error") for reply in lane.pushes("ann", "add")] == [None, error, None]
+    lane.fail_over()
+    assert count(lane) == 2
+
+
+def test_rules_that_fail_on_timers_and_disconnections_neither_loop_nor_leak(lane):
+    lane.ask("ann", "add", GID, then="timer")
+    lane.wait(2)
+    assert count(lane) == 1
+    lane.send(envelopes.gone(connection("ann"), GID, by_server=False))
+    lane.wait(601)
+    assert (lane.items, lane.codes, lane.figures) == ({}, {}, {"rooms": 0, "playing": 0, "players": 0})
+
+
+def test_deferred_work_is_billed_to_its_sender(lane):
+    lane.ask("ann", "add", GID, then="work")
+    assert (connection("ann"), 20) in map(tuple, lane.updates[-1].costs)
+
+
+def test_a_game_upgrades_its_rooms_and_an_older_worker_leaves_them_alone(lane):
+    lane.ask("ann", "add", GID)
+    newer = worker(Renamed, items=lane.items)
+    assert count(newer) == 1
+    with pytest.raises(NewerFormat):
+        worker(Tally, items=newer.items)
+
+
+def test_an_unreadable_room_stays_stored_and_stops_no_other(lane):
+    again = worker(Tally, items=lane.items | {"BROKEN": b"\x91\x01"})
+    assert count(again) == 0
+    assert "BROKEN" in again.items
+
+
+@pytest.fixture
+def match():
+    """Ann, whose move it is, is on a gateway of her own, and has half a second left."""
+    lane = worker(TicTacToe)
+    lane.write(
+        envelopes.letter(
+            "id", lane.redis_ms + 99, None, envelopes.make_room(GID, [("ann", "A"), ("bob", "B")])
+        )
+    )
+    lane.ask("ann", "join", GID, gateway=OTHER_GATEWAY)
+    lane.ask("bob", "join", GID)
+    lane.wait(29.5, hearts=(GATEWAY, OTHER_GATEWAY))
+    return lane
+
+
+def test_a_clock_runs_out_once_the_gateway_is_known_to_live(match):
+    match.wait(0.5)
+    assert match.pushes("bob", "gameover") == []
+    assert any(update.probe for update in match.updates)
+    match.send(gateway=OTHER_GATEWAY)
+    assert match.pushes("bob", "gameover")[0]["reason"] == "timeout"
+
+
+def test_nobody_loses_on_time_behind_a_gateway_that_has_died(match):
+    match.wait(8)
+    assert match.pushes("bob", "gameover") == []
+    assert match.pushes("bob", "state")[-1]["clock"] == 30
+
+
+def test_a_move_written_before_the_deadline_counts_however_late_it_is_read(match):
+    move = envelopes.ask(connection("ann", OTHER_GATEWAY), "ann", "A", GID, "move", 1, b'{"cell": 4}')
+    match.write(match.entry([move], OTHER_GATEWAY))
+    match.partition.batch.now += 2
+    match.send()
+    assert (len(match.pushes("bob", "moved")), match.pushes("bob", "gameover")) == (1, [])
+
+
+def test_a_move_that_was_turned_away_starts_the_clock_afresh(match):
+    match.send(envelopes.turned_away(GID, "ann"), gateway=OTHER_GATEWAY)
+    assert match.pushes("bob", "state")[-1]["clock"] == 30
