@@ -15,6 +15,7 @@ from rumpus.room.snapshot import NewerFormat
 from rumpus_bus.counts import Figures
 from rumpus_bus.engine import Batch, Machine
 from rumpus_bus.envelopes import Command
+from rumpus_bus.meters import ENGINE
 from rumpus_worker.schedule import Schedule
 
 log = structlog.get_logger()
@@ -221,4 +222,5 @@ class Rooms(Machine):
         return Room(*snapshot.load(packed, self._rules), _RANDOM, self._settings)
 
     def _report_failure(self, gid: str) -> None:
+        ENGINE.rule_failures += 1
         log.exception("a rule failed", game=self._rules.spec.name, gid=gid)

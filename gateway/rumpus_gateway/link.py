@@ -17,6 +17,7 @@ from rumpus_bus.bus import Bus
 from rumpus_bus.envelopes import Command, Update
 from rumpus_bus.errors import NotApplied
 from rumpus_bus.keys import Lane
+from rumpus_gateway import meters
 from rumpus_gateway.session import SERVICE_RESTART, Session
 
 HEART_SECONDS = 1.5
@@ -137,6 +138,7 @@ class Link:
         doubtful = self.inside.union(self.waiting.values())
         self.inside, self.waiting = set(), {}
         if doubtful:
+            meters.RESETS[self.lane.service] += len(doubtful)
             log.warning("closing sockets", lane=self.lane.stream, reason=reason, sockets=len(doubtful))
         for session in doubtful:
             session.socket.close(SERVICE_RESTART)

@@ -11,6 +11,7 @@ import structlog
 from rumpus import frames
 from rumpus.frames import Frame
 from rumpus.messages import Refused
+from rumpus_gateway import meters
 from rumpus_gateway.allowance import Allowance
 from rumpus_gateway.decoding import Incoming, decode
 from rumpus_gateway.websocket import Socket, framed
@@ -43,6 +44,7 @@ class Session:
         "_dispatcher",
         "_queue",
         "_resting",
+        "_timed_since",
         "_wasted",
         "address",
         "allowance",
@@ -79,7 +81,7 @@ class Session:
         self.closed = False
         self._dispatcher = dispatcher
         self._queue: deque[tuple[bytes, bool]] | None = None
-        self._wasted = 0.0
+        self._wasted = self._timed_since = 0.0
         self._resting = False
 
     def receive(self, payload: bytes, binary: bool) -> None:
@@ -104,11 +106,14 @@ class Session:
 
     def refuse(self, refused: Refused) -> None:
         if self.request:
+            meters.REFUSALS[refused.error] += 1
             self.send(frames.refusal(self.request.kind, self.request.id, refused))
             self.proceed()
 
     def proceed(self) -> None:
         """The current request has been answered."""
+        if self._timed_since and self.request:
+            meters.time_request(self.request.kind, self._timed_since)
         self.request = self.asked = None
         if self._queue:
             asyncio.get_running_loop().call_soon(self._drain)
@@ -127,6 +132,7 @@ class Session:
 
     def _start(self, payload: bytes, binary: bool) -> None:
         request = self.request = decode(payload, binary)
+        self._timed_since = meters.count_request(request.kind)
         try:
             if self.allowance:
                 self.allowance.take(request.kind)

@@ -16,6 +16,7 @@ from rumpus_bus.engine.machine import MachineFactory
 from rumpus_bus.engine.partition import Partition
 from rumpus_bus.errors import BusError
 from rumpus_bus.keys import Lane
+from rumpus_bus.meters import ENGINE
 from rumpus_bus.pipe import Pipe, RedisCommand
 
 BATCH_SECONDS = 0.05
@@ -129,7 +130,8 @@ class Consumer:
         return await self._reading.call(command) or ()
 
     async def _work_and_commit(self) -> None:
-        end = time.perf_counter() + BATCH_SECONDS
+        started = time.perf_counter()
+        end = started + BATCH_SECONDS
 
         def has_time() -> bool:
             return time.perf_counter() < end
@@ -143,6 +145,7 @@ class Consumer:
             partition.work(has_time)
             if commit := partition.take_commit():
                 sent.append((commit, self._bus.call(commit.lane.stream, *commit.command())))
+        ENGINE.busy_seconds += time.perf_counter() - started
         for commit, outcome in sent:
             stored = False
             with suppress(BusError):
@@ -155,7 +158,10 @@ class Consumer:
                     )
             elif self.partitions.pop(commit.lane.stream, None):
                 log.debug("a commit did not go through", lane=commit.lane.stream)
+                ENGINE.failed_commits += 1
                 self._on_loss()
+        if sent:
+            ENGINE.batches.add(time.perf_counter() - started)
 
 
 def _time_to_wait(partitions: list[Partition]) -> float:
