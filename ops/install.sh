@@ -37,12 +37,12 @@ system_install() {
   esac
 }
 
-# conda_install PACKAGE: conda-forge's newest, into a folder of its own.
+# conda_install NAME [SPEC]: a package of conda-forge's, into a folder of its own.
 conda_install() {
   [ ! -d "$tools/$1/bin" ] || return 0
   conda=$(command -v micromamba || command -v conda) || return 1
-  say "Fetching $1 from conda-forge"
-  "$conda" create -qy -p "$tools/$1" --override-channels -c conda-forge "$1" >/dev/null
+  say "Fetching ${2:-$1} from conda-forge"
+  "$conda" create -qy -p "$tools/$1" --override-channels -c conda-forge "${2:-$1}" >/dev/null
 }
 
 make_venv() {
@@ -107,7 +107,7 @@ install_for_tests() {
   install_redis
   install_node
   install_chromium
-  conda_install redis-server || say "No newest Redis without micromamba or conda: its tests will be skipped"
-  conda_install valkey-server || say "No Valkey without micromamba or conda: its tests will be skipped"
+  conda_install redis-server && conda_install old-redis redis-server=6.2 && conda_install valkey-server &&
+    conda_install nginx || say "Other Redis servers and nginx come through micromamba or conda: their tests will be skipped"
   install_promtool || say "No promtool: its tests will be skipped"
 }

@@ -27,4 +27,5 @@ def missing(reason):
 def environment(**settings):
     """This process's environment with only the given settings: `grace_seconds=1` is RUMPUS_GRACE_SECONDS."""
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("RUMPUS_")}
+    inherited.pop("PYTHONDONTWRITEBYTECODE", None)  # or each of hundreds of processes compiles Rumpus again
     return inherited | {f"RUMPUS_{name.upper()}": str(value) for name, value in settings.items()}

@@ -43,7 +43,10 @@ class PrivateRedis:
         self._socket = self.folder / "redis.sock"
         if len(bytes(self._socket)) > LONGEST_SOCKET_PATH:
             elsewhere = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="rumpus-"))
-            self._socket = Path(elsewhere, "redis.sock")
+            # `rumpus status` looks in the data folder, so a link stays there.
+            link, self._socket = self._socket, Path(elsewhere, "redis.sock")
+            link.unlink(missing_ok=True)
+            link.symlink_to(self._socket)
         self.url = f"unix://{quote(str(self._socket))}"
 
     def start(self, group: ProcessGroup) -> subprocess.Popen[bytes]:

@@ -27,7 +27,9 @@ async def serve(
     game_files = [file.absolute() for file in settings.game_files + game_files]
     games = installed_games(game_files)
     public_url = settings.public_url or (f"http://{lan_address()}:{port}" if lan else "")
-    environment = os.environ | {
+    environment = {
+        "RUMPUS_LOG_LEVEL": "warning",
+        **os.environ,
         "RUMPUS_GAME_FILES": json.dumps([str(file) for file in game_files]),
         "RUMPUS_PUBLIC_URL": public_url,
     }
