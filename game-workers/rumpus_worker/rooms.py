@@ -1,5 +1,6 @@
 """The rooms of one game in one partition."""
 
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from random import SystemRandom
@@ -98,7 +99,7 @@ class Rooms(Machine):
     def deadline(self) -> float | None:
         return self._schedule.earliest()
 
-    def run_timers(self, horizon: float, has_time: Callable[[], bool]) -> None:
+    def run_timers(self, horizon: float, until: float) -> None:
         while self._awaiting_gateway:
             self._schedule.add(self._awaiting_gateway.pop(), horizon)
         while gid := self._schedule.take_due(horizon):
@@ -111,7 +112,7 @@ class Rooms(Machine):
                 self._awaiting_gateway.add(gid)
             else:
                 self._insist(gid, lambda room: room.tick(self._batch.now), gone=())
-                if self._batch.full or not has_time():
+                if self._batch.full or time.perf_counter() > until:
                     return
 
     def _request(

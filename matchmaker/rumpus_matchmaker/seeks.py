@@ -72,7 +72,7 @@ class Seeks(Machine):
     def deadline(self) -> float | None:
         return self._queues.deadline()
 
-    def run_timers(self, horizon: float, has_time: Callable[[], bool]) -> None:
+    def run_timers(self, horizon: float, until: float) -> None:
         self._match(horizon)
 
     def settle(self, body: Command, accepted: bool) -> None:

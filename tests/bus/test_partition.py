@@ -89,7 +89,7 @@ def test_a_silent_gateway_is_dropped_and_then_reset(lane):
 def test_a_batch_can_end_inside_an_entry_and_another_owner_finish_it(lane):
     lane.write(lane.entry([["a"], ["b"], ["c"]]))
     [entry] = lane.partition.entries
-    lane.turn(has_time=lambda: False)
+    lane.turn(until=0)
     assert diary(lane) == ["a"]
     lane.fail_over()
     lane.partition.entries.append(entry)

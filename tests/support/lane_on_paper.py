@@ -1,6 +1,7 @@
 """One lane's owner with no Redis, on a fake clock: entries go in, and its commits are kept in dicts."""
 
 import json
+import math
 
 from rumpus_bus import envelopes
 from rumpus_bus.engine.partition import Partition
@@ -66,9 +67,9 @@ class LaneOnPaper:
                 self.write(self.entry([], gateway))
             self.turn()
 
-    def turn(self, has_time=lambda: True):
+    def turn(self, until=math.inf):
         self.partition.horizon = self.partition.batch.now
-        self.partition.work(has_time)
+        self.partition.work(until)
         if commit := self.partition.take_commit():
             self._keep(commit)
 

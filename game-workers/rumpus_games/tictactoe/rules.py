@@ -1,7 +1,5 @@
 """The rules of tic-tac-toe."""
 
-from pathlib import Path
-
 from rumpus.game import (
     Created,
     Event,
@@ -41,7 +39,6 @@ class TicTacToe(Game):
         seats=Seats(2, 2),
         requests=[Move, Resign, Restart],
         pushes=[Moved, GameOver, Rematch],
-        web=Path(__file__).parent / "web",
         auto_state=False,
     )
 
@@ -65,7 +62,7 @@ class TicTacToe(Game):
             screen = "playerleft"
         return View(
             screen,
-            actions if viewer else [],
+            actions,
             board=self.board,
             marks=self.marks,
             turn=self.turn,

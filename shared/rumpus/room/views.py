@@ -49,7 +49,8 @@ def states(step: Step, viewers: Iterable[Viewer]) -> States:
         view = step.game.view(step.table, viewer)
         data = to_jsonable_python({_camel(name): value for name, value in view.fields.items()})
         data["screen"] = view.screen
-        data["actions"] = [action.type for action in view.actions] + _room_actions(step, viewer, can_begin)
+        offered = [action.type for action in view.actions] if viewer else []
+        data["actions"] = offered + _room_actions(step, viewer, can_begin)
         data["watching"] = viewer is None
         found[viewer] = data | for_all
     return found

@@ -13,8 +13,8 @@ LARGEST_PARCEL = 1_000_000
 """In bytes. Redis cuts off a subscriber that falls 32 MB behind."""
 
 # An ordinary request's allowance. One that takes more counts as several against the rate limit.
-_SECONDS_A_REQUEST = 0.001
-_BYTES_A_REQUEST = 32_000
+SECONDS_A_REQUEST = 0.001
+BYTES_A_REQUEST = 32_000
 _DEAREST_REQUEST = 60
 
 _RECENT_SECONDS = 0.25
@@ -41,31 +41,44 @@ class Batch:
         """Reply to a connection's request, which lets its gateway send the next."""
         binary = connection[GATEWAY_ID_LENGTH] == BINARY
         parcel = self.parcels[connection[:GATEWAY_ID_LENGTH]]
-        parcel.deliveries.append((frames.encode(reply, binary), binary, [connection]))
+        parcel.deliveries.append((frames.encode(reply, binary), binary, (connection,)))
         parcel.answered.append(connection)
 
     def send(self, frame: Frame, connections: Sequence[str]) -> None:
         """Encode a frame once for each encoding, and address it once to each gateway."""
-        alike: dict[str, list[str]] = {}
+        if not connections:
+            return
+        route = connections[0][: GATEWAY_ID_LENGTH + 1]
         for connection in connections:
-            alike.setdefault(connection[: GATEWAY_ID_LENGTH + 1], []).append(connection)
-        payloads: dict[bool, bytes] = {}
-        for prefix, group in alike.items():
-            binary = prefix[-1] == BINARY
-            payload = payloads[binary] = payloads.get(binary) or frames.encode(frame, binary)
-            parcel = self.parcels[prefix[:-1]]
-            parcel.deliveries.append((payload, binary, group))
-            parcel.size += len(payload) + 16 * len(group)
-            self.bytes_sent += len(payload) * len(group)
-            if parcel.size > LARGEST_PARCEL:
-                self.full = True
+            if not connection.startswith(route):
+                self._send_by_several_routes(frame, connections)
+                return
+        self._address(frames.encode(frame, route[-1] == BINARY), route, connections)
+
+    def _send_by_several_routes(self, frame: Frame, connections: Sequence[str]) -> None:
+        by_route: dict[str, list[str]] = {}
+        for connection in connections:
+            by_route.setdefault(connection[: GATEWAY_ID_LENGTH + 1], []).append(connection)
+        encodings = {route[-1] for route in by_route}
+        payloads = {encoding: frames.encode(frame, encoding == BINARY) for encoding in encodings}
+        for route, group in by_route.items():
+            self._address(payloads[route[-1]], route, group)
+
+    def _address(self, payload: bytes, route: str, connections: Sequence[str]) -> None:
+        """A route is a gateway's id and an encoding's letter."""
+        parcel = self.parcels[route[:-1]]
+        parcel.deliveries.append((payload, route[-1] == BINARY, (*connections,)))
+        parcel.size += len(payload) + 16 * len(connections)
+        self.bytes_sent += len(payload) * len(connections)
+        if parcel.size > LARGEST_PARCEL:
+            self.full = True
 
     def move(self, connection: str, place: str, inside: bool) -> None:
         """Tell a connection's gateway that it is now in, or out of, a room or a seek."""
         self.parcels[connection[:GATEWAY_ID_LENGTH]].moves.append((connection, place, inside))
 
     def charge(self, connection: str, seconds: float, bytes_sent: int = 0) -> None:
-        cost = seconds / _SECONDS_A_REQUEST + bytes_sent / _BYTES_A_REQUEST
+        cost = seconds / SECONDS_A_REQUEST + bytes_sent / BYTES_A_REQUEST
         if cost > 1:
             self.parcels[connection[:GATEWAY_ID_LENGTH]].costs.append(
                 (connection, min(cost, _DEAREST_REQUEST))

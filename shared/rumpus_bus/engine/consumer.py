@@ -131,18 +131,14 @@ class Consumer:
 
     async def _work_and_commit(self) -> None:
         started = time.perf_counter()
-        end = started + BATCH_SECONDS
-
-        def has_time() -> bool:
-            return time.perf_counter() < end
-
+        until = started + BATCH_SECONDS
         # A different lane goes first each time, so that a busy one cannot starve the rest.
         partitions = list(self.partitions.values())
         self._turns += 1
         first = self._turns % max(1, len(partitions))
         sent = []
         for partition in partitions[first:] + partitions[:first]:
-            partition.work(has_time)
+            partition.work(until)
             if commit := partition.take_commit():
                 sent.append((commit, self._bus.call(commit.lane.stream, *commit.command())))
         ENGINE.busy_seconds += time.perf_counter() - started

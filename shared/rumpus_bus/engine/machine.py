@@ -35,8 +35,8 @@ class Machine(ABC):
         """When the next timer is due, on the lane's clock."""
         return None
 
-    def run_timers(self, horizon: float, has_time: Callable[[], bool]) -> None:
-        """Run the timers that are due by `horizon`, for as long as the batch has time."""
+    def run_timers(self, horizon: float, until: float) -> None:
+        """Run the timers that are due by `horizon`, stopping once `time.perf_counter` passes `until`."""
         return
 
 

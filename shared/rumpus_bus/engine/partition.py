@@ -3,7 +3,6 @@
 import secrets
 import time
 from collections import deque
-from collections.abc import Callable
 from typing import Any
 
 import structlog
@@ -11,7 +10,7 @@ import structlog
 from rumpus.room.snapshot import NewerFormat
 from rumpus_bus import envelopes, keys
 from rumpus_bus.counts import Figures
-from rumpus_bus.engine.batch import Batch
+from rumpus_bus.engine.batch import BYTES_A_REQUEST, SECONDS_A_REQUEST, Batch
 from rumpus_bus.engine.commit import Commit
 from rumpus_bus.engine.machine import MachineFactory
 from rumpus_bus.engine.outbox import Outbox
@@ -54,13 +53,13 @@ class Partition:
     def has_gateways(self) -> bool:
         return bool(self._peers)
 
-    def work(self, has_time: Callable[[], bool]) -> None:
-        """Apply entries and then timers, until the batch is out of time or full."""
+    def work(self, until: float) -> None:
+        """Apply entries, then timers, until the batch is full or `time.perf_counter` passes `until`."""
         entries = self.entries
         while entries:
             entry_id, packed = entries[0]
             self._advanced = True
-            if not self._apply(entry_id, packed, has_time):
+            if not self._apply(entry_id, packed, until):
                 return
             entries.popleft()
             self.cursor, self._offset = entry_id, 0
@@ -73,15 +72,15 @@ class Partition:
             self._outbox.forget_before(_milliseconds(self.cursor))
             for letter_id in self._outbox.overdue(horizon):
                 self._settle(letter_id, accepted=False)
-        self.machine.run_timers(horizon, has_time)
+        self.machine.run_timers(horizon, until)
 
-    def _apply(self, entry_id: bytes, packed: bytes, has_time: Callable[[], bool]) -> bool:
+    def _apply(self, entry_id: bytes, packed: bytes, until: float) -> bool:
         """Returns false if the batch ended partway through the entry."""
         try:
             match envelopes.unpack(packed):
                 case ["commands", gateway, incarnation, number, commands]:
                     if self._offset or self._admit(gateway, incarnation, number):
-                        return self._handle(commands, has_time)
+                        return self._handle(commands, until)
                 case ["letter", letter_id, deadline_ms, sender, body]:
                     self._receive(letter_id, deadline_ms, _milliseconds(entry_id), sender, body)
                 case ["receipt", letter_id, accepted]:
@@ -111,20 +110,25 @@ class Partition:
         self.batch.parcels[gateway]
         return True
 
-    def _handle(self, commands: list[Command], has_time: Callable[[], bool]) -> bool:
+    def _handle(self, commands: list[Command], until: float) -> bool:
         batch, handle = self.batch, self.machine.handle
-        # CPU time, so that a busy machine is not charged to a player.
-        started = time.thread_time()
+        started, cpu_mark = time.perf_counter(), time.thread_time()
         for command in commands[self._offset :]:
-            bytes_before = batch.bytes_sent
+            batch.bytes_sent = 0
             handle(command)
             self._offset += 1
-            ended = time.thread_time()
-            if command[0] == "ask":
-                batch.charge(command[1], ended - started, batch.bytes_sent - bytes_before)
-            started = ended
-            if batch.full or not has_time():
+            ended = time.perf_counter()
+            if ended - started > SECONDS_A_REQUEST or batch.bytes_sent > BYTES_A_REQUEST:
+                # The CPU clock is too slow to read each time, but a busy machine is not a player's fault.
+                cpu = time.thread_time() - cpu_mark
+                if command[0] == "ask":
+                    batch.charge(command[1], min(ended - started, cpu), batch.bytes_sent)
+                cpu_mark += cpu
+            else:
+                cpu_mark += ended - started
+            if batch.full or ended > until:
                 return False
+            started = ended
         return True
 
     def _drop(self, gateway: str) -> None:

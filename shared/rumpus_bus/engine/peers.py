@@ -21,7 +21,7 @@ class Peer:
 class Parcel:
     """What the batch so far has for one gateway. `envelopes.Update` describes the lists."""
 
-    deliveries: list[tuple[bytes, bool, list[str]]] = field(default_factory=list)
+    deliveries: list[tuple[bytes, bool, tuple[str, ...]]] = field(default_factory=list)
     moves: list[tuple[str, str, bool]] = field(default_factory=list)
     costs: list[tuple[str, float]] = field(default_factory=list)
     answered: list[str] = field(default_factory=list)
