@@ -3,6 +3,8 @@
 import asyncio
 from functools import partial
 
+import structlog
+
 from rumpus.catalog import installed_games
 from rumpus.game import RoomSettings
 from rumpus_bus.bus import connect
@@ -13,6 +15,7 @@ from rumpus_worker.rooms import Rooms
 
 
 async def serve(settings: Settings, stop: asyncio.Event, game_name: str) -> None:
+    structlog.contextvars.bind_contextvars(process=f"worker {game_name}")
     games = installed_games(settings.game_files)
     if game_name not in games:
         raise StartupError(f"no game is named {game_name!r}; these are installed: {', '.join(sorted(games))}")

@@ -17,13 +17,13 @@ class Bucket:
         self._level = self._burst = burst
         self._time = time.monotonic()
 
-    def take(self) -> None:
+    def take(self, cost: float = 1) -> None:
         now = time.monotonic()
         self._level = min(self._burst, self._level + (now - self._time) * self._rate)
         self._time = now
-        if self._level < 1:
+        if self._level < cost:
             raise Refused("rate_limited", "That is too much at once. Wait a moment.")
-        self._level -= 1
+        self._level -= cost
 
     def charge(self, cost: float) -> None:
         self._level -= cost

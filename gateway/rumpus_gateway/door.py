@@ -7,12 +7,11 @@ from http import HTTPStatus
 
 from picows import WSUpgradeRequest, WSUpgradeResponse, WSUpgradeResponseWithListener
 
+from rumpus_gateway.forwarding import caller_of
 from rumpus_gateway.gateway import Gateway
 from rumpus_gateway.router import Router
 from rumpus_gateway.session import POLICY_VIOLATION, Session
 from rumpus_gateway.websocket import Socket
-
-LOGIN_SECONDS = 30
 
 _HOST = re.compile(r"([a-z0-9_.-]{1,253}|\[[0-9a-f:.]{2,45}\])(:\d{1,5})?")
 
@@ -35,13 +34,23 @@ class Door:
             return _refusal(HTTPStatus.FORBIDDEN, "This origin is not allowed. See RUMPUS_ORIGINS.")
         if self._gateway.draining:
             return _refusal(HTTPStatus.SERVICE_UNAVAILABLE, "This gateway is shutting down.")
-        site = sys.intern(origin if own_page else f"http://{host}")
-        return Socket(lambda socket: self._admit(socket, peer, site))
+        address, scheme = caller_of(
+            peer,
+            request.headers.getall("X-Forwarded-For", []),
+            request.headers.get("X-Forwarded-Proto", ""),
+            self._gateway.settings.trusted_proxies,
+        )
+        if not self._gateway.addresses.has_room(address):
+            return _refusal(HTTPStatus.TOO_MANY_REQUESTS, "Too many sockets are open from your address.")
+        site = sys.intern(origin if own_page else f"{scheme}://{host}")
+        return Socket(lambda socket: self._admit(socket, sys.intern(address), site))
 
     def _admit(self, socket: Socket, address: str, site: str) -> Session:
-        session = Session(socket, self._router, self._gateway.settings.rate_limit, address, site)
+        settings = self._gateway.settings
+        session = Session(socket, self._router, settings.rate_limit, address, site)
         self._gateway.sessions.add(session)
-        asyncio.get_running_loop().call_later(LOGIN_SECONDS, _close_if_anonymous, session)
+        self._gateway.addresses.enter(address)
+        asyncio.get_running_loop().call_later(settings.login_seconds, _close_if_anonymous, session)
         return session
 
 

@@ -3,8 +3,11 @@
 from rumpus.game import Game
 from rumpus.messages.replies import GameList, GameListing, SeatRange
 from rumpus_bus import envelopes
+from rumpus_bus.bans import Bans
 from rumpus_bus.bus import Bus
 from rumpus_bus.settings import Settings
+from rumpus_gateway.addresses import Addresses
+from rumpus_gateway.blocked_words import BlockedWords
 from rumpus_gateway.bulletin import Bulletin
 from rumpus_gateway.health import Health
 from rumpus_gateway.identity import Identities
@@ -25,8 +28,10 @@ class Gateway:
         self.health = Health(bus, games)
         self.links = Links(bus, self.id, self.health.is_absent)
         self.bulletin = Bulletin(bus, self.links.sessions.values())
-        secret = settings.secret.get_secret_value() if settings.secret else bus.installation.secret
-        self.identities = Identities(bus, secret)
+        self.identities = Identities(bus, settings)
+        self.addresses = Addresses(settings)
+        self.blocked_words = BlockedWords.read(settings.blocked_words)
+        self.bans = Bans()
 
     @property
     def ready(self) -> bool:

@@ -13,9 +13,10 @@ from rumpus.game import Spec
 from rumpus.messages import Model, Refused, requests
 from rumpus.messages.replies import DeviceLink, LoggedIn, Named
 from rumpus_bus import envelopes, keys
+from rumpus_bus.errors import BusError
 from rumpus_gateway.decoding import Incoming
 from rumpus_gateway.gateway import Gateway
-from rumpus_gateway.identity import DEVICE_LINK_SECONDS, Player
+from rumpus_gateway.identity import DEVICE_LINK_SECONDS, Player, friendly_name
 from rumpus_gateway.invitations import invitation
 from rumpus_gateway.link import OUT_OF_MEMORY, Link
 from rumpus_gateway.links import absence_of
@@ -24,6 +25,8 @@ from rumpus_gateway.session import Session
 Handler = Callable[[Gateway, Session, Incoming], Awaitable[None]]
 
 _QR_CODE_COST = 3
+_RETURNING_PLAYER = 0.2
+_HALF_A_ROOM = 0.5
 
 
 def forward(session: Session, request: Incoming, link: Link, place: str, data: bytes) -> None:
@@ -43,14 +46,20 @@ async def login(gateway: Gateway, session: Session, request: Incoming) -> None:
     asked = requests.Login.from_wire(request.json())
     if session.uid:
         raise Refused("illegal", "This connection is already logged in.")
-    if asked.link is not None:
-        player = await gateway.identities.from_link(asked.link)
-    elif asked.token is not None:
-        player = await gateway.identities.from_token(asked.token)
-    else:
-        player = gateway.identities.new_player(asked.name)
+    _check_not_banned(gateway, session, uid="")
+    cost = 1 if asked.link is None and asked.token is None else _RETURNING_PLAYER
+    gateway.addresses.spend(session.address, "logins", cost)
+    try:
+        player = await _identify(gateway, asked)
+    except BusError:
+        # A crowd that retries through an outage must have its allowance when the outage ends.
+        gateway.addresses.refund(session.address, "logins", cost)
+        raise
     if request.data.get("uid", player.uid) != player.uid:
         raise Refused("unauthorized", "That uid is not yours.")
+    _check_not_banned(gateway, session, player.uid)
+    if gateway.blocked_words.found_in(player.name):
+        player = Player(player.uid, friendly_name())
     if not session.closed:
         session.uid, session.name = player
         gateway.links.come_online(session)
@@ -67,6 +76,7 @@ async def set_name(gateway: Gateway, session: Session, request: Incoming) -> Non
     player = Player(session.uid, requests.SetName.from_wire(request.json()).name)
     if session.allowance:
         session.allowance.take_slowly(request.kind)
+    gateway.blocked_words.check(player.name, "name")
     await gateway.identities.rename(player)
     session.name = player.name
     _answer(session, Named(name=player.name, token=gateway.identities.token(player)))
@@ -93,12 +103,14 @@ async def search(gateway: Gateway, session: Session, request: Incoming) -> None:
     if spec.search_size is None:
         raise Refused("invalid", f"{spec.title} cannot be searched for. Start a room, and invite others.")
     _check_room_can_be_made(gateway, spec.name)
+    gateway.addresses.spend(session.address, "rooms", _HALF_A_ROOM)
     forward(session, request, gateway.links.to(keys.SEEKS_LANE), session.uid, to_json({"game": spec.name}))
 
 
 async def challenge(gateway: Gateway, session: Session, request: Incoming) -> None:
     requests.Challenge.from_wire(request.json())
     _check_room_can_be_made(gateway, keys.SEEKS)
+    gateway.addresses.spend(session.address, "rooms", _HALF_A_ROOM)
     forward(session, request, gateway.links.to(keys.SEEKS_LANE), session.uid, request.json())
 
 
@@ -110,9 +122,11 @@ async def new_game(gateway: Gateway, session: Session, request: Incoming) -> Non
     asked = requests.NewGame.from_wire(request.json())
     game = _spec(gateway, asked.game).name
     _check_room_can_be_made(gateway, game)
+    gateway.addresses.spend(session.address, "rooms")
     gid = new_code()
     while await _game_of(gateway, gid):
         gid = new_code()
+    gateway.addresses.remember_code(session.address, gid)
     forward(session, request, gateway.links.to(gateway.bus.lane(game, gid)), gid, to_json(asked.properties))
 
 
@@ -120,6 +134,8 @@ async def join(gateway: Gateway, session: Session, request: Incoming) -> None:
     requests.Join.from_wire(request.json())
     gid = read_code(typed_gid(request))
     game = await _game_of(gateway, gid) if gid else None
+    if gid:
+        gateway.addresses.try_code(session.address, gid, right=game is not None)
     if not gid or not game:
         raise Refused("not_found", "There is no room with that code. It may have closed.")
     if game not in gateway.games:
@@ -148,6 +164,20 @@ async def link_device(gateway: Gateway, session: Session, request: Incoming) -> 
 def _answer(session: Session, reply: Model | None = None) -> None:
     session.reply(reply.to_wire() if reply else None)
     session.proceed()
+
+
+async def _identify(gateway: Gateway, asked: requests.Login) -> Player:
+    if asked.link is not None:
+        return await gateway.identities.from_link(asked.link)
+    if asked.token is not None:
+        return await gateway.identities.from_token(asked.token)
+    gateway.blocked_words.check(asked.name or "", "name")
+    return gateway.identities.new_player(asked.name)
+
+
+def _check_not_banned(gateway: Gateway, session: Session, uid: str) -> None:
+    if gateway.bans.cover(uid, session.address):
+        raise Refused("forbidden", "You are banned from this server.")
 
 
 def _spec(gateway: Gateway, game: str) -> Spec:

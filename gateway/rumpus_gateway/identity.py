@@ -8,6 +8,7 @@ from itsdangerous import BadData, URLSafeSerializer
 from rumpus.messages import Refused
 from rumpus_bus import envelopes
 from rumpus_bus.bus import Bus
+from rumpus_bus.settings import STORED_SECRET, Settings
 
 TOKEN_FORMAT = 1
 DEVICE_LINK_SECONDS = 120
@@ -25,14 +26,21 @@ class Player(NamedTuple):
     name: str
 
 
+def friendly_name() -> str:
+    return f"{secrets.choice(_MOODS.split())} {secrets.choice(_ANIMALS.split())}"
+
+
 class Identities:
-    def __init__(self, bus: Bus, secret: str) -> None:
+    def __init__(self, bus: Bus, settings: Settings) -> None:
         self._bus = bus
-        self._signer = URLSafeSerializer(secret, salt="rumpus.token")
+        names = [secret.get_secret_value() for secret in settings.accepted_secrets]
+        names.append(settings.secret.get_secret_value() if settings.secret else STORED_SECRET)
+        # itsdangerous accepts any of them, and signs with the last.
+        known = [bus.installation.secret if name == STORED_SECRET else name for name in names]
+        self._signer = URLSafeSerializer(known, salt="rumpus.token")
 
     def new_player(self, name: str | None) -> Player:
-        friendly = f"{secrets.choice(_MOODS.split())} {secrets.choice(_ANIMALS.split())}"
-        return Player(secrets.token_hex(8), name or friendly)
+        return Player(secrets.token_hex(8), name or friendly_name())
 
     def token(self, player: Player) -> str:
         return self._signer.dumps([TOKEN_FORMAT, *player])

@@ -8,7 +8,7 @@ from rumpus.messages import Refused
 from rumpus.messages.requests import ROOM_REQUESTS, Chat
 from rumpus_bus import envelopes
 from rumpus_bus.errors import BusError, NotApplied
-from rumpus_gateway import handlers
+from rumpus_gateway import handlers, meters
 from rumpus_gateway.decoding import Incoming
 from rumpus_gateway.gateway import Gateway
 from rumpus_gateway.link import OUT_OF_MEMORY, UNREACHABLE
@@ -22,6 +22,7 @@ class Router:
         self._tasks: set[asyncio.Task[None]] = set()
         of_games = {kind for rules in gateway.games.values() for kind in rules.spec.request_models}
         self._for_rooms = of_games.union(request.type for request in ROOM_REQUESTS) - handlers.HANDLERS.keys()
+        meters.REQUESTS.update(dict.fromkeys(("ping", *handlers.HANDLERS, *self._for_rooms), 0))
 
     def connection_id(self, binary: bool) -> str:
         return envelopes.connection_id(self._gateway.id, binary, next(self._numbers))
@@ -47,6 +48,7 @@ class Router:
 
     def forget(self, session: Session, by_server: bool) -> None:
         self._gateway.sessions.discard(session)
+        self._gateway.addresses.leave(session.address)
         self._gateway.bulletin.watchers.pop(session, None)
         if session.uid:
             self._gateway.links.go_offline(session, by_server)
@@ -59,9 +61,10 @@ class Router:
             handlers.typed_gid(request)
             raise Refused("forbidden", "You have not joined this room.")
         if request.kind == Chat.type:
-            Chat.from_wire(request.json())
+            text = Chat.from_wire(request.json()).text
             if session.allowance:
                 session.allowance.take_slowly(Chat.type)
+            self._gateway.blocked_words.check(text, "message")
         handlers.forward(session, request, session.room, session.gid, request.json())
 
     async def _handle(self, handler: handlers.Handler, session: Session, request: Incoming) -> None:

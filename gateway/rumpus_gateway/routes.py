@@ -1,6 +1,6 @@
 """The HTTP routes: the web client, and the probes."""
 
-from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.applications import Starlette
 from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, PlainTextResponse, Response
@@ -10,6 +10,7 @@ from starlette.staticfiles import StaticFiles
 from rumpus_bus import keys
 from rumpus_frontend import STATIC
 from rumpus_gateway.gateway import Gateway
+from rumpus_gateway.metrics import Metrics
 
 HEADERS = [
     (
@@ -25,6 +26,8 @@ HEADERS = [
 
 
 def make_app(gateway: Gateway) -> Starlette:
+    figures = Metrics(gateway)
+
     async def page(request: Request) -> Response:
         return FileResponse(STATIC / "index.html")
 
@@ -37,7 +40,7 @@ def make_app(gateway: Gateway) -> Starlette:
         return JSONResponse({"ready": gateway.ready, "absent": absent}, 200 if gateway.ready else 503)
 
     async def metrics(request: Request) -> Response:
-        return Response(generate_latest(), media_type=CONTENT_TYPE_LATEST)
+        return Response(await figures.render(), media_type=CONTENT_TYPE_LATEST)
 
     clients = [
         Mount(f"/games/{name}", StaticFiles(directory=rules.spec.web, check_dir=False))

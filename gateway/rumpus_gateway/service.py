@@ -12,12 +12,14 @@ import structlog
 import uvicorn
 
 from rumpus.catalog import installed_games
+from rumpus_bus import roster
 from rumpus_bus.bus import connect
 from rumpus_bus.errors import StartupError
 from rumpus_bus.settings import Settings
-from rumpus_gateway import routes
+from rumpus_gateway import banning, routes
 from rumpus_gateway.door import Door
 from rumpus_gateway.gateway import Gateway
+from rumpus_gateway.http_deadline import http_protocol
 from rumpus_gateway.session import SERVICE_RESTART
 from rumpus_gateway.websocket import LARGEST_FRAME, uvicorn_protocol
 
@@ -31,10 +33,12 @@ log = structlog.get_logger()
 
 
 async def serve(settings: Settings, stop: asyncio.Event, host: str, port: int) -> None:
+    structlog.contextvars.bind_contextvars(process="gateway")
     games = installed_games(settings.game_files)
     with _bind(host, port) as listener:
         async with connect(settings) as bus:
             gateway = Gateway(settings, bus, games)
+            await banning.catch_up(gateway)
             async with asyncio.TaskGroup() as group:
                 links = gateway.links
                 chores = (
@@ -42,8 +46,10 @@ async def serve(settings: Settings, stop: asyncio.Event, host: str, port: int) -
                     links.keep_alive(),
                     gateway.health.run(),
                     gateway.bulletin.run(),
+                    banning.enforce(gateway),
                 )
                 tasks = [group.create_task(chore) for chore in chores]
+                group.create_task(roster.stay_listed(bus, gateway.id, stop))
                 await _Server(gateway, stop).serve([listener])
                 for task in tasks:
                     task.cancel()
@@ -70,10 +76,12 @@ class _Server(uvicorn.Server):
         super().__init__(
             uvicorn.Config(
                 routes.make_app(gateway),
+                http=http_protocol(gateway.settings.login_seconds),
                 ws=uvicorn_protocol(Door(gateway).handshake),
                 lifespan="off",
                 log_config=None,
-                log_level="warning",
+                # Its warnings are of clients' malformed requests, with which anyone could fill the log.
+                log_level="error",
                 access_log=False,
                 proxy_headers=False,
                 server_header=False,

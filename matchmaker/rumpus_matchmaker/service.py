@@ -3,6 +3,8 @@
 import asyncio
 from functools import partial
 
+import structlog
+
 from rumpus.catalog import installed_games
 from rumpus_bus import keys
 from rumpus_bus.bus import connect
@@ -13,6 +15,7 @@ from rumpus_matchmaker.seeks import Seeks
 
 
 async def serve(settings: Settings, stop: asyncio.Event) -> None:
+    structlog.contextvars.bind_contextvars(process="matchmaker")
     games = installed_games(settings.game_files)
     sizes = {name: size for name, rules in games.items() if (size := rules.spec.search_size)}
     async with connect(settings) as bus, asyncio.TaskGroup() as group:

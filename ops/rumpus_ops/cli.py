@@ -8,8 +8,9 @@ import typer
 
 from rumpus.catalog import BadGameFile
 from rumpus_bus.errors import StartupError
+from rumpus_ops.admin.commands import ban, close, status, unban, who
 from rumpus_ops.bench.command import bench
-from rumpus_ops.service_process import run_service
+from rumpus_ops.service_process import expose_metrics, run_service
 
 app = typer.Typer(
     help="A real-time multiplayer game server. Settings are RUMPUS_* environment variables.",
@@ -20,6 +21,10 @@ app = typer.Typer(
 )
 
 Port = Annotated[int, typer.Option(min=1, max=65535, metavar="N", help="The port to listen on.")]
+MetricsPort = Annotated[
+    int | None, typer.Option(min=1, max=65535, metavar="N", help="Serve Prometheus metrics on this port.")
+]
+MetricsHost = Annotated[str, typer.Option(metavar="H", help="The address to serve them on.")]
 
 
 @app.command()
@@ -57,22 +62,29 @@ def gateway(
 
 
 @app.command()
-def matchmaker() -> None:
+def matchmaker(metrics_port: MetricsPort = None, metrics_host: MetricsHost = "127.0.0.1") -> None:
     """Run a matchmaker, which counts players and pairs them."""
     from rumpus_matchmaker.service import serve
 
+    expose_metrics("matchmaker", metrics_host, metrics_port)
     run_service(serve)
 
 
 @app.command()
-def worker(game: Annotated[str, typer.Argument(metavar="GAME", help="Such as tictactoe.")]) -> None:
+def worker(
+    game: Annotated[str, typer.Argument(metavar="GAME", help="Such as tictactoe.")],
+    metrics_port: MetricsPort = None,
+    metrics_host: MetricsHost = "127.0.0.1",
+) -> None:
     """Run a worker, which plays one game's rooms."""
     from rumpus_worker.service import serve
 
+    expose_metrics(game, metrics_host, metrics_port)
     run_service(serve, game)
 
 
-app.command()(bench)
+for command in (status, who, ban, unban, close, bench):
+    app.command()(command)
 
 
 def main() -> None:

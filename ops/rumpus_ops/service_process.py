@@ -1,4 +1,4 @@
-"""What every long-running command does around its service: settings, limits, the event loop, signals."""
+"""What every long-running command does around its service: settings, logs, limits, the loop, signals."""
 
 import asyncio
 import signal
@@ -6,8 +6,10 @@ from collections.abc import Awaitable, Callable
 from typing import TypeVarTuple
 
 import uvloop
-from rumpus_bus.settings import Settings
 
+from rumpus_bus.errors import StartupError
+from rumpus_bus.settings import Settings
+from rumpus_ops import logs
 from rumpus_ops.environment import raise_open_file_limit, read_settings
 
 Arguments = TypeVarTuple("Arguments")
@@ -18,6 +20,7 @@ def run_service(
 ) -> None:
     """Run `serve` until it returns. SIGTERM, SIGINT and SIGHUP ask it to."""
     settings = read_settings()
+    logs.configure(settings)
     raise_open_file_limit()
 
     async def main() -> None:
@@ -30,3 +33,18 @@ def run_service(
         await serve(settings, stop, *arguments)
 
     uvloop.run(main())
+
+
+def expose_metrics(service: str, host: str, port: int | None) -> None:
+    """From a thread. Only when given a port, so that any number of replicas can share a machine."""
+    if port is None:
+        return
+    from prometheus_client import REGISTRY, start_http_server
+
+    from rumpus_bus.exposition import EngineCollector
+
+    REGISTRY.register(EngineCollector(service))
+    try:
+        start_http_server(port, host)
+    except OSError as error:
+        raise StartupError(f"cannot serve metrics on {host}:{port}: {error.strerror}") from None

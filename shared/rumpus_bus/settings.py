@@ -1,7 +1,8 @@
 """Every setting, read from `RUMPUS_*` environment variables."""
 
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated, Literal, TypeVar
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr
@@ -9,10 +10,46 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from redis.asyncio.connection import parse_url
 
 Item = TypeVar("Item")
+Network = IPv4Network | IPv6Network
+
+STORED_SECRET = "stored"
+"""In `accepted_secrets`, the secret that is kept in Redis."""
 
 
 def _split(value: object) -> object:
     return value.replace(",", " ").replace(";", " ").split() if isinstance(value, str) else value
+
+
+def _split_secrets(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    return [secret for part in value.split(",") if (secret := part.strip())]
+
+
+def _listable(secret: SecretStr) -> SecretStr:
+    if "," in secret.get_secret_value():
+        raise ValueError("cannot contain a comma; to accept several secrets, see RUMPUS_ACCEPTED_SECRETS")
+    return secret
+
+
+def _accepted_secret(secret: SecretStr) -> SecretStr:
+    typed = secret.get_secret_value()
+    if typed.lower() == STORED_SECRET:
+        return SecretStr(STORED_SECRET)
+    if len(typed) < 16:
+        raise ValueError(f"each must have 16 characters or more, or be the word {STORED_SECRET}")
+    return secret
+
+
+def _network(typed: object) -> Network:
+    try:
+        return ip_network(str(typed), strict=False)
+    except ValueError:
+        raise ValueError(f"{typed!r} is not an address or a range, such as 10.0.0.0/8") from None
+
+
+def _lower(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value
 
 
 def _redis_url(url: str) -> str:
@@ -49,8 +86,15 @@ class Settings(BaseSettings):
     partitions: int = Field(default=16, ge=1, le=1024)
     """How many partitions a new installation gets. It is stored at first start, and ignored afterwards."""
 
-    secret: SecretStr | None = Field(default=None, min_length=16)
-    """Signs players' tokens. Without it, one is made at first start and kept in Redis."""
+    secret: Annotated[SecretStr, Field(min_length=16), AfterValidator(_listable)] | None = None
+    """Signs players' tokens; 16 characters or more. Without it, one is made and kept in Redis."""
+
+    accepted_secrets: Annotated[
+        list[Annotated[SecretStr, AfterValidator(_accepted_secret)]],
+        NoDecode,
+        BeforeValidator(_split_secrets),
+    ] = []
+    """Other secrets whose tokens are accepted, separated by commas. `stored` is the one kept in Redis."""
 
     public_url: Site | None = None
     """The address that invitations carry. Without it, they carry the address of the inviter's page."""
@@ -58,8 +102,26 @@ class Settings(BaseSettings):
     origins: Listed[Site] = []
     """Browser origins allowed beside the page's own host, separated by commas."""
 
+    trusted_proxies: Listed[Annotated[Network, BeforeValidator(_network)]] = []
+    """Addresses and ranges whose `X-Forwarded-For` is believed, separated by commas."""
+
     rate_limit: float = Field(default=30, ge=0)
     """Requests a second on a connection. 0 lifts every rate, cost and per-address limit, for load tests."""
+
+    address_sockets: int = Field(default=2000, ge=1)
+    """Open sockets from one address, at each gateway."""
+
+    address_logins: int = Field(default=2000, ge=1)
+    """New players a minute from one address, at each gateway. A returning player counts as a fifth."""
+
+    address_rooms: int = Field(default=1000, ge=1)
+    """New rooms a minute from one address, at each gateway. A search or a challenge counts as half."""
+
+    address_wrong_codes: int = Field(default=300, ge=1)
+    """Different wrong room codes a minute from one address, at each gateway."""
+
+    login_seconds: float = Field(default=30, gt=0)
+    """How long a socket has to log in, and an HTTP request to be sent and answered."""
 
     grace_seconds: float = Field(default=30, ge=0)
     """How long a disconnected player's seat is held. 0 gives it up at once."""
@@ -75,6 +137,15 @@ class Settings(BaseSettings):
 
     chat: bool = True
     """Whether players may chat."""
+
+    blocked_words: Path | None = None
+    """A UTF-8 file of words that names and chat may not contain. A gateway reads it when it starts."""
+
+    log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(_lower)] = "info"
+    """`debug`, `info`, `warning` or `error`. `debug` adds exceptions' messages, which can quote a secret."""
+
+    log_format: Annotated[Literal["auto", "text", "json"], BeforeValidator(_lower)] = "auto"
+    """`text`, `json`, or `auto` for text in a terminal and JSON elsewhere."""
 
     game_files: list[Path] = []
     """Python files that each hold a game, as a JSON list. `rumpus up --game` sets it."""

@@ -1,0 +1,32 @@
+"""uvicorn times only the wait between requests, so a client that never finishes one could stay for ever."""
+
+import asyncio
+
+import h11
+from uvicorn.protocols.http.h11_impl import H11Protocol
+
+
+def http_protocol(seconds: float) -> type[asyncio.Protocol]:
+    """For uvicorn's `http=`: each request has this long to arrive and be answered."""
+
+    class WithDeadline(H11Protocol):
+        _cut_off: asyncio.TimerHandle
+
+        def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+            super().connection_made(transport)
+            self._cut_off = self.loop.call_later(seconds, transport.abort)
+
+        def on_response_complete(self) -> None:
+            self._cut_off.cancel()
+            self._cut_off = self.loop.call_later(seconds, self.transport.abort)
+            super().on_response_complete()
+
+        def handle_websocket_upgrade(self, event: h11.Request) -> None:
+            self._cut_off.cancel()
+            super().handle_websocket_upgrade(event)
+
+        def connection_lost(self, exc: Exception | None) -> None:
+            self._cut_off.cancel()
+            super().connection_lost(exc)
+
+    return WithDeadline

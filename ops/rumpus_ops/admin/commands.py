@@ -1,0 +1,57 @@
+"""The options of `rumpus status`, `who`, `ban`, `unban` and `close`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+Data = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="The --data of a `rumpus up`, if it was given one.")
+]
+Target = Annotated[
+    str, typer.Argument(metavar="UID|ADDRESS", help="A player's uid, an IP address, or a range of them.")
+]
+Gid = Annotated[str, typer.Argument(metavar="GID", help="The room's code, or its link.")]
+
+
+def status(
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    watch: Annotated[bool, typer.Option("--watch", help="Refresh every second, until Ctrl-C.")] = False,
+    data: Data = None,
+) -> None:
+    """Show replicas, partitions, backlogs, rooms and players."""
+    from rumpus_ops.admin import reach, status
+
+    reach.run(data, lambda bus, settings: status.show(bus, settings, as_json, watch))
+
+
+def who(gid: Gid, data: Data = None) -> None:
+    """List the uid and name of everyone in a room."""
+    from rumpus_ops.admin import moderation, reach
+
+    code = moderation.read_room(gid)
+    reach.run(data, lambda bus, settings: moderation.who(bus, settings, code))
+
+
+def ban(target: Target, data: Data = None) -> None:
+    """Disconnect a player or an address, and keep them out."""
+    from rumpus_ops.admin import moderation, reach
+
+    entry = moderation.read_ban(target)
+    reach.run(data, lambda bus, _: moderation.ban(bus, entry))
+
+
+def unban(target: Target, data: Data = None) -> None:
+    """Lift a ban. `rumpus status` lists them."""
+    from rumpus_ops.admin import moderation, reach
+
+    entry = moderation.read_ban(target)
+    reach.run(data, lambda bus, _: moderation.unban(bus, entry))
+
+
+def close(gid: Gid, data: Data = None) -> None:
+    """Close a room, and tell everyone in it."""
+    from rumpus_ops.admin import moderation, reach
+
+    code = moderation.read_room(gid)
+    reach.run(data, lambda bus, _: moderation.close(bus, code))

@@ -1,0 +1,55 @@
+"""Finding the installation that a command is meant for."""
+
+import asyncio
+import sys
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import quote
+
+from redis.exceptions import RedisClusterException, RedisError
+
+from rumpus_bus import keys
+from rumpus_bus.bus import Bus, connect
+from rumpus_bus.errors import BusError, StartupError
+from rumpus_bus.settings import Settings
+from rumpus_ops import logs
+from rumpus_ops.environment import read_settings
+from rumpus_ops.up.private_redis import default_folder
+
+
+def run(data: Path | None, command: Callable[[Bus, Settings], Awaitable[None]]) -> None:
+    settings = read_settings()
+    settings.redis_url = redis_url(settings, data)
+    logs.configure(settings)
+
+    async def main() -> None:
+        await _check_in_use(settings.redis_url)
+        async with connect(settings) as bus:
+            await command(bus, settings)
+
+    try:
+        asyncio.run(main())
+    except BusError as error:
+        sys.exit(f"rumpus: Redis failed: {error}")
+
+
+def redis_url(settings: Settings, data: Path | None) -> str:
+    """That of `--data`; or else RUMPUS_REDIS_URL; or else a running `rumpus up`'s; or else the default."""
+    if data is None and "redis_url" in settings.model_fields_set:
+        return settings.redis_url
+    socket = ((data or default_folder()).expanduser() / "redis.sock").resolve()
+    if socket.exists():
+        return f"unix://{quote(str(socket))}"
+    if data:
+        raise StartupError(f"no `rumpus up` is running in {data}")
+    return settings.redis_url
+
+
+async def _check_in_use(url: str) -> None:
+    """Connecting would found an installation, and fix its partition count. It reports any other fault."""
+    redis = Bus(url).redis
+    with suppress(RedisError, RedisClusterException, OSError):
+        async with redis:
+            if not await redis.exists(keys.INSTALLATION):
+                raise StartupError("no Rumpus service has used this Redis: check RUMPUS_REDIS_URL")
