@@ -17,9 +17,18 @@ x-service: &service
     # Docker draws its networks from these ranges, and only the balancer can be reached from outside.
     RUMPUS_TRUSTED_PROXIES: 10.0.0.0/8,172.16.0.0/12,192.168.0.0/16
     # The rest are passed on from your shell or from .env, when set there.
+    RUMPUS_ACCEPTED_SECRETS:
+    RUMPUS_ADDRESS_LOGINS:
+    RUMPUS_ADDRESS_ROOMS:
+    RUMPUS_ADDRESS_SOCKETS:
+    RUMPUS_ADDRESS_WRONG_CODES:
+    RUMPUS_BLOCKED_WORDS:
     RUMPUS_CHAT:
     RUMPUS_GRACE_SECONDS:
     RUMPUS_IDLE_SECONDS:
+    RUMPUS_LOGIN_SECONDS:
+    RUMPUS_LOG_FORMAT:
+    RUMPUS_LOG_LEVEL:
     RUMPUS_MASTER_TIMEOUT_SECONDS:
     RUMPUS_MOVE_SECONDS:
     RUMPUS_ORIGINS:
@@ -61,19 +70,19 @@ services:
 
   matchmaker:
     <<: *service
-    command: matchmaker
+    command: matchmaker --metrics-host 0.0.0.0 --metrics-port 9100
 
   tictactoe:
     <<: *service
-    command: worker tictactoe
+    command: worker tictactoe --metrics-host 0.0.0.0 --metrics-port 9100
 
   minesweeper:
     <<: *service
-    command: worker minesweeper
+    command: worker minesweeper --metrics-host 0.0.0.0 --metrics-port 9100
 
   impostor:
     <<: *service
-    command: worker impostor
+    command: worker impostor --metrics-host 0.0.0.0 --metrics-port 9100
 
   redis:
     image: ${REDIS_IMAGE:-redis:8-alpine}
@@ -86,5 +95,17 @@ services:
       interval: 2s
       start_period: 60s
 
+  # Only with `--profile metrics`. It has no login, so it is published to this machine alone.
+  prometheus:
+    image: ${PROMETHEUS_IMAGE:-prom/prometheus:v3.5.0}
+    profiles: [metrics]
+    restart: unless-stopped
+    ports:
+      - 127.0.0.1:${PROMETHEUS_PORT:-9090}:9090
+    volumes:
+      - ./ops/prometheus:/etc/prometheus:ro
+      - metrics:/prometheus
+
 volumes:
   rooms:
+  metrics:
