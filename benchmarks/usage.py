@@ -30,10 +30,11 @@ class ProcessTree:
         return self._sum(lambda process: sum(process.cpu_times()[:4]))
 
     def resident_bytes(self) -> Amounts:
-        return self._sum(lambda process: process.memory_info().rss)
+        """Without mapped files, whose pages the kernel may drop at any time."""
+        return self._sum(lambda process: (memory := process.memory_info()).rss - memory.shared)
 
     def proportional_bytes(self) -> Amounts:
-        """Like `resident_bytes`, but a page that several processes share is counted once."""
+        """All that is resident, with a page that several processes share counted once."""
         return self._sum(lambda process: process.memory_full_info().pss)
 
     def _sum(self, read: Callable[[psutil.Process], float]) -> Amounts:

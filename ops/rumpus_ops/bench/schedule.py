@@ -6,6 +6,9 @@ import threading
 import time
 from collections.abc import Callable
 
+MOST_LATE_SECONDS = 5
+"""A rate that this process cannot even schedule must still end."""
+
 
 async def keep_rate(rate: float, seconds: float, on_due: Callable[[float], None], seed: int = 0) -> None:
     """Call `on_due` about `rate` times a second, with the `time.perf_counter` at which each call was due.
@@ -22,7 +25,7 @@ async def keep_rate(rate: float, seconds: float, on_due: Callable[[float], None]
         due = time.perf_counter()
         end = due + seconds
         while (due := due + gaps.expovariate(rate)) < end:
-            if cancelled.wait(due - time.perf_counter()) or time.perf_counter() > end + 1:
+            if cancelled.wait(due - time.perf_counter()) or time.perf_counter() > end + MOST_LATE_SECONDS:
                 return
             loop.call_soon_threadsafe(on_due, due)
         cancelled.wait(end - time.perf_counter())

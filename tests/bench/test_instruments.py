@@ -1,0 +1,68 @@
+"""The benchmarks' own driver and meter."""
+
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+from benchmarks.load.crowd import Crowd, LoadFailed
+from benchmarks.load.match import Match, Seat, Tally
+from benchmarks.load.rumpus_seat import RumpusSeat
+from benchmarks.usage import ProcessTree
+
+
+class Recorder(Seat):
+    def __init__(self, match):
+        super().__init__(match)
+        self.cells = []
+
+    def move(self, cell):
+        self.cells.append(cell)
+
+
+def test_a_move_is_done_only_when_the_opponent_sees_it():
+    match = Match(Tally(flat_out=True))
+    x, o = Recorder(match), Recorder(match)
+    match.open_round(x)
+    match.see(x, 0)
+    assert (len(match.tally.latencies), o.cells) == (0, [])
+    match.see(o, 0)
+    match.see(x, 0)
+    assert (len(match.tally.latencies), x.cells, o.cells) == (1, [0], [1])
+
+
+async def test_the_driver_plays_through_rematches_and_counts_each_move_once(stack):
+    async with Crowd(RumpusSeat, stack.gateways[0].port) as crowd:
+        await crowd.grow_to(3)
+        assert [len(await crowd.play_flat_out(0)) >= 3 for _ in range(20)] == [True] * 20
+        assert await crowd.settle() == []
+
+
+async def test_a_refused_move_fails_the_run(stack):
+    class Clumsy(RumpusSeat):
+        def move(self, cell):
+            super().move(0)
+
+    async with Crowd(Clumsy, stack.gateways[0].port) as crowd:
+        await crowd.grow_to(1)
+        await crowd.play_flat_out(0)
+        with pytest.raises(LoadFailed, match="move was refused"):
+            await crowd.play_flat_out(0)
+
+
+def test_cpu_is_summed_over_living_and_ended_descendants():
+    burn = "import time\nwhile time.process_time() < 0.2: pass\n"
+    parent = (
+        "import subprocess, sys\n"
+        f"subprocess.run([sys.executable, '-c', {burn!r}])\n"
+        f"subprocess.run([sys.executable, '-c', {burn + 'print(flush=True); input()'!r}, 'gateway'])\n"
+    )
+    with subprocess.Popen(
+        [sys.executable, "-c", parent], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as root:
+        root.stdout.readline()
+        spent = ProcessTree([psutil.Process(root.pid)]).cpu_seconds()
+        root.communicate(b"\n")
+    assert spent.keys() == {"server", "gateway"}
+    assert min(spent.values()) >= 0.18  # two clock ticks' rounding
