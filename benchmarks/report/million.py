@@ -44,31 +44,29 @@ def sections(results: Results) -> dict[str, str]:
         f"seconds, and a new opponent every {SECONDS_A_MATCH}. That is {MOVES:,.0f} moves and {MATCHES:,.0f} "
         "matches a second. Each row below is a cost from the table above, times its count."
     )
-    return {"million": "\n\n".join([premise, sums, _limits(total, terms["Cores for matches"]["matchmaker"])])}
+    limits = _limits(total, best, terms["Cores for matches"]["matchmaker"])
+    return {"million": "\n\n".join([premise, sums, limits])}
 
 
-def _limits(cores: dict[str, float], seeking_cores: float) -> str:
+def _limits(cores: dict[str, float], best: dict[str, float], seeking_cores: float) -> str:
+    def players(needed: float) -> str:
+        return f"{round(PLAYERS / needed, -3):,.0f}"
+
     gateways = max(math.ceil(PLAYERS / HELD_SOCKETS), math.ceil(cores["gateway"]))
-    limits = [
-        (
-            PLAYERS / cores["Redis"],
-            "a single Redis",
-            f"A Redis Cluster of {math.ceil(cores['Redis'])} primaries or more lifts that.",
-        ),
-        (
-            PLAYERS / seeking_cores,
-            "the one partition that holds every seek",
-            "More matchmakers do not lift that: the seeks would have to be split, by game or by region.",
-        ),
-    ]
-    lines = [
-        f"The {place} bottleneck is {what}, which fills its core at about {round(players, -3):,.0f} players. "
-        + remedy
-        for place, (players, what, remedy) in zip(("first", "next"), sorted(limits), strict=True)
-    ]
     workers = math.ceil(cores["workers"])
     fleet = (
         f"That takes at least {gateways} gateways, and {workers} workers. A partition has one worker at a "
         f"time, so `RUMPUS_PARTITIONS` must be {workers} or more from the first start."
     )
-    return "\n".join(f"- {line}" for line in (fleet, *lines))
+    redis = (
+        f"a single Redis, which fills its core at between {players(cores['Redis'])} and "
+        f"{players(best['Redis'])} players, by how well moves batch. A Redis Cluster of "
+        f"{math.ceil(best['Redis'])} to {math.ceil(cores['Redis'])} primaries lifts that."
+    )
+    seeks = (
+        f"the one partition that holds every seek, which fills its core at about {players(seeking_cores)} "
+        "players. More matchmakers do not lift that: the seeks would have to be split, by game or by region."
+    )
+    # Batches grow as Redis gets busy, so its cost flat out decides the order.
+    first, second = (redis, seeks) if best["Redis"] > seeking_cores else (seeks, redis)
+    return f"- {fleet}\n- The first bottleneck is {first}\n- The next is {second}"

@@ -41,7 +41,7 @@ def test_the_million_player_sum():
     rows = {row[0]: row[1:] for row in cells(text) if row}
     # 250,000 moves of 40 µs are 10 cores, 8,333 matches of 60 µs are 0.5, and 3% for 15,000 sockets makes 2.
     assert rows["**Cores**"] == ["12.5", "12.5", "12.5", "2.50", "40.0"]
-    assert "first bottleneck is a single Redis, which fills its core at about 80,000 players" in text
+    assert "first bottleneck is a single Redis, which fills its core at between 80,000 and 200,000" in text
     assert "at about 2,000,000 players" in text
 
 
