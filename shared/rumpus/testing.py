@@ -11,6 +11,7 @@ from rumpus import frames
 from rumpus.frames import Frame
 from rumpus.game import Game, Refused, Request, RoomSettings, Table
 from rumpus.game.state import Effects
+from rumpus.messages.requests import ROOM_REQUESTS
 from rumpus.room import Room, snapshot, views
 
 __all__ = ["Playtest"]
@@ -19,13 +20,15 @@ Rules = TypeVar("Rules", bound=Game)
 
 _GID = "TRY234"
 _MOST_TIMERS = 100_000
+_ROOM_ACTIONS = {request.type for request in ROOM_REQUESTS}
 
 
 class Playtest(Generic[Rules]):
     """One room. A device is named by its player's uid, `"ann"`; a further one by `"ann/phone"`.
 
     After every step it checks that the state survives being stored and loaded, that a refusal changed
-    nothing, that looking changes nothing, and that no device is left on an outdated screen.
+    nothing, that looking changes nothing, that every view (a spectator's too) can be made and offers
+    only the game's requests, and that no device is left on an outdated screen.
     """
 
     def __init__(
@@ -58,6 +61,7 @@ class Playtest(Generic[Rules]):
             reserved=[(uid, uid.title()) for uid in matched],
         )
         self._reload()
+        self._check_views()
 
     @property
     def game(self) -> Rules:
@@ -66,6 +70,7 @@ class Playtest(Generic[Rules]):
 
     @property
     def table(self) -> Table:
+        """For reading: what a test does to it is sent to nobody."""
         return self._room.step(self.now).table
 
     def join(self, *devices: str, watch: bool = False) -> None:
@@ -145,23 +150,39 @@ class Playtest(Generic[Rules]):
                     self._on_screen[device] = frame["data"]["round"], frame["data"]["screen"]
         if not self.closed:
             self._reload()
-            self._check_screens()
+            self._check_views(effects.entered)
         return effects
 
     def _reload(self) -> None:
-        state, game = snapshot.load(self.stored(), self._rules)
+        try:
+            state, game = snapshot.load(self.stored(), self._rules)
+        except (ValueError, TypeError, OverflowError) as error:
+            raise AssertionError(f"the game does not survive being stored and loaded: {error}") from error
         assert state == self._room.state, "the room does not survive being stored and loaded"
-        lost = [name for name, value in self._room.game if getattr(game, name) != value]
+        kept = _attributes(game)
+        lost = [name for name, value in _attributes(self._room.game).items() if kept.get(name) != value]
         assert not lost, f"these fields do not survive being stored and loaded: {', '.join(lost)}"
         self._room = Room(state, game, self._random, self._settings)
 
-    def _check_screens(self) -> None:
+    def _check_views(self, joined: str | None = None) -> None:
         before = self.stored()
         step = self._room.step(self.now)
-        audience = views.audience(step)
+        spec = self._rules.spec
+        audience = {None: [], **views.audience(step)}
         for viewer, data in views.states(step, audience).items():
+            unlisted = set(data["actions"]) - _ROOM_ACTIONS - spec.request_models.keys()
+            assert not unlisted, f"`view` offers {min(unlisted)!r}, which is not in the spec's requests"
+            if spec.waits_for_players and data["round"] == 0:
+                assert data["screen"] == "waiting", 'before the first round, the screen must be "waiting"'
             current = data["round"], data["screen"]
             for device in audience[viewer]:
                 shown = self._on_screen.get(device, current)
                 assert shown == current, f"{device} still shows {shown}, not {current}: call table.refresh()"
-        assert self.stored() == before, "`view` changed the room"
+            if joined in audience[viewer]:
+                list(step.game.catch_up(step.table, viewer))
+        assert self.stored() == before, "`view` or `catch_up` changed the room"
+
+
+def _attributes(game: Game) -> dict[str, Any]:
+    """Private ones too, which pydantic lets a rule set and does not store."""
+    return vars(game) | (game.__pydantic_private__ or {})

@@ -1,6 +1,9 @@
 """The class that a game fills in."""
 
+import sys
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
 from typing import Any, ClassVar, cast
 
 from pydantic import BaseModel
@@ -9,6 +12,9 @@ from rumpus.game.events import Event
 from rumpus.game.spec import Spec
 from rumpus.game.table import Table
 from rumpus.messages import Model, Push, Refused, Request
+from rumpus.messages.pushes import State
+
+_ROOM_FIELDS = frozenset({"gid", *State.model_fields})
 
 
 class Properties(Model):
@@ -21,6 +27,9 @@ class View:
     __slots__ = ("actions", "fields", "screen")
 
     def __init__(self, screen: str, actions: Sequence[type[Request]] = (), /, **fields: Any) -> None:
+        if not _ROOM_FIELDS.isdisjoint(fields):
+            taken = min(_ROOM_FIELDS.intersection(fields))
+            raise ValueError(f"every `state` already has {taken!r}: give the view's field another name")
         self.screen = screen
         self.actions = actions
         self.fields = fields
@@ -34,9 +43,21 @@ class Game(BaseModel):
     properties: Properties = Properties()
     """Declare it again, with your own subclass, to take options."""
 
+    @classmethod
+    def __pydantic_init_subclass__(cls, **options: Any) -> None:
+        if "spec" not in vars(cls):
+            return
+        for model in cls, cls.properties_model():
+            if bare := [name for name, field in model.model_fields.items() if field.is_required()]:
+                raise TypeError(f"{model.__name__}.{bare[0]} needs a default")
+        if cls.spec.web is None and (file := getattr(sys.modules.get(cls.__module__), "__file__", None)):
+            beside = Path(file).absolute().with_name("web")
+            if (beside / "game.js").is_file():
+                cls.spec = replace(cls.spec, web=beside)
+
     def view(self, table: Table, viewer: str | None) -> View:
         """What the member with this uid may know. A spectator is `None`. It must change nothing."""
-        raise NotImplementedError
+        raise NotImplementedError(f"{type(self).__name__} needs a `view` method")
 
     def begin(self, table: Table) -> None:
         """Set up the round that has just begun."""

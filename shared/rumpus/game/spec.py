@@ -8,7 +8,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rumpus.messages import Push, Request
+from rumpus.messages.pushes import LOBBY_PUSHES, ROOM_PUSHES
 from rumpus.messages.requests import LOBBY_REQUESTS, ROOM_REQUESTS, Restart
+
+_SHARED_MESSAGES = (*LOBBY_REQUESTS, *ROOM_REQUESTS, *LOBBY_PUSHES, *ROOM_PUSHES)
+_RESERVED_TYPES = {"error", *(message.type for message in _SHARED_MESSAGES)} - {Restart.type}
 
 
 class Seats(NamedTuple):
@@ -28,7 +32,7 @@ class Spec:
     pushes: Sequence[type[Push]] = ()
     """What the game sends beside `state`, for the protocol's reference."""
     web: Path | None = None
-    """A folder with the game's client in `game.js`. Without one it gets a plain default page."""
+    """The folder with the client's `game.js`, if not `web` beside the game's file. Else: a plain page."""
     version: int = 1
     """Of the stored fields. Raise it when they change, and write `Game.upgrade`."""
     waits_for_players: bool = True
@@ -46,11 +50,33 @@ class Spec:
             raise ValueError(
                 f"a game's name is up to 40 lower-case letters, digits and dashes: {self.name!r}"
             )
-        if not 1 <= self.seats.min <= self.seats.max:
-            raise ValueError(f"{self.name}: seats must run upwards from at least 1")
-        reserved = {request.type for request in (*LOBBY_REQUESTS, *ROOM_REQUESTS)} - {Restart.type}
-        if taken := reserved & {request.type for request in self.requests}:
-            raise ValueError(f"{self.name}: the server has its own request named {min(taken)!r}")
+        seats, match = self.seats, self.match_size
+        if not isinstance(seats, Seats) or not 1 <= seats.min <= seats.max:
+            raise ValueError("seats must be Seats(least, most), counting from 1, such as Seats(2, 6)")
+        if match and not (
+            isinstance(match, Seats) and max(2, seats.min) <= match.min <= match.max <= seats.max
+        ):
+            raise ValueError("match_size must be Seats(least, most), within the seats and counting from 2")
+        if self.web and not Path(self.web, "game.js").is_file():
+            raise ValueError(f"there is no game.js in {self.web}")
+        self._check_messages(self.requests, Request, addressing={"gid", "uid"})
+        self._check_messages(self.pushes, Push, addressing={"gid"})
+
+    @staticmethod
+    def _check_messages(
+        messages: Sequence[type[Request | Push]], kind: type[Request | Push], addressing: set[str]
+    ) -> None:
+        types = set()
+        for message in messages:
+            if not (isinstance(message, type) and issubclass(message, kind)):
+                raise ValueError(f"{message!r} is not a subclass of {kind.__name__}")
+            if message.type in _RESERVED_TYPES:
+                raise ValueError(f"the server has its own message named {message.type!r}: rename yours")
+            if message.type in types:
+                raise ValueError(f"two messages are named {message.type!r}")
+            if taken := addressing & message.model_fields.keys():
+                raise ValueError(f"the server uses the field {min(taken)!r}: rename it in {message.__name__}")
+            types.add(message.type)
 
     @cached_property
     def request_models(self) -> dict[str, type[Request]]:

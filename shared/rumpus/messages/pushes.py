@@ -57,15 +57,18 @@ class State(Push):
 
     game: str
     round: int
+    """0 before the first."""
     screen: str
     """What to show."""
     actions: list[str]
     """The requests that this screen offers this viewer."""
     players: list[Player]
+    """Those with a seat, in order of arrival."""
     owner: str | None
     """The creator or master. A matched room has none."""
     locked: bool
     matched: bool
+    """Whether `search` or `challenge` made the room."""
     watching: bool
     """Whether this connection is a spectator."""
 

@@ -20,6 +20,7 @@ class Named(Model):
 
 class LoggedIn(Named):
     uid: str
+    """Your public identity."""
 
 
 class SeatRange(Model):
@@ -76,6 +77,7 @@ class DeviceLink(Invitation):
     link: str
     """The code to give to `login`."""
     expires_in: int
+    """Seconds."""
 
 
 REPLIES: dict[str, type[Model]] = {

@@ -19,9 +19,11 @@ class Login(Message):
     """Become a player: a new one, or the one that `token` or `link` stands for. Once a socket."""
 
     token: str | None = None
+    """From an earlier `login` or `setname`."""
     link: str | None = None
     """A code from `linkdevice`."""
     name: Name | None = None
+    """For a new player only. One who gives none is given a friendly one."""
 
 
 class Games(Message):
@@ -51,7 +53,7 @@ class CancelSearch(Message):
 
 
 class Challenge(Message):
-    """Play a listed seeker."""
+    """Play a listed seeker. If their game needs more than two, this joins its queue."""
 
     target: str
     """The seeker's `uid`."""
@@ -82,6 +84,7 @@ class Join(Request):
     """Take a seat, return to yours, or watch. `state` follows. It drops you out of any other room."""
 
     watch: bool = False
+    """Be a spectator on this connection, even if you have a seat."""
 
 
 class Leave(Request):
@@ -106,6 +109,7 @@ class Signal(Request):
     """Pass a small value, such as a cursor, to the others. It is never stored."""
 
     value: JsonValue
+    """At most 200 bytes as JSON."""
 
     @field_validator("value")
     @classmethod
@@ -119,6 +123,7 @@ class Kick(Request):
     """Put someone out of the room. For its creator or master."""
 
     target: str
+    """A player's or a spectator's `uid`."""
     ban: bool = True
     """Whether they are kept from joining again."""
 
