@@ -1,0 +1,50 @@
+/** Everyone's place at the table: their dice, their latest bid, and the clock. */
+import { fill, find, initial, syncList } from "/static/kit.js";
+import { FACE_DOWN, markMatches, showDice } from "./dice.js";
+import { template } from "./templates.js";
+import { inWords } from "./words.js";
+/** @import { Room } from "/static/contract.js" */
+/** @import { Fields } from "./fields.js" */
+
+/**
+ * @param {HTMLElement} list
+ * @param {Room<Fields>} room
+ */
+export function showSeats(list, room) {
+  const { counts, turn, bids, showdown, screen, players } = room.state;
+  const seated = players.filter(({ uid }) => uid in counts);
+  syncList(list, seated, () => template("seat"), (seat, { uid, connected }) => {
+    const name = room.nameOf(uid);
+    const faces = showdown ? showdown.cups[uid].toSorted() : Array(counts[uid]).fill(FACE_DOWN);
+    const bid = bids.findLast((each) => each.uid === uid);
+    const won = screen === "winner" && counts[uid] > 0;
+    const lost = showdown?.loser === uid;
+    const standing = won ? "winner" : lost ? "loses a die" : !counts[uid] ? "out" : !connected ? "away" : "";
+    fill(seat, { name, initial: initial(name), note: standing || (bid ? inWords(bid) : "") });
+    seat.dataset.color = String(room.colorOf(uid));
+    seat.dataset.standing = uid === turn ? "to-move" : won ? "won" : lost ? "lost" : faces.length ? "" : "out";
+    showDice(find(seat, ".dice"), faces);
+    markMatches(find(seat, ".dice"), showdown ? bids.at(-1)?.face : undefined);
+  });
+}
+
+/**
+ * Counts down from the `clock` of each `state`: to the end of a turn, or to the next roll.
+ * @param {HTMLElement} page
+ * @param {Room<Fields>} room
+ */
+export function countDown(page, room) {
+  let timer = 0;
+  room.closed.addEventListener("abort", () => clearTimeout(timer));
+  room.on("state", ({ clock, screen }) => {
+    const deadline = performance.now() + clock * 1000;
+    const tick = () => {
+      const left = Math.max(0, deadline - performance.now());
+      fill(page, { clock: `${screen === "showdown" ? "Next roll in " : ""}${Math.ceil(left / 1000)} s` });
+      if (left) timer = setTimeout(tick, (left % 1000) + 5);
+    };
+    clearTimeout(timer);
+    if (clock == null || screen === "winner") fill(page, { clock: "" });
+    else tick();
+  });
+}

@@ -1,0 +1,46 @@
+/** Puts the state of the game into words. */
+/** @import { Room } from "/static/contract.js" */
+/** @import { Fields } from "./fields.js" */
+
+const FACES = ["one", "two", "three", "four", "five", "six"];
+
+/**
+ * "1 six", "3 sixes".
+ * @param {{count: number, face: number}} bid
+ */
+export function inWords({ count, face }) {
+  return `${count} ${FACES[face - 1]}${count === 1 ? "" : face === 6 ? "es" : "s"}`;
+}
+
+/** @param {Fields} fields */
+export function diceInPlay({ counts }) {
+  return Object.values(counts).reduce((sum, count) => sum + count, 0);
+}
+
+/**
+ * @param {Room<Fields>} room
+ * @returns {{claim: string, headline: string, detail: string}}
+ */
+export function narrate(room) {
+  const { screen, counts, turn, bids, showdown, watching } = room.state;
+  /** @param {string} uid */
+  const isMe = (uid) => uid === room.me && !watching;
+  /** @param {string} uid @param {string} verb */
+  const does = (uid, verb) => (isMe(uid) ? `You ${verb}` : `${room.nameOf(uid)} ${verb}s`);
+  const bid = bids.at(-1);
+  const claim = bid ? `${does(bid.uid, "bid")} ${inWords(bid)}.` : "";
+
+  if (turn) {
+    const headline = isMe(turn) ? "Your turn" : `${room.nameOf(turn)}'s turn`;
+    return { claim, headline, detail: `${diceInPlay(room.state)} dice on the table. Ones are wild.` };
+  }
+  const winner = `${does(Object.keys(counts).find((uid) => counts[uid]) ?? "", "win")}!`;
+  if (!bid || !showdown) return { claim, headline: winner, detail: "The last rival has left the table." };
+  const verdict = showdown.found >= bid.count ? "It was true!" : "It was a lie!";
+  const found = showdown.found === 1 ? "1 die matches" : `${showdown.found || "no"} dice match`;
+  return {
+    claim,
+    headline: screen === "winner" ? winner : verdict,
+    detail: `${does(showdown.caller, "call")}, and ${found}. ${does(showdown.loser, "lose")} a die.`,
+  };
+}

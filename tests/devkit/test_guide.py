@@ -1,0 +1,98 @@
+"""The guide shows the examples as they are, and the reference shows the interface as it is."""
+
+import importlib
+import inspect
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+import rumpus.game
+from rumpus.client import Client
+from rumpus.game import Game, Member, RoomSettings, Spec
+from rumpus.testing import Playtest
+from rumpus_frontend import STATIC
+from tests.support.programs import ROOT
+
+GUIDE = (ROOT / "docs" / "writing-a-game.md").read_text()
+REFERENCE = (ROOT / "docs" / "game-reference.md").read_text()
+PUBLIC = json.loads(Path(__file__).with_name("public-names.json").read_text())
+"""Add to it with the interface. Taking anything out breaks someone's game."""
+
+
+class Empty(Game):
+    spec = Spec(name="empty", title="Empty", seats=rumpus.game.Seats(1, 1))
+
+    def view(self, table, viewer):
+        return rumpus.game.View("waiting")
+
+
+SAMPLES = {
+    "Game": Empty(),
+    "Spec": Empty.spec,
+    "Table": Playtest(Empty).table,
+    "Member": Member("ann", "Ann"),
+    "RoomSettings": RoomSettings(),
+    "Playtest": Playtest(Empty),
+    "Client": Client("http://127.0.0.1"),
+}
+
+
+def excerpts():
+    """(path, code) for each block of the guide whose fence names a file."""
+    return re.findall(r"^```\w+ (\S+)\n(.*?)^```", GUIDE, re.MULTILINE | re.DOTALL)
+
+
+def documented(heading):
+    """The names in the first column of the reference's table with this heading."""
+    rows = REFERENCE.split(f"\n| {heading} |")[1].split("\n\n")[0].splitlines()[2:]
+    return {name for row in rows for name in re.findall(r"`(\w+)", row.split("|")[1])}
+
+
+def test_each_block_of_code_in_the_guide_is_from_its_file():
+    assert not re.search(r"^```(python|js|toml)$", GUIDE, re.MULTILINE)
+    for path, code in excerpts():
+        assert code in (ROOT / path).read_text()
+
+
+@pytest.mark.parametrize("path", ["examples/nim.py", "examples/liars-dice/liars_dice/game.py"])
+def test_the_steps_add_up_to_the_whole_game(path):
+    steps = "".join(code for source, code in excerpts() if source == path)
+    assert steps.split() == (ROOT / path).read_text().split()
+
+
+@pytest.mark.parametrize("module", PUBLIC["modules"])
+def test_a_module_exports_its_public_names(module):
+    [row] = re.findall(rf"^\| `{module}` \|(.*)", REFERENCE, re.MULTILINE)
+    exported = importlib.import_module(module).__all__
+    assert set(exported) == set(PUBLIC["modules"][module]) == set(re.findall(r"`(\w+)`", row))
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_a_class_has_its_public_members(name):
+    assert documented(f"`{name}`") == set(PUBLIC["members"][name])
+    assert not [member for member in PUBLIC["members"][name] if not hasattr(SAMPLES[name], member)]
+
+
+@pytest.mark.parametrize("name", PUBLIC["parameters"])
+def test_parameters_keep_their_names_and_order(name):
+    owner, _, method = name.partition(".")
+    called = (
+        getattr(SAMPLES[owner], method) if method else vars(rumpus.game).get(owner) or type(SAMPLES[owner])
+    )
+    pinned = PUBLIC["parameters"][name]
+    assert [*inspect.signature(called).parameters][: len(pinned)] == pinned
+
+
+def test_the_reference_has_all_of_the_clients_contract():
+    contract = (STATIC / "contract.d.ts").read_text()
+
+    def members(interface):
+        body = contract.split(f"export interface {interface}")[1].split("\n}")[0]
+        return set(re.findall(r"^  (?:readonly )?(\w+)", body, re.MULTILINE))
+
+    assert documented("Export") == members("GameModule")
+    assert documented("`room`") == members("Room")
+    kit = re.findall(r"^export (?:async )?function (\w+)", (STATIC / "kit.js").read_text(), re.MULTILINE)
+    assert documented("`/static/kit.js`") == set(kit)
