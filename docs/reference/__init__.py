@@ -1,0 +1,1 @@
+"""Writes the protocol's JSON Schema and reference tables from the models: `python -m docs.reference`."""
