@@ -32,7 +32,8 @@ async def everyone_sees(text, visitors):
 
 async def peek(visitor, picture=None):
     """Hold the card, read the word, and let go."""
-    card, page = visitor.button("Hold to see your word"), visitor.page
+    page = visitor.page
+    card = page.get_by_role("button", name="Hold to see your word")
     await card.hover()
     await page.mouse.down()
     await expect(card.locator(".word")).to_be_visible()
@@ -70,10 +71,10 @@ async def test_five_browsers_play_three_rounds(visit, site):
     lan = site.url.replace("127.0.0.1", HOME_NETWORK)
     host = await visit("Mia", viewport=BIG_SCREEN)
     gid = await host.new_game("impostor")
-    await expect(screen(host)).to_contain_text("--lan")
+    await expect(screen(host).get_by_text("--lan")).to_be_visible()
     await expect(host.button("Deal the words")).to_be_disabled()
     players = {}
-    for shown, typed in {"Ann": "Ann", "Sam": "Sam", "Sam 2": "Sam", "<b>李</b>": "<b>李</b>"}.items():
+    for shown, typed in {"Ann": "Ann", "Sam": "Sam", "Sam 2": "Sam", "<b>Zoë</b>": "<b>Zoë</b>"}.items():
         players[shown] = await visit(path=f"/r/{gid}", phone=True, url=lan)
         await players[shown].give_name(typed)
         await expect(screen(host).get_by_text(shown, exact=True)).to_be_visible()
@@ -138,6 +139,7 @@ async def test_five_browsers_play_three_rounds(visit, site):
 
     # Round 3, in blank mode, hosted from Ann's phone after Mia has handed over and gone.
     await host.button("Hand over").click()
+    await host.check_screen("impostor-hand-over")
     await host.dialog.get_by_role("button", name="Ann").click()
     await expect(ann.button("Next round")).to_be_visible()
     await host.page.close()
@@ -162,7 +164,5 @@ async def test_five_browsers_play_three_rounds(visit, site):
     assert await scores(players[one]) == totals
 
     await ann.page.close()
-    await expect(players["Sam"].page.locator(".absent")).to_contain_text(
-        re.compile(r"closes in (10:00|9:\d\d)")
-    )
+    await expect(players["Sam"].page.get_by_text(re.compile(r"closes in (10:00|9:\d\d)"))).to_be_visible()
     await players["Sam"].check_screen("impostor-host-away")

@@ -1,7 +1,6 @@
 """The rules of word impostor."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 from rumpus.game import (
     Connected,
@@ -54,7 +53,6 @@ class Impostor(Game):
         seats=master.SEATS,
         requests=[*_HOSTING, Reveal, Vote, Guess],
         pushes=[Word, Ballot, MasterPlaying, MasterJoined, MasterLeft, Revealed],
-        web=Path(__file__).parent / "web",
         waits_for_players=False,
         auto_state=False,
         hosted=True,

@@ -34,14 +34,19 @@ export function mount(element, room) {
 
   room.on("state", () => setClosing(room.state.closesIn));
   room.on("change", () => {
-    const { screen, round, master, scores, voted } = room.state;
+    const { screen, round, master, scores, voted, properties } = room.state;
     const moment = `${round} ${screen}`;
     const fresh = moment !== shown;
     for (const { name, section } of screens) section.hidden = name !== screen;
     const current = screens.find(({ name }) => name === screen);
     current?.draw(fresh);
     drawHost();
-    fill(root, { absent: !master.connected, master: master.name });
+    fill(root, {
+      absent: !master.connected,
+      master: master.name,
+      steps: screen === "waiting",
+      twist: properties.blank ? "An impostor has none, and must bluff." : "An impostor has another, and is not told.",
+    });
     room.setBadges(Object.fromEntries(Object.entries(scores).map(([uid, score]) => [uid, `${score} pt`])));
     room.setTurn(room.can("guess") || (room.can("vote") && !voted.includes(room.me)));
     if (fresh && shown && current) lead(current.section);

@@ -42,7 +42,8 @@ export function listPeople(list, template, room, uids, update) {
     portray(row, room, uid);
     update?.(row, uid);
   });
-  list.classList.toggle("crowd", uids.length > 8);
+  list.classList.toggle("crowd", uids.length > 6);
+  list.classList.toggle("throng", uids.length > 14);
 }
 
 /**

@@ -15,7 +15,7 @@ export function describeOptions({ properties: { impostorCount, blank, talkSecond
   return [
     count(impostorCount, "impostor") + (blank ? " with no word" : ""),
     talkSeconds ? time : "no timer",
-    ownPairs ? `your own ${count(ownPairs, "pair")}` : source,
+    ownPairs ? `${count(ownPairs, "pair")} of your own` : source,
   ].join(" · ");
 }
 
@@ -53,7 +53,10 @@ export function openOwnWords(parent, room, draft) {
   const { dialog, form, submit } = open(parent, room, "words");
   const field = find(form, "textarea", HTMLTextAreaElement);
   field.value = draft.text;
-  field.addEventListener("input", () => (draft.text = field.value));
+  field.addEventListener("input", () => {
+    draft.text = field.value;
+    fill(dialog, { error: "" });
+  });
   fill(dialog, { "own-list": room.state.ownPairs > 0 });
   onClick(dialog, { packs: () => submit("setwords", { text: null }) });
   form.addEventListener("submit", async () => {

@@ -29,8 +29,11 @@ export function wordCard(card, room) {
     fill(card, { word: "", caption: "" });
   }
 
-  card.addEventListener("pointerdown", show);
-  for (const type of ["pointerup", "pointercancel", "pointerleave", "blur"]) card.addEventListener(type, hide);
+  card.addEventListener("pointerdown", ({ pointerId }) => {
+    card.setPointerCapture(pointerId);
+    show();
+  });
+  for (const type of ["pointerup", "pointercancel", "blur"]) card.addEventListener(type, hide);
   card.addEventListener("contextmenu", (event) => event.preventDefault());
   document.addEventListener("visibilitychange", hide, { signal: room.closed });
   // A keyboard or a screen reader presses and cannot hold, so it gets a glance.
