@@ -38,6 +38,8 @@ class Consumer:
     def __init__(self, bus: Bus, make_machine: MachineFactory, on_loss: Callable[[], None]) -> None:
         self.partitions: dict[str, Partition] = {}
         """By stream."""
+        self.any_gateway = True
+        """While no gateway runs nobody can come back, so the clock of a lane that has lost its own stops."""
         self._bus = bus
         self._make_machine = make_machine
         self._on_loss = on_loss
@@ -99,7 +101,7 @@ class Consumer:
         """Fetch new entries for each lane that has none waiting, and move the clocks on."""
         partitions = list(self.partitions.values())
         hungry = {each.lane.stream: each for each in partitions if not each.entries}
-        wait = _time_to_wait(partitions) if len(hungry) == len(partitions) else 0
+        wait = self._time_to_wait(partitions) if len(hungry) == len(partitions) else 0
         try:
             found = await self._fetch(hungry, wait) if hungry else ()
         except BusError:
@@ -115,8 +117,20 @@ class Consumer:
             if len(partition.entries) < MOST_ENTRIES_A_READ:
                 partition.horizon = partition.batch.now
         for partition in partitions:
-            partition.batch.now += elapsed
+            if self.any_gateway or partition.has_gateways:
+                partition.batch.now += elapsed
         return True
+
+    def _time_to_wait(self, partitions: list[Partition]) -> float:
+        wait = _IDLE_BLOCK_SECONDS
+        for partition in partitions:
+            if partition.has_gateways:
+                wait = min(wait, _BLOCK_SECONDS)
+            elif not self.any_gateway:
+                continue
+            if (deadline := partition.machine.deadline()) is not None:
+                wait = min(wait, deadline - partition.batch.now)
+        return max(0, wait)
 
     async def _fetch(self, hungry: dict[str, Partition], wait: float) -> Any:
         node = self._bus.node(next(iter(hungry)))
@@ -158,16 +172,6 @@ class Consumer:
                 self._on_loss()
         if sent:
             ENGINE.batches.add(time.perf_counter() - started)
-
-
-def _time_to_wait(partitions: list[Partition]) -> float:
-    wait = _IDLE_BLOCK_SECONDS
-    for partition in partitions:
-        if wait > _BLOCK_SECONDS and partition.has_gateways:
-            wait = _BLOCK_SECONDS
-        if (deadline := partition.machine.deadline()) is not None:
-            wait = min(wait, deadline - partition.batch.now)
-    return max(0, wait)
 
 
 def _fields(reply: list[bytes]) -> dict[str, bytes]:
