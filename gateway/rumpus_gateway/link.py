@@ -193,6 +193,8 @@ class Link:
                     kept.append((envelopes.turned_away(session.gid, session.uid), None, _COMMAND_OVERHEAD))
                 session.refuse(Refused("unavailable", message))
         self._pending[:0] = kept
+        if not (self._pending or self._heart_due or self.waiting):
+            self._owed_since = None
 
 
 class PresenceLink(Link):
