@@ -1,6 +1,7 @@
 """What every long-running command does around its service: settings, logs, limits, the loop, signals."""
 
 import asyncio
+import gc
 import signal
 from collections.abc import Awaitable, Callable
 from typing import TypeVarTuple
@@ -30,6 +31,9 @@ def run_service(
         loop.add_signal_handler(signal.SIGINT, stop.set)
         if signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # nohup ignores it, and means that
             loop.add_signal_handler(signal.SIGHUP, stop.set)
+        # A batch makes thousands of short-lived objects, and a full collection walks every room and socket.
+        gc.freeze()
+        gc.set_threshold(20_000, 20, 20)
         await serve(settings, stop, *arguments)
 
     uvloop.run(main())
