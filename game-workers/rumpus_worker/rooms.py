@@ -64,13 +64,14 @@ class Rooms(Machine):
         match command:
             case ["ask", connection, uid, name, gid, kind, request_id, data]:
                 try:
-                    if kind == "newgame":
-                        self._create(gid, data, creator=(uid, name))
-                        self._batch.answer(connection, frames.reply(kind, request_id, {"gid": gid}))
-                    else:
-                        self._request(connection, uid, name, gid, kind, request_id, data)
+                    effects = self._request(connection, uid, name, gid, kind, data)
                 except Exception as error:
                     self._batch.answer(connection, self._refusal(gid, kind, request_id, error))
+                    return
+                self._batch.answer(connection, frames.reply(kind, request_id, effects.reply))
+                self._announce(gid, effects)
+                if effects.deferred_seconds:
+                    self._batch.charge(connection, effects.deferred_seconds)
             case ["gone", connection, gid, by_server]:
                 self._disconnect(gid, [connection], by_server)
             case ["turned_away", gid, uid]:
@@ -115,18 +116,15 @@ class Rooms(Machine):
                 if self._batch.full or time.perf_counter() > until:
                     return
 
-    def _request(
-        self, connection: str, uid: str, name: str, gid: str, kind: str, request_id: int | None, data: bytes
-    ) -> None:
+    def _request(self, connection: str, uid: str, name: str, gid: str, kind: str, data: bytes) -> Effects:
+        if kind == "newgame":
+            return self._create(gid, data, creator=(uid, name))
         held = self._rooms.get(gid)
         if held is None:
             raise Refused("not_found", "There is no such room. It may have closed.")
         effects = held.room.request(self._batch.now, connection, uid, name, kind, data)
         self._store(gid, held, effects)
-        self._batch.answer(connection, frames.reply(kind, request_id, effects.reply))
-        self._announce(gid, effects)
-        if effects.deferred_seconds:
-            self._batch.charge(connection, effects.deferred_seconds)
+        return effects
 
     def _refusal(self, gid: str, kind: str, request_id: int | None, error: Exception) -> Frame:
         self._restore(gid)
@@ -141,7 +139,7 @@ class Rooms(Machine):
         properties: bytes,
         creator: tuple[str, str] | None = None,
         reserved: Sequence[Sequence[str]] = (),
-    ) -> None:
+    ) -> Effects:
         chosen = self._rules.properties_model().from_wire(properties)
         if gid in self._rooms:
             raise Refused("unavailable", "That room's code was just taken. Try again.")
@@ -155,10 +153,12 @@ class Rooms(Machine):
             creator=creator,
             reserved=reserved,
         )
-        held = _Held(room, b"")
-        self._store(gid, held, Effects())
+        held, effects = _Held(room, b""), Effects()
+        effects.reply = {"gid": gid}
+        self._store(gid, held, effects)
         self._rooms[gid] = held
         self._batch.codes[gid] = self._rules.spec.name
+        return effects
 
     def _disconnect(self, gid: str, gone: list[str], by_server: bool) -> None:
         self._insist(gid, lambda room: room.disconnect(self._batch.now, gone, by_server), gone)

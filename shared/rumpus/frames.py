@@ -9,7 +9,8 @@ from rumpus.messages import Push, Refused
 
 Frame = dict[str, Any]
 
-_pack = msgpack.Packer().pack
+# Frames hold only JSON's values, and of those only an integer beyond 64 bits needs the default.
+_pack = msgpack.Packer(default=float).pack
 
 
 def reply(kind: str, request_id: int | None, fields: dict[str, Any] | None = None) -> Frame:

@@ -27,6 +27,8 @@ class Diary(Machine):
         match command:
             case ["post", text]:
                 self.batch.post(Lane("receiver", 1), [text])
+            case ["fail"]:
+                raise ZeroDivisionError
             case ["shout", size]:
                 self.batch.send({"type": "x" * size}, [connection("ann")])
         self.note(command[0])
@@ -110,6 +112,12 @@ def test_a_garbled_entry_is_skipped_but_a_newer_one_is_left(lane):
     lane.write(msgpack.packb([envelopes.FORMAT + 1, "commands", GATEWAY]))
     with pytest.raises(NewerFormat):
         lane.turn()
+
+
+def test_a_gateway_whose_entry_could_not_be_finished_is_reset(lane):
+    lane.send(["a"], ["fail"], ["b"])
+    assert diary(lane) == ["a", "dropped"]
+    assert [update.number for update in lane.updates] == [envelopes.RESET]
 
 
 def test_a_letter_is_applied_once_and_forgotten_only_when_it_would_be_refused(lane):

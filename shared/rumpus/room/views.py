@@ -47,7 +47,8 @@ def states(step: Step, viewers: Iterable[Viewer]) -> States:
     found: States = {}
     for viewer in viewers:
         view = step.game.view(step.table, viewer)
-        data = to_jsonable_python({_camel(name): value for name, value in view.fields.items()})
+        fields = {_camel(name): value for name, value in view.fields.items()}
+        data = to_jsonable_python(fields, inf_nan_mode="null")
         data["screen"] = view.screen
         offered = [action.type for action in view.actions] if viewer else []
         data["actions"] = offered + _room_actions(step, viewer, can_begin)

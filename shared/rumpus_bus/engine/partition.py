@@ -76,6 +76,7 @@ class Partition:
 
     def _apply(self, entry_id: bytes, packed: bytes, until: float) -> bool:
         """Returns false if the batch ended partway through the entry."""
+        gateway = None
         try:
             match envelopes.unpack(packed):
                 case ["commands", gateway, incarnation, number, commands]:
@@ -90,6 +91,10 @@ class Partition:
         except Exception:
             # Reloading would only meet the same entry again, and stop the lane for ever.
             log.exception("an entry was skipped", lane=self.lane.stream, entry=entry_id.decode())
+            if gateway in self._peers:
+                # The rest of its requests go unanswered, which it must not miss.
+                self._strangers[gateway] = self._peers[gateway].incarnation
+                self._drop(gateway)
         return True
 
     def _admit(self, gateway: str, incarnation: int, number: int) -> bool:
