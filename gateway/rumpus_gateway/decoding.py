@@ -1,6 +1,7 @@
 """From a frame's bytes to a request with a checked envelope."""
 
 import json
+import re
 from typing import Any
 
 import msgpack
@@ -9,6 +10,10 @@ from pydantic_core import from_json, to_json
 from rumpus.messages import Refused
 
 LONGEST_TYPE = 64
+
+_SHORT_FRAME = 256
+# Any number beyond 64 bits has 19 digits in a row, or three in its exponent.
+_MAY_OVERFLOW = re.compile(rb"\d(?:\d{18}|[eE]\+?\d{3})")
 
 
 class Incoming:
@@ -55,15 +60,27 @@ def decode(payload: bytes, binary: bool) -> Incoming:
     message = None
     try:
         if binary:
+            if len(payload) > _SHORT_FRAME:
+                _check_complete(payload)
             message = msgpack.unpackb(payload, strict_map_key=False)
             # Through JSON, which has no bytes, extension types or NaN.
             payload = json.dumps(message, allow_nan=False).encode()
-        return Incoming(from_json(payload, allow_inf_nan=False))
-    except (ValueError, TypeError, RecursionError):
-        problem = (
-            f"The frame is not {'MessagePack' if binary else 'JSON'} of plain, shallow values and valid text."
-        )
+        parsed = from_json(payload, allow_inf_nan=False)
+        if _MAY_OVERFLOW.search(payload):
+            # 1e999 parses as infinity, and a longer integer could not be sent on in MessagePack.
+            json.dumps(parsed, allow_nan=False)
+            msgpack.packb(parsed)
+        return Incoming(parsed)
+    except (ValueError, TypeError, RecursionError, OverflowError, msgpack.OutOfData):
+        problem = f"The frame is not {'MessagePack' if binary else 'JSON'} of shallow values, 64-bit numbers and valid text."
         return Incoming(message if binary else _loosely(payload), problem)
+
+
+def _check_complete(payload: bytes) -> None:
+    """Unpacking allocates an array as long as it claims to be, and three bytes can claim 65,535 items."""
+    unpacker = msgpack.Unpacker(read_size=len(payload))
+    unpacker.feed(payload)
+    unpacker.skip()
 
 
 def _loosely(payload: bytes) -> object:

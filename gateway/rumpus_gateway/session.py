@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import time
 from collections import deque
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -27,6 +28,9 @@ POLICY_VIOLATION = 1008
 # A connection that keeps sending what must be refused is left unread for a moment at a time.
 _WASTE_BEFORE_REST = 100
 _REST_SECONDS = 0.05
+# So is one whose large frame was slow to decode, for this many times as long as that took.
+_LARGE_FRAME = 4096
+_REST_PER_DECODING = 50
 
 log = structlog.get_logger()
 
@@ -120,10 +124,8 @@ class Session:
 
     def waste(self, amount: float) -> None:
         self._wasted += amount
-        if self._wasted >= _WASTE_BEFORE_REST and not self._resting and self.allowance:
-            self._wasted, self._resting = 0, True
-            self.socket.set_reading(False)
-            asyncio.get_running_loop().call_later(_REST_SECONDS, self._wake)
+        if self._wasted >= _WASTE_BEFORE_REST:
+            self._rest(_REST_SECONDS)
 
     def end(self, by_server: bool) -> None:
         self.closed = True
@@ -131,13 +133,14 @@ class Session:
         self._dispatcher.forget(self, by_server)
 
     def _start(self, payload: bytes, binary: bool) -> None:
-        request = self.request = decode(payload, binary)
+        large = len(payload) > _LARGE_FRAME
+        request = self.request = self._decode_large(payload, binary) if large else decode(payload, binary)
         self._timed_since = meters.count_request(request.kind)
         try:
             if self.allowance:
                 self.allowance.take(request.kind)
-                if len(payload) > 4096:
-                    self.allowance.charge(len(payload) / 4096)
+                if large:
+                    self.allowance.charge(len(payload) / _LARGE_FRAME)
             self._dispatcher.dispatch(self, request)
         except Refused as refused:
             self.waste(1 + len(payload) / 1024)
@@ -159,6 +162,18 @@ class Session:
         self.waste(1)
         self.send(frames.reply("ping", request.id))
         return True
+
+    def _decode_large(self, payload: bytes, binary: bool) -> Incoming:
+        started = time.thread_time()
+        request = decode(payload, binary)
+        self._rest((time.thread_time() - started) * _REST_PER_DECODING)
+        return request
+
+    def _rest(self, seconds: float) -> None:
+        if not self._resting and self.allowance:
+            self._wasted, self._resting = 0, True
+            self.socket.set_reading(False)
+            asyncio.get_running_loop().call_later(seconds, self._wake)
 
     def _wake(self) -> None:
         self._resting = False
