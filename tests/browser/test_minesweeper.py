@@ -75,7 +75,8 @@ async def test_three_browsers_lose_restart_and_win_together(visit, onlooker):
         return logician
 
     await everyone_sees("about", "9 × 9, 20 mines · no guessing · 3 players")
-    mines = sorted((await clear_until(lambda logician: len(logician.mines) >= 5)).mines)
+    logician = await clear_until(lambda logician: len(logician.mines) >= 5)
+    mines = sorted(logician.mines)
 
     # A flag by each means: a right click, a key, a long press.
     await ann.click(mines[0], "right")
@@ -106,7 +107,10 @@ async def test_three_browsers_lose_restart_and_win_together(visit, onlooker):
     assert [await bob.picture(cell) for cell in (*mines[:5], (4, 4), (3, 3))] == before
     await cy.visitor.check_screen("minesweeper-play")
 
+    await ann.click(min(logician.safe_cells(seen.opened)), "right")
+    await everyone_sees("minesLeft", "15")
     await open_by(bob, mines[4])
+    await everyone_sees("wrongFlags", "1")
     await expect(ann.summary.get_by_role("heading")).to_have_text("<b>Bob hit a mine")
     await expect(bob.summary.get_by_role("heading")).to_have_text("You hit a mine")
     await cy.visitor.check_screen("minesweeper-lost")
@@ -123,6 +127,8 @@ async def test_three_browsers_lose_restart_and_win_together(visit, onlooker):
     assert stored["9x9/20/2/noguess/team"] < 9000
     assert stored["9x9/10/1/noguess/solo"] == 7.25
     await ann.visitor.check_screen("minesweeper-won")
+    await bob.scroller.press("r")
+    await expect(ann.summary).to_be_hidden()
 
 
 async def test_moves_show_before_the_reply_and_a_click_on_a_number_chords(visit, onlooker):
@@ -143,6 +149,7 @@ async def test_moves_show_before_the_reply_and_a_click_on_a_number_chords(visit,
 
     held = []
     await ann.click((0, 0), "right")
+    await ann.click((1, 0), "middle")
     await ann.click((15, 8))
     await expect(ann.slot("minesLeft")).to_have_text("98")
     assert len({covered, await ann.picture((0, 0)), await ann.picture((15, 8))}) == 3
@@ -170,11 +177,20 @@ async def test_moves_show_before_the_reply_and_a_click_on_a_number_chords(visit,
     await eventually(lambda: near[number] - logician.mines <= seen.opened.keys(), "the chord")
     await ann.visitor.check_screen("minesweeper-expert")
 
+    side = await ann.side()
+    await ann.page.keyboard.down("Control")
+    await ann.page.mouse.wheel(0, -100)
+
+    async def zoomed_in():
+        return await ann.side() > side
+
+    await eventually(zoomed_in, "the wheel to zoom")
+
 
 async def test_the_creator_changes_to_the_biggest_board_and_pans_and_zooms_it_by_touch(visit, onlooker):
     cy = Minefield(await visit("Cy", phone=True))
     seen = await onlooker(await cy.visitor.new_game("minesweeper"))
-    await cy.visitor.button("New board…").tap()
+    await cy.visitor.button("New board").tap()
     await choose_custom(cy.visitor, 100, 100, 1200)
     await cy.visitor.check_screen("minesweeper-new-board")
     await cy.visitor.button("Start new board").tap()
@@ -196,12 +212,14 @@ async def test_the_creator_changes_to_the_biggest_board_and_pans_and_zooms_it_by
 
     await cy.scroller.evaluate("(box) => box.scrollTo(1e4, 1e4)")
     await cy.visitor.button("Flag mode").tap()
+    covered = await cy.picture((90, 90))
     await cy.tap((99, 99))
     await eventually(lambda: (99, 99) in seen.flags, "the flag")
+    assert await cy.picture((99, 99)) != covered
     await cy.fingers("Start", await cy.centre((90, 90)))
     await eventually(lambda: (90, 90) in seen.opened, "the long press to open")
     await cy.fingers("End")
-    await expect(cy.slot("progress")).to_contain_text("% clear")
-    assert await cy.picture((90, 90)) != await cy.picture((99, 99)) != 0
+    await expect(cy.page.get_by_role("timer")).not_to_have_text("0:00")
+    assert await cy.picture((90, 90)) != covered
     assert await cy.page.locator(".mines canvas").evaluate("(canvas) => canvas.clientWidth") < 2 * 360
     await cy.visitor.check_screen("minesweeper-biggest")

@@ -155,21 +155,21 @@ async def test_quick_play_pairs_strangers_on_one_board(stack, player):
 
 async def test_a_search_outlives_its_worker_and_holds_up_no_other_room(own_stack, player):
     ann, bob = [await player(own_stack.gateways[1].url) for _ in range(2)]
-    await ann.new_room(xCount=92, yCount=92, mineCount=2100, noGuess=True)
+    await ann.new_room(**BIGGEST, mineCount=2100, noGuess=True)
     await bob.new_room()
     worker = own_stack.workers["minesweeper"][0]
 
     async def caught_searching():
         await ann.request("restart", gid=ann.gid, abandon=True)
         await ann.move("click", (0, 0))
-        await asyncio.gather(ann.move("check", (91, 91), checkState=True), bob.move("chord", (4, 4)))
+        await asyncio.gather(ann.move("check", (99, 99), checkState=True), bob.move("chord", (4, 4)))
         return not ann.seen.opened
 
     await eventually(caught_searching, "another room to be answered during a search")
     worker.kill()
     await asyncio.to_thread(worker.start)
     await eventually(lambda: ann.seen.flags, "the board, and then the flag")
-    assert (ann.seen.opened[0, 0], list(ann.seen.flags)) == (0, [(91, 91)])
+    assert (ann.seen.opened[0, 0], list(ann.seen.flags)) == (0, [(99, 99)])
 
 
 async def test_spamming_the_biggest_board_is_rate_limited_and_other_rooms_play_on(own_stack, player):

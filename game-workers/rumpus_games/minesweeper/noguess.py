@@ -14,23 +14,23 @@ from rumpus_games.minesweeper.solver import from_pairs, from_single_numbers
 
 # Work is counted, not timed, so that a seed always gives the same board. A unit is one cell in one step.
 SLICE = 1_000_000
-MOST_SLICES = 600
+MOST_SLICES = 300
 _STEP_OVERHEAD = 250
 _PAIR_STEPS = 10
 
 # Within these limits the search needs a small part of its budget: see benchmarks/minesweeper_boards.py.
 SHORTEST_SIDE = 4
-_CELLS_A_MINE = 4
-_MOST_MINES = 2100
 
 
 def most_mines(width: int, height: int) -> int:
-    return min(width * height // _CELLS_A_MINE, _MOST_MINES)
+    """A quarter of the cells. Past 625 mines that gets slow, and the limit is 21%, a little above expert."""
+    cells = width * height
+    return max(min(cells // 4, 625), cells * 21 // 100)
 
 
 def likely_seconds(mine_count: int) -> float:
     """What a search that outlasts its first slice tends to cost. The bill is due before the work is done."""
-    return 0.05 + mine_count / 4000
+    return mine_count / 5000
 
 
 class Search(BaseModel):

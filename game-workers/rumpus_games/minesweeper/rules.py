@@ -1,7 +1,6 @@
 """Minesweeper in a room: who may do what, and when the mines are laid."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 from pydantic_core import to_json
 
@@ -50,7 +49,6 @@ class Minesweeper(Game):
         match_size=Seats(2, 2),
         requests=[Click, Check, Chord, Restart],
         pushes=[OpenCells, CheckCell, MineHit, GameInfo, EndGame, DealFailed],
-        web=Path(__file__).parent / "web",
         waits_for_players=False,
         auto_state=False,
     )

@@ -67,7 +67,7 @@ def test_that_solver_fails_on_ordinary_boards():
     assert sum(logic_clears(*dealt(9, 9, 20, seed, no_guess=False)) for seed in range(20)) < 10
 
 
-@pytest.mark.parametrize(("width", "height"), [(100, 100), (92, 92), (4, 100), (100, 4)])
+@pytest.mark.parametrize(("width", "height"), [(100, 100), (50, 50), (4, 100), (100, 4)])
 def test_the_hardest_settings_get_a_board(width, height):
     dealt(width, height, noguess.most_mines(width, height), seed=0)
 

@@ -17,7 +17,10 @@ export class Aim {
     this.changed = changed;
     this.ring = find(root, ".mines-ring");
     this.sheet = find(root, ".mines-sheet");
-    find(root, ".mines-scroller").addEventListener("keyup", ({ key }) => key === "Tab" && this.step(0, 0));
+    // These keys bring the focus here: from the page, or from "Play again".
+    find(root, ".mines-scroller").addEventListener("keyup", ({ key }) => {
+      if (key === "Tab" || key === "Enter") this.step(0, 0);
+    });
   }
 
   get cell() {

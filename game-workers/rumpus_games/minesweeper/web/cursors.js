@@ -6,7 +6,7 @@ import { clone } from "./templates.js";
 /** @import { Board } from "./board.js" */
 /** @import { MinesRoom } from "./game.js" */
 
-/** A cursor at rest goes away, because its label hides cells. */
+/** A cursor at rest goes away, because it hides part of a cell. */
 const IDLE_MS = 4000;
 
 /** @param {HTMLElement} root @param {MinesRoom} room @param {() => Board} board */

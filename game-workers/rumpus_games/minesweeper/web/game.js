@@ -94,10 +94,15 @@ export function mount(element, room) {
   on("change", drawScreen);
   on("state", ({ seconds, summary }) => {
     clock.set(seconds ?? 0, seconds !== null && !summary);
-    if (live && summary) room.announce(drawScreen() ?? "");
+    if (!live || !summary) return;
+    const result = drawScreen() ?? "";
+    // Under a tall board the end screen is out of sight.
+    if (find(root, ".mines-summary dl").getBoundingClientRect().top > innerHeight) room.notice(result);
+    else room.announce(result);
   });
   on("opencells", ({ cells }) => {
     if (live && !board.openCount) clock.set(0, true);
+    if (!board.openCount) viewport.reveal(cells);
     board.open(cells);
   });
   on("checkcell", ({ cells, checkState, uid }) => board.setFlag(board.cellAt(cells), checkState ? uid : null));
@@ -106,7 +111,10 @@ export function mount(element, room) {
     const who = uid === room.me ? "You" : room.nameOf(uid);
     if (live) room.notice(`${who} hit a mine. ${count(lives, "life", "lives")} left.`);
   });
-  on("endgame", ({ result, mine = [] }) => board.end(result, mine));
+  on("endgame", ({ result, mine = [] }) => {
+    board.end(result, mine);
+    if (!result) viewport.reveal([{ x: mine[0][0], y: mine[0][1] }]);
+  });
   on("dealfailed", ({ message }) => {
     board.opening.clear();
     room.notice(message);

@@ -19,7 +19,7 @@ import { clone } from "./templates.js";
 /**
  * Fills in the end screen, and keeps the time if it is a personal best.
  * @param {HTMLElement} card @param {import("./game.js").MinesRoom} room @param {Summary} summary
- * @returns {string} the headline
+ * @returns {string} the result in a sentence
  */
 export function showSummary(card, room, { seconds, bbbv, bbbvDone, bbbvPerSecond, hitBy, wrongFlags, players }) {
   const won = room.state.screen === "won";
@@ -51,5 +51,5 @@ export function showSummary(card, room, { seconds, bbbv, bbbvDone, bbbvPerSecond
     return row;
   });
   find(card, "tbody").replaceChildren(...rows);
-  return headline;
+  return won ? `Board cleared in ${exactly(seconds)}.` : `${headline}.`;
 }

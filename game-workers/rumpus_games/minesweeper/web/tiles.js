@@ -57,8 +57,8 @@ export class Tiles {
 
     box("mines-grout", 0, 0, UNITS, UNITS, 0);
     if (face === "covered" || face === "flag" || face === "wrong") {
-      box("mines-tile-edge", 1, 1, 30, 30, 5);
-      box("mines-tile", 1, 1, 30, 27, 5);
+      box("mines-tile-edge", 0.4, 0.4, 31.2, 31.2, 5);
+      box("mines-tile", 1.2, 1.2, 29.6, 27, 4.2);
     } else {
       box({ open: "mines-open", pressed: "mines-pressed", mine: "tint-tomato", hit: "tomato" }[face], 0.5, 0.5, 31, 31, 2);
     }

@@ -74,6 +74,15 @@ export class Viewport {
     this.scroller.scrollBy((point.x - now.x) * this.side, (point.y - now.y) * this.side);
   }
 
+  /** If none of the cells is in sight, scrolls to the middle one. @param {Point[]} cells */
+  reveal(cells) {
+    const { left, top, right, bottom } = this.visible(-this.side / 2);
+    if (cells.some(({ x, y }) => x >= left && x < right && y >= top && y < bottom)) return;
+    const { x, y } = cells[Math.floor(cells.length / 2)];
+    const { clientWidth, clientHeight } = this.scroller;
+    this.scroller.scrollTo((x + 0.5) * this.side - clientWidth / 2, (y + 0.5) * this.side - clientHeight / 2);
+  }
+
   #middle() {
     const { left, top, width, height } = this.scroller.getBoundingClientRect();
     return { clientX: left + width / 2, clientY: top + height / 2 };
@@ -85,7 +94,7 @@ export class Viewport {
     const frame = 2 * parseFloat(borderLeftWidth);
     const across = (this.root.clientWidth - frame) / this.#columns;
     const down = (parseFloat(maxHeight) - frame) / this.#rows;
-    const smallest = matchMedia("(pointer: coarse)").matches ? 32 : 22;
+    const smallest = matchMedia("(pointer: coarse)").matches ? 32 : 20;
     return Math.max(smallest, Math.min(across, down, LARGEST_FITTED));
   }
 
