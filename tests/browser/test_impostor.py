@@ -69,7 +69,7 @@ async def scores(visitor):
 async def test_five_browsers_play_three_rounds(visit, site):
     # Guests are on plain http under a name, as phones on a home network are.
     lan = site.url.replace("127.0.0.1", HOME_NETWORK)
-    host = await visit("Mia", viewport=BIG_SCREEN)
+    host = await visit("Mia", viewport=BIG_SCREEN, reduced_motion="reduce")
     gid = await host.new_game("impostor")
     await expect(screen(host).get_by_text("--lan")).to_be_visible()
     await expect(host.button("Deal the words")).to_be_disabled()

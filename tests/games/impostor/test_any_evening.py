@@ -32,7 +32,7 @@ def do_something(room, dice):
 def test_a_round_never_waits_for_someone_with_no_seat_and_scores_are_the_sum_of_the_rounds(party):
     room, dice = party(PEOPLE[1:]), Random(0)
     screens = set()
-    for _ in range(1500):
+    for _ in range(3000):
         do_something(room, dice)
         state = room.view(None)
         screens.add(state["screen"])
