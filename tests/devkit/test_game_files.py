@@ -7,6 +7,7 @@ import pytest
 from structlog.testing import capture_logs
 
 from rumpus.catalog import BadGameFile, game_in, installed_games
+from rumpus.testing import Playtest
 from tests.support.ports import free_port
 from tests.support.programs import ROOT, RUMPUS, environment
 
@@ -103,3 +104,16 @@ def test_a_broken_package_is_reported_and_the_other_games_go_on(tmp_path, monkey
     assert [entry["game"] for entry in logged] == ["gone", "odd"]
     assert "No module named 'no_such_module'" in logged[0]["error"]
     assert "is not a subclass of Game" in logged[1]["error"]
+
+
+def test_nim_goes_on_without_a_leaver_and_ends_with_the_last_player(write):
+    room = Playtest(game_in(write()))
+    room.join("ann", "bob", "cy")
+    assert room.refusal("ann", "take", count=1).error == "not_your_turn"
+    room.send("ann", "start")
+    room.send("ann", "leave")
+    room.game.stones = 2
+    assert room.refusal("bob", "take", count=3).error == "illegal"
+    room.send("bob", "take", count=1)
+    room.send("cy", "leave")
+    assert room.view(None)["winner"] == "bob"

@@ -1,3 +1,4 @@
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -115,3 +116,11 @@ def test_a_random_game_has_one_winner_and_can_be_played_again(seats):
     room.wait(SHOWDOWN_SECONDS)
     assert len(room.view("ann")["dice"]) == 2
     assert len(room.view("ann")["bids"]) == 1
+
+
+def test_a_room_stored_by_version_1_plays_on():
+    room = Playtest(LiarsDice)
+    room.restore(Path(__file__).with_name("room-v1.msgpack").read_bytes())
+    assert room.view("bob")["showdown"]["loser"] == "bob"
+    room.wait(SHOWDOWN_SECONDS)
+    room.send("bob", "bid", count=3, face=2)
