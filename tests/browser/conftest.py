@@ -52,6 +52,8 @@ async def visit(site, browser, console_errors):
         else:
             if name:
                 options["storage_state"] = _storage_of(name, url)
+            # Animation costs a browser with no GPU more than all the rest.
+            options.setdefault("reduced_motion", "reduce")
             context = await browser.new_context(**(PHONE if phone else DESKTOP) | options, color_scheme=theme)
             context.set_default_timeout(PATIENCE_MS)
             await context.add_init_script(REPORT_CSP)

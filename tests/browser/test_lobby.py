@@ -23,6 +23,7 @@ async def test_a_seeker_is_listed_and_can_cancel_or_be_challenged(visit):
 
     await ann.search("tictactoe")
     await expect(listed).to_be_visible()
+    await expect(bob.card("tictactoe")).to_contain_text("1 waiting")
     await bob.check_screen("home")
     await expect(ann.page.locator(".search").get_by_role("button", name="Easy bot")).to_be_visible()
     await ann.check_screen("searching")

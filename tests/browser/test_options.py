@@ -1,3 +1,4 @@
+import asyncio
 import json
 from pathlib import Path
 
@@ -9,8 +10,14 @@ DARK_PAGE = "rgb(28, 22, 38)"
 
 
 async def test_the_name_and_theme_are_remembered(visit):
-    ann = await visit(phone=True)
+    ann = await visit(path=None, phone=True)
+    held_up = asyncio.get_running_loop().create_future()
+    await ann.page.route("**/tictactoe/game.js", lambda route: held_up.set_result(route), times=1)
+    await ann.open("/")
     await ann.page.locator("#me").click()
+    # The home page arrives behind the open dialog.
+    await (await held_up).continue_()
+    await expect(ann.card("tictactoe")).to_be_visible()
     await ann.give_name("x" * 25)
     await expect(ann.dialog.get_by_role("alert")).to_contain_text("1 to 24 characters")
     await ann.check_screen("options")

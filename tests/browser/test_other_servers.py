@@ -60,7 +60,7 @@ async def test_a_game_with_no_client_is_played_through_forms(visit, site):
 async def test_a_game_with_no_worker_and_a_ban_are_explained(visit, site):
     ann = await visit("Ann")
     await ann.open_options("tictactoe")
-    await expect(ann.notice).to_contain_text("not")
+    await expect(ann.notice).to_contain_text("This game is not being served")
     await expect(ann.card("tictactoe")).to_be_visible()
 
     uid = await ann.page.evaluate("JSON.parse(localStorage['rumpus.identity']).uid")

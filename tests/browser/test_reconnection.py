@@ -4,6 +4,7 @@ import pytest
 from playwright.async_api import expect
 
 from tests.browser.tictactoe_page import board, cell, play, private_game
+from tests.support.waiting import eventually
 
 
 @pytest.fixture(scope="module")
@@ -22,7 +23,7 @@ async def test_a_reload_or_the_back_button_keeps_the_seat(visit):
     await expect(bob.page.locator(".verdict")).to_contain_text("Ann is reconnecting…")
     await expect(bob.player("Ann")).to_contain_text("away")
     await bob.check_screen("reconnecting")
-    await ann.page.go_forward()
+    await ann.page.get_by_role("link", name="Back to the room").click()
     await play(ann, bob, [8])
     await expect(bob.player("Ann")).not_to_contain_text("away")
     assert await board(ann) == "O../.X./..X"
@@ -54,18 +55,30 @@ async def test_a_socket_that_looks_open_but_is_dead_is_replaced(visit):
     assert len(sockets) > len(dead)
 
 
+async def play_once_served(visitor, index):
+    """A move made during an outage may be refused, and a player then clicks again."""
+
+    async def taken():
+        await cell(visitor, index).click()
+        return await cell(visitor, index).get_attribute("data-mark")
+
+    await expect(visitor.heading("Your turn")).to_be_visible()
+    await eventually(taken, "the move to be taken")
+
+
 async def test_the_game_goes_on_after_the_worker_and_the_gateway_are_killed(visit, site, console_errors):
     ann, bob = await private_game(visit)
     await play(ann, bob, [0, 3])
     await asyncio.to_thread(site.workers["tictactoe"][0].restart)
-    await play(ann, bob, [1])
+    await play_once_served(ann, 1)
 
     site.gateways[0].kill()
     await expect(ann.page.locator("#outage")).to_have_text("Reconnecting…")
     await asyncio.to_thread(site.gateways[0].start)
     for visitor in ann, bob:
         await expect(visitor.page.locator("#outage")).to_be_empty()
-    await play(bob, ann, [4, 2])
+    await play_once_served(bob, 4)
+    await play_once_served(ann, 2)
     await expect(bob.heading("Ann wins")).to_be_visible()
     assert await board(bob) == "XXX/OO./..."
     console_errors[:] = [error for error in console_errors if "WebSocket connection to" not in error]

@@ -19,7 +19,7 @@ async def test_two_newcomers_play_from_the_name_to_the_rematch(visit):
     await expect(ann.page.get_by_text("--lan")).to_be_visible()
     await ann.check_screen("waiting")
 
-    bob = await visit(path=f"/r/{gid}", phone=True)
+    bob = await visit(path=f"/r/{gid}", phone=True, reduced_motion="no-preference")
     await expect(bob.heading("What shall we call you?")).to_be_visible()
     await bob.check_screen("name")
     await bob.give_name("Bob")

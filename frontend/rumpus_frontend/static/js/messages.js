@@ -1,7 +1,7 @@
 /** What the page says outside any one screen: passing notices, outages, and lines for screen readers. */
 import { find } from "../kit.js";
 
-const NOTICE_MS = 4000;
+const LINES_KEPT = 8;
 /** Most reconnections are over sooner than this, and need no banner. */
 const OUTAGE_DELAY_MS = 700;
 
@@ -10,9 +10,10 @@ let outageTimer = 0;
 
 /** @param {string} text */
 export function announce(text) {
-  const line = Object.assign(document.createElement("p"), { textContent: text });
-  find(document, "#announcer").append(line);
-  setTimeout(() => line.remove(), 10_000);
+  // All that is behind an open dialog is inert, and so silent.
+  const region = document.querySelector("dialog[open] .announcer") ?? find(document, "#announcer");
+  region.append(Object.assign(document.createElement("p"), { textContent: text }));
+  if (region.childElementCount > LINES_KEPT) region.firstElementChild?.remove();
 }
 
 /**
@@ -20,10 +21,10 @@ export function announce(text) {
  * @param {string} text
  */
 export function flash(text) {
-  const element = find(document, "#notice");
-  element.textContent = text;
+  const element = Object.assign(find(document, "#notice"), { textContent: text, hidden: false });
+  const readingMs = Math.min(8000, 1500 + 60 * text.length);
   clearTimeout(noticeTimer);
-  noticeTimer = setTimeout(() => element.replaceChildren(), NOTICE_MS);
+  noticeTimer = setTimeout(() => (element.hidden = true), readingMs);
 }
 
 /** @param {string} text */

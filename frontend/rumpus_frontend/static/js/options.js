@@ -18,6 +18,8 @@ export function openOptions() {
   }
 
   const dialog = openDialog("Options", form);
+  // It belongs to no one screen, and a name half typed must outlast the next one's arrival.
+  dialog.classList.add("lasting");
   onSubmit(form, async () => {
     if (name.value !== session.identity.name) {
       const reply = await session.rename(name.value);

@@ -10,7 +10,7 @@ let dialogsOpened = 0;
  * @param {string} place for the tab's title
  */
 export function show(screen, place) {
-  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  for (const dialog of document.querySelectorAll("dialog")) if (!dialog.matches(".lasting")) dialog.close();
   find(document, "#main").replaceChildren(screen);
   setPlace(place);
   scrollTo(0, 0);

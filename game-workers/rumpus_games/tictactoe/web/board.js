@@ -52,8 +52,7 @@ export class Board {
         .filter(Boolean)
         .join(", ");
     }
-    const ends = [line[0], line[2]].map((cell) => `${(cell % 3) + 0.5} ${Math.floor(cell / 3) + 0.5}`);
-    find(this.#element, ".strike path", SVGElement).setAttribute("d", line.length ? `M${ends.join("L")}` : "");
+    find(this.#element, ".strike path", SVGElement).setAttribute("d", line.length ? strikeThrough(line) : "");
     this.#element.classList.toggle("won", line.length > 0);
   }
 
@@ -82,4 +81,14 @@ export class Board {
       this.#cells[row * 3 + column].focus();
     }
   }
+}
+
+/**
+ * A path that runs a little past the centres of the line's end cells, on a grid of one unit a cell.
+ * @param {number[]} line
+ */
+function strikeThrough(line) {
+  const [first, middle, last] = line.map((cell) => [(cell % 3) + 0.5, Math.floor(cell / 3) + 0.5]);
+  const ends = [first, last].map((end) => end.map((at, axis) => at + (at - middle[axis]) * 0.32));
+  return `M${ends.join("L")}`;
 }

@@ -13,7 +13,7 @@ export function gameCard(game, client, search) {
   const card = fill(homeTemplate("game-card"), {
     title: game.title,
     description: game.description,
-    seats: `${min === max ? max : `${min} to ${max}`} player${max === 1 ? "" : "s"}`,
+    seats: `${min === max ? max : `${min}–${max}`} player${max === 1 ? "" : "s"}`,
     new: game.hosted ? "Host a game" : max === 2 ? "Play a friend" : "New game",
     searchable: game.searchable,
   });

@@ -1,6 +1,8 @@
 /** The home page: the games, the room-code form and the lobby. */
-import { find } from "../../kit.js";
+import { fill, find } from "../../kit.js";
 import { listGames, loadClient } from "../catalog.js";
+import { roomPath } from "../navigation.js";
+import { takeHeldSeat } from "../room/visit.js";
 import { show, showLoading } from "../screens.js";
 import { homeTemplate } from "../templates.js";
 import { codeForm } from "./code-form.js";
@@ -14,11 +16,13 @@ import { Search } from "./search.js";
  */
 export async function showHome(signal, { searchFor }) {
   showLoading("Connecting");
-  const games = await listGames();
+  const games = (await listGames()).toSorted((a, b) => rank(a) - rank(b));
   const clients = await Promise.all(games.map(async (game) => (await loadClient(game)) ?? {}));
   if (signal.aborted) return;
 
-  const screen = homeTemplate("home");
+  const held = takeHeldSeat();
+  const screen = fill(homeTemplate("home"), { held: held !== "" });
+  find(screen, ".offer a", HTMLAnchorElement).href = roomPath(held);
   const search = new Search(screen, signal);
   find(screen, ".ticket").append(codeForm());
   show(screen, "");
@@ -27,5 +31,13 @@ export async function showHome(signal, { searchFor }) {
     find(screen, ".games").append(gameCard(game, clients[index], startSearch));
     if (game.game === searchFor) startSearch();
   }
-  watchLobby(find(screen, ".lobby"), games, signal);
+  watchLobby(screen, games, signal);
+}
+
+/**
+ * Games come in the order of how little it takes to start one: the duels, then the open tables, then the parties.
+ * @param {import("../catalog.js").Game} game
+ */
+function rank({ hosted, seats }) {
+  return hosted ? 2 : seats.max > 2 ? 1 : 0;
 }

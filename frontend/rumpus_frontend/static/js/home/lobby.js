@@ -8,25 +8,29 @@ import { homeTemplate } from "../templates.js";
 /** @typedef {{uid: string, name: string, game: string}} Seeker */
 
 /**
- * @param {HTMLElement} section
+ * @param {HTMLElement} screen
  * @param {import("../catalog.js").Game[]} games
  * @param {AbortSignal} signal
  */
-export function watchLobby(section, games, signal) {
+export function watchLobby(screen, games, signal) {
   const showStats = () => {
     if (!session.stats) return;
     const { users, games } = session.stats;
-    fill(section, { stats: `${count(users, "player")} online · ${count(games, "game")} under way` });
+    fill(screen, { stats: `${count(users, "player")} online · ${count(games, "game")} under way` });
   };
 
   /** @param {{seekers: Seeker[], total: number}} push */
   const showSeekers = ({ seekers, total }) => {
     const others = seekers.filter(({ uid }) => uid !== session.identity.uid);
-    syncList(find(section, ".seekers"), others, seekerButton, (element, { name, game }) => {
+    syncList(find(screen, ".seekers"), others, seekerButton, (element, { name, game }) => {
       fill(element, { name, initial: initial(name), title: games.find((entry) => entry.game === game)?.title ?? game });
     });
+    for (const { game } of games) {
+      const waiting = others.filter((seeker) => seeker.game === game).length;
+      fill(find(screen, `[data-card="${game}"]`), { waiting: waiting ? `${waiting} waiting` : "" });
+    }
     const unlisted = total - seekers.length;
-    fill(section, { nobody: others.length === 0, more: unlisted > 0 ? `And ${unlisted.toLocaleString()} more.` : "" });
+    fill(screen, { nobody: others.length === 0, more: unlisted > 0 ? `And ${unlisted.toLocaleString()} more.` : "" });
   };
 
   showStats();

@@ -75,7 +75,7 @@ function actionForm(room, action, schema) {
 function describe(value, room) {
   /** @param {string} text */
   const nameIfPlayer = (text) => (room.state.players.some(({ uid }) => uid === text) ? room.nameOf(text) : null);
-  if (typeof value === "string") return new Text(nameIfPlayer(value) ?? value);
+  if (typeof value === "string") return new Text(nameIfPlayer(value) ?? (value || "–"));
   if (typeof value === "boolean") return new Text(value ? "yes" : "no");
   if (typeof value === "number") return new Text(String(value));
   if (!value || !Object.keys(value).length) return new Text("–");

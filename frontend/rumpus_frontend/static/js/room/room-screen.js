@@ -90,7 +90,7 @@ function openMenu(room) {
     lock: locked ? "Unlock the room" : "Lock the room",
   });
   find(menu, "a", HTMLAnchorElement).href = `${roomPath(room.gid)}?tv`;
-  const dialog = openDialog(`Room ${room.gid}`, menu);
+  const dialog = openDialog("This room", menu);
   onClick(menu, {
     link: () => {
       dialog.close();

@@ -18,6 +18,15 @@ const CLOSINGS = {
   closed: ["The room has closed", "It was closed by whoever runs this server."],
 };
 
+let heldSeat = "";
+
+/** The code of the room that the player has just stepped out of without leaving, if any. It is told once. */
+export function takeHeldSeat() {
+  const code = heldSeat;
+  heldSeat = "";
+  return code;
+}
+
 /**
  * @param {string} code as it stands in the address
  * @param {AbortSignal} signal aborted when the player moves on
@@ -154,6 +163,7 @@ class Visit {
 
   #end() {
     this.#life.abort();
+    heldSeat = this.#inside && this.#room && !this.#watch ? this.#code : "";
     if (this.#inside) session.dropOut();
   }
 }
