@@ -1,0 +1,52 @@
+# For `promtool test rules`: a sick installation raises each alert, and a healthy one none.
+rule_files: [../../ops/prometheus/rules.yml]
+
+tests:
+  - interval: 15s
+    input_series:
+      - {series: 'rumpus_sockets{instance="a"}', values: 5x60}
+      - {series: 'process_cpu_seconds_total{instance="a"}', values: 0+12x60}
+      - {series: 'process_cpu_seconds_total{instance="worker"}', values: 0+12x60}
+      - {series: 'rumpus_redis_up{instance="a"}', values: 0x60}
+      - {series: 'rumpus_redis_nearly_full{instance="a"}', values: 1x60}
+      - {series: 'rumpus_replicas{instance="a",service="dead"}', values: 0x60}
+      - {series: 'rumpus_replicas{instance="b",service="dead"}', values: 0x60}
+      - {series: 'rumpus_backlog_age_seconds{instance="a",service="dead"}', values: 9x60}
+      - {series: 'rumpus_replicas{instance="a",service="slow"}', values: 1x60}
+      - {series: 'rumpus_backlog_age_seconds{instance="a",service="slow"}', values: 2x60}
+      - {series: 'rumpus_busy_seconds_total{service="slow"}', values: 0+12x60}
+      - {series: 'rumpus_rule_failures_total{service="slow"}', values: 0+1x60}
+      - {series: 'rumpus_request_seconds_bucket{le="0.25"}', values: 0+9x60}
+      - {series: 'rumpus_request_seconds_bucket{le="0.5"}', values: 0+10x60}
+      - {series: 'rumpus_request_seconds_bucket{le="+Inf"}', values: 0+10x60}
+    promql_expr_test:
+      - expr: count by (alertname, service) (ALERTS{alertstate="firing"})
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{alertname="RumpusRedisDown"}', value: 1}
+          - {labels: '{alertname="RumpusRedisNearlyFull"}', value: 1}
+          - {labels: '{alertname="RumpusNoWorker",service="dead"}', value: 1}
+          - {labels: '{alertname="RumpusFallingBehind",service="slow"}', value: 1}
+          - {labels: '{alertname="RumpusWorkersBusy",service="slow"}', value: 1}
+          - {labels: '{alertname="RumpusGatewayBusy"}', value: 1}
+          - {labels: '{alertname="RumpusSlowRequests"}', value: 1}
+          - {labels: '{alertname="RumpusRuleFailing",service="slow"}', value: 1}
+
+  - interval: 15s
+    input_series:
+      - {series: 'rumpus_sockets{instance="a"}', values: 5x60}
+      - {series: 'process_cpu_seconds_total{instance="a"}', values: 0+3x60}
+      - {series: 'rumpus_redis_up{instance="a"}', values: 1x60}
+      - {series: 'rumpus_redis_nearly_full{instance="a"}', values: 0x60}
+      - {series: 'rumpus_replicas{instance="a",service="well"}', values: 1x60}
+      - {series: 'rumpus_backlog_age_seconds{instance="a",service="well"}', values: 0.01x60}
+      - {series: 'rumpus_busy_seconds_total{service="well"}', values: 0+3x60}
+      - {series: 'rumpus_rule_failures_total{service="well"}', values: 7x60}
+      - {series: 'rumpus_request_seconds_bucket{le="0.25"}', values: 0+10x60}
+      - {series: 'rumpus_request_seconds_bucket{le="+Inf"}', values: 0+10x60}
+    promql_expr_test:
+      - {expr: ALERTS, eval_time: 10m, exp_samples: []}
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 25m
+        exp_samples:
+          - {labels: '{alertname="RumpusNoGateway"}', value: 1}

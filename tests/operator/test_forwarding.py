@@ -1,0 +1,64 @@
+import pytest
+
+from rumpus_bus.bans import Bans, read_target, target_of
+from rumpus_bus.settings import Settings
+from rumpus_gateway.forwarding import caller_of
+
+TRUSTED = Settings(trusted_proxies=" 10.0.0.0/8, 127.0.0.1;fd00::/8 ").trusted_proxies
+
+
+@pytest.mark.parametrize(
+    ("peer", "headers", "address"),
+    [
+        ("192.0.2.1", [], "192.0.2.1"),
+        ("192.0.2.1", ["198.51.100.7"], "192.0.2.1"),
+        ("192.0.2.1", ["198.51.100.7, 10.0.0.1"], "192.0.2.1"),
+        ("127.0.0.1", [], "127.0.0.1"),
+        ("127.0.0.1", ["198.51.100.7"], "198.51.100.7"),
+        ("127.0.0.1", ["203.0.113.9, 198.51.100.7"], "198.51.100.7"),
+        ("127.0.0.1", ["203.0.113.9", "198.51.100.7 , 10.1.1.1"], "198.51.100.7"),
+        ("127.0.0.1", ["10.2.2.2, 10.1.1.1"], "10.2.2.2"),
+        ("127.0.0.1", ["198.51.100.7:4711"], "198.51.100.7"),
+        ("127.0.0.1", ["198.51.100.7, unknown"], "127.0.0.1"),
+        ("127.0.0.1", ["\x1b[2J{0}"], "127.0.0.1"),
+        ("::ffff:127.0.0.1", ["::ffff:198.51.100.7"], "198.51.100.7"),
+        ("fd00::1", ["[2001:DB8:0:1:2:3:4:5]:443"], "2001:db8:0:1::/64"),
+        ("fd00::1", ["2001:db8::1%any text"], "2001:db8::/64"),
+        ("2001:db8:0:1::ffff", [], "2001:db8:0:1::/64"),
+        ("", ["198.51.100.7"], "0.0.0.0"),
+    ],
+)
+def test_a_forwarded_address_is_believed_only_from_a_trusted_proxy(peer, headers, address):
+    assert caller_of(peer, headers, "", TRUSTED).address == address
+
+
+def test_so_is_a_forwarded_scheme():
+    assert caller_of("127.0.0.1", [], "HTTPS", TRUSTED).scheme == "https"
+    assert caller_of("192.0.2.1", [], "https", TRUSTED).scheme == "http"
+
+
+def test_nobody_is_trusted_by_default():
+    assert caller_of("127.0.0.1", ["192.0.2.1"], "https", Settings().trusted_proxies) == ("127.0.0.1", "http")
+
+
+@pytest.mark.parametrize(
+    ("typed", "stored", "shown"),
+    [
+        (" 00FF00ff00ff00ff ", "player:00ff00ff00ff00ff", "00ff00ff00ff00ff"),
+        ("192.0.2.1", "network:192.0.2.1/32", "192.0.2.1"),
+        ("::ffff:192.0.2.1", "network:192.0.2.1/32", "192.0.2.1"),
+        ("192.0.2.77/24", "network:192.0.2.0/24", "192.0.2.0/24"),
+        ("[2001:DB8::1]", "network:2001:db8::/64", "2001:db8::/64"),
+        ("2001:db8::/32", "network:2001:db8::/32", "2001:db8::/32"),
+    ],
+)
+def test_a_ban_as_typed_stored_and_shown(typed, stored, shown):
+    assert (read_target(typed), target_of(stored)) == (stored, shown)
+
+
+def test_a_ban_covers_its_range_and_no_more():
+    bans = Bans(map(read_target, ["192.0.2.0/25", "203.0.113.9", "2001:db8:1::/48", "0" * 16]))
+    inside = ["192.0.2.0", "192.0.2.127", "203.0.113.9", "2001:db8:1:ffff::/64"]
+    outside = ["192.0.2.128", "203.0.113.8", "2001:db8:2::/64"]
+    assert [address for address in inside + outside if bans.cover("1" * 16, address)] == inside
+    assert bans.cover("0" * 16, "192.0.2.128")

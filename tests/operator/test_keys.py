@@ -1,0 +1,64 @@
+"""What Redis holds once everyone has gone."""
+
+import asyncio
+import re
+from contextlib import AsyncExitStack
+
+from rumpus.client import Client
+from rumpus_bus import envelopes
+from tests.operator.console import succeeds
+from tests.support.tables import Deals, Draws, Flags
+from tests.support.waiting import eventually
+
+OF_THE_INSTALLATION = re.compile(r"rumpus:installation|rumpus:\{installation\}:bans:(1|changes)")
+OF_A_PARTITION = re.compile(r"rumpus:\{[01]\}:(counts|[a-z.]+:(stream|progress))")
+GAMES = ["tictactoe", "minesweeper", "impostor"]
+
+
+async def play_everything(stack):
+    async with AsyncExitStack() as cleanup:
+        for kind in (Draws, Flags, Deals):
+            table = await kind().open(stack.url, cleanup)
+            await table.step()
+        ann, bob, cat = [await cleanup.enter_async_context(Client(stack.url)) for _ in range(3)]
+        await ann.request("setname", name="{1}*:name")
+        await ann.request("linkdevice")
+        await ann.request("newgame", game="minesweeper")
+        for player in (ann, bob, cat):
+            await player.request("search", game="tictactoe")
+        for player in (ann, bob):
+            await player.join((await player.next("matched"))["gid"])
+        await asyncio.gather(succeeds(stack, "close", table.gid), succeeds(stack, "ban", "192.0.2.1"))
+        await asyncio.to_thread(stack.gateways[0].kill)
+
+
+async def test_every_key_is_fixed_or_deleted_or_expires(make_stack):
+    stack = make_stack(
+        workers=GAMES, partitions=2, grace_seconds=0, idle_seconds=3, master_timeout_seconds=3, rate_limit=0
+    )
+    await play_everything(stack)
+
+    with stack.redis.client(decode_responses=True) as redis, stack.redis.client() as raw:
+
+        def permanent():
+            return [key for key in redis.scan_iter() if redis.ttl(key) == -1]
+
+        def leftovers():
+            return [
+                k
+                for k in permanent()
+                if not (OF_THE_INSTALLATION.fullmatch(k) or OF_A_PARTITION.fullmatch(k))
+            ]
+
+        assert leftovers()
+        await eventually(lambda: not leftovers(), "rooms, codes, seeks and presence to be deleted")
+        expiring = {key.split(":")[1] for key in redis.scan_iter() if redis.pttl(key) > 0}
+        assert expiring == {"leases", "name", "device"}
+        assert not [key for key in redis.scan_iter() if "*" in key]
+        # Nor does anything pile up inside the fixed keys.
+        for key in filter(OF_A_PARTITION.fullmatch, permanent()):
+            if key.endswith(":stream"):
+                assert redis.xlen(key) == 0
+            elif key.endswith(":progress"):
+                *_, gateways = envelopes.unpack(raw.hget(key, "position"))
+                assert not gateways

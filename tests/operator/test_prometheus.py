@@ -1,0 +1,12 @@
+import subprocess
+
+import pytest
+
+from tests.support.programs import ROOT, program
+
+
+@pytest.mark.parametrize(
+    "command", ["check config ops/prometheus/prometheus.yml", "test rules tests/operator/alerts.yml"]
+)
+def test_promtool(command):
+    subprocess.run([program("promtool"), *command.split()], cwd=ROOT, check=True)

@@ -1,0 +1,49 @@
+"""The manual's table of settings comes from the model: `python -m tests.operator.test_settings` writes it."""
+
+import pytest
+
+from benchmarks.report.pages import fill
+from rumpus_bus.errors import StartupError
+from rumpus_bus.settings import Settings
+from rumpus_ops.environment import read_settings
+from tests.support.programs import ROOT
+
+MANUAL = ROOT / "docs/operations.md"
+
+
+def current_manual():
+    rows = ["| Setting | Default | |", "| --- | --- | --- |"]
+    for name, field in Settings.model_fields.items():
+        default = "" if field.default in (None, []) else f"`{str(field.default).lower()}`"
+        rows.append(f"| `RUMPUS_{name.upper()}` | {default} | {' '.join(field.description.split())} |")
+    return fill(MANUAL.read_text(), {"settings": "\n".join(rows)})
+
+
+def test_the_manual_lists_every_setting():
+    assert "| `RUMPUS_REDIS_URL` |" in current_manual()
+    assert MANUAL.read_text() == current_manual(), __doc__
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "complaint"),
+    [
+        (
+            "TRUSTED_PROXIES",
+            "10.0.0.1, proxy.example.org",
+            "'proxy.example.org' is not an address or a range",
+        ),
+        ("SECRET", "hunter2", "at least 16"),
+        ("SECRET", "hunter2 hunter2 hunter2, hunter2", "cannot contain a comma"),
+        ("ACCEPTED_SECRETS", "stored, hunter2", "16 characters or more"),
+        ("LOG_LEVEL", "loud", "'warning'"),
+    ],
+)
+def test_a_bad_setting_is_named_and_a_secret_is_not(monkeypatch, name, value, complaint):
+    monkeypatch.setenv(f"RUMPUS_{name}", value)
+    with pytest.raises(StartupError, match=f"RUMPUS_{name}: .*{complaint}") as raised:
+        read_settings()
+    assert "hunter2" not in str(raised.value)
+
+
+if __name__ == "__main__":
+    MANUAL.write_text(current_manual())

@@ -1,0 +1,79 @@
+"""The nginx configuration that the manual gives, with only its ports and files changed."""
+
+import grp
+import os
+import pwd
+import socket
+import ssl
+import subprocess
+
+import httpx
+import pytest
+
+from rumpus.client import Client
+from tests.operator.console import succeeds
+from tests.support.ports import free_port
+from tests.support.programs import ROOT, program
+from tests.support.wire import wire
+
+
+@pytest.fixture
+def proxied(make_stack, tmp_path):
+    """A stack with `site`, the address of its proxy, and `certificate`."""
+    stack, port = make_stack(gateways=2, matchmakers=0, trusted_proxies="127.0.0.1"), free_port()
+    stack.site, stack.certificate = f"https://127.0.0.1:{port}", str(tmp_path / "fullchain.pem")
+    request = "req -x509 -nodes -newkey rsa:2048 -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    files = ["-keyout", "privkey.pem", "-out", stack.certificate]
+    subprocess.run([program("openssl"), *request.split(), *files], cwd=tmp_path, check=True)
+    config = (ROOT / "ops/nginx.conf").read_text()
+    for documented, ours in {
+        "listen 443": f"listen 127.0.0.1:{port}",
+        ":8001;": f":{stack.gateways[0].port};",
+        ":8002;": f":{stack.gateways[1].port};",
+        "/etc/ssl/rumpus": str(tmp_path),
+    }.items():
+        config = config.replace(documented, ours)
+    scratch = "".join(
+        f"{kind}_temp_path {tmp_path}/{kind};"
+        for kind in ("client_body", "proxy", "fastcgi", "scgi", "uwsgi")
+    )
+    user = f"{pwd.getpwuid(os.getuid()).pw_name} {grp.getgrgid(os.getgid()).gr_name}"
+    (tmp_path / "nginx.conf").write_text(
+        f"user {user}; daemon off; master_process off; pid {tmp_path}/pid; events {{}}"
+        f"http {{ access_log off; {scratch}\n{config} }}"
+    )
+
+    def listens(_):
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", port)) == 0
+
+    command = [program("nginx"), "-e", "stderr", "-c", str(tmp_path / "nginx.conf")]
+    stack.processes.start("nginx", command, listens).wait_ready()
+    return stack
+
+
+async def test_play_over_wss(proxied, monkeypatch):
+    monkeypatch.setenv("SSL_CERT_FILE", proxied.certificate)
+    async with httpx.AsyncClient(verify=ssl.create_default_context(), trust_env=False) as browser:
+        assert "<title>" in (await browser.get(proxied.site)).text
+        for path in ("/metrics", "/%6detrics"):
+            assert (await browser.get(proxied.site + path)).status_code == 404
+
+    async with Client(proxied.site) as ann:
+        gid = (await ann.request("newgame", game="tictactoe"))["gid"]
+        await ann.join(gid)
+        assert (await ann.request("invite", gid=gid))["url"] == f"{proxied.site}/r/{gid}"
+        # A page on another address, which claims to be a third.
+        elsewhere = {"local_addr": ("127.0.0.2", 0), "additional_headers": {"X-Forwarded-For": "192.0.2.1"}}
+        async with wire(ann.url, origin=proxied.site, **elsewhere) as bob:
+            await bob.ask("join", gid=gid)
+            if (await ann.next("state", screen="play"))["turn"] == ann.uid:
+                await ann.request("move", gid=gid, cell=4)
+            else:
+                await bob.ask("move", gid=gid, cell=4)
+            assert (await ann.next("moved"))["lastMove"] == 4
+
+            await succeeds(proxied, "ban", "127.0.0.2")
+            assert await bob.close_code() == 1008
+        assert (await ann.request("games"))["result"]
+        assert ann.reconnections == 0
