@@ -51,6 +51,7 @@ make_venv() {
     if has apt-get && ! "$python" -c 'import ensurepip' 2>/dev/null; then
       system_install "$python-venv" || fail "Python cannot make environments. Type: sudo apt-get install $python-venv"
     fi
+    say "Making .venv with $python"
     "$python" -m venv --clear "$venv"
     return
   done
@@ -75,8 +76,10 @@ install_redis() {
 }
 
 install_node() {
-  has npm || conda_install nodejs || system_install npm nodejs-npm npm npm node || fail "Node 20 or newer is needed"
-  PATH=$PATH:$tools/nodejs/bin
+  if ! has npm || ! node -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)'; then
+    conda_install nodejs || has npm || system_install npm nodejs-npm npm npm node || fail "Node is needed"
+    PATH=$tools/nodejs/bin:$PATH
+  fi
   once npm package-lock.json npm ci --prefix "$root" --no-audit --no-fund
 }
 

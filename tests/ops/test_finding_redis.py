@@ -5,7 +5,7 @@ import pytest
 
 from rumpus_bus.errors import StartupError
 from rumpus_ops.up.redis_program import find_redis
-from tests.support.programs import missing
+from tests.support.programs import ROOT, missing
 
 MICROMAMBA = shutil.which("micromamba")
 
@@ -51,3 +51,13 @@ def test_micromamba_fetches_one_once(only_on_path, tmp_path):
     assert b"Redis server" in subprocess.check_output([fetched, "--version"])
     (tmp_path / "micromamba").unlink()
     assert find_redis() == fetched
+
+
+@pytest.mark.parametrize(("present", "installs"), [("ls", True), ("valkey-server", False), ("conda", False)])
+def test_run_asks_the_package_manager_last_and_says_so_first(only_on_path, present, installs):
+    only_on_path(present)
+    only_on_path("brew", "brew ran")
+    script = "root=.; . ./ops/install.sh; install_redis"
+    said = subprocess.check_output(["/bin/sh", "-c", script], cwd=ROOT, stderr=subprocess.STDOUT, text=True)
+    warning = "==> Installing with the system's package manager: brew install redis"
+    assert said.splitlines() == ([warning, "brew ran"] if installs else [])

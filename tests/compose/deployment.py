@@ -1,0 +1,39 @@
+"""The project's own compose file, running."""
+
+import json
+import subprocess
+
+from testcontainers.compose import DockerCompose
+
+from tests.support.programs import ROOT
+
+
+def docker(*arguments):
+    ran = subprocess.run(["docker", *arguments], cwd=ROOT, capture_output=True, text=True)
+    assert ran.returncode == 0, ran.stderr
+    return ran.stdout
+
+
+class Deployment(DockerCompose):
+    @property
+    def url(self):
+        return f"http://127.0.0.1:{self.get_service_port('balancer', 8000)}"
+
+    def compose(self, *arguments):
+        return docker(*self.docker_compose_command()[1:], *arguments)
+
+    def replicas(self, service):
+        """The ids of its running containers, oldest first."""
+        running = [container for container in self.get_containers() if container.Service == service]
+        return [container.ID for container in sorted(running, key=lambda container: container.Name)]
+
+    def scale(self, **counts):
+        self.compose("up", "--detach", *(f"--scale={service}={count}" for service, count in counts.items()))
+
+    def inspect(self, container):
+        return json.loads(docker("inspect", container))[0]
+
+    def sockets(self, gateway):
+        """How many connections a gateway's container has accepted and still holds."""
+        rows = [line.split() for line in docker("exec", gateway, "cat", "/proc/net/tcp").splitlines()[1:]]
+        return sum(local.endswith(f":{8000:X}") and state == "01" for _, local, _, state, *_ in rows)

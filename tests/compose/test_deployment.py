@@ -1,0 +1,173 @@
+"""docker-compose.yml from outside, through the balancer."""
+
+import asyncio
+import json
+from contextlib import AsyncExitStack, asynccontextmanager
+
+import pytest
+
+from rumpus.client import Client
+from rumpus_bus.settings import Settings
+from tests.compose.deployment import docker
+from tests.support.retrying import persist
+from tests.support.tables import Deals, Draws, Flags
+from tests.support.waiting import eventually, wait_until
+
+# The first test also builds the image.
+pytestmark = pytest.mark.timeout(600)
+
+CONSUMERS = ("matchmaker", "tictactoe", "minesweeper", "impostor")
+LOG_IN = """
+import sys
+from websockets.sync.client import connect
+with connect("ws://balancer:8000/ws", additional_headers={"X-Forwarded-For": sys.argv[1]}) as socket:
+    socket.send('{"type": "login"}')
+    print(socket.recv())
+"""
+
+
+@pytest.fixture
+async def cleanup():
+    async with AsyncExitStack() as stack:
+        yield stack
+
+
+@pytest.fixture
+async def tables(deployment, cleanup):
+    return [await kind().open(deployment.url, cleanup) for kind in (Draws, Flags, Deals)]
+
+
+@asynccontextmanager
+async def playing(tables):
+    """Every table makes a move before the block, keeps moving during it, and makes one after it."""
+    done = asyncio.Event()
+
+    async def play(table):
+        while not done.is_set():
+            await table.step()
+            await asyncio.sleep(0.1)
+        await table.step()
+
+    await asyncio.gather(*(table.step() for table in tables))
+    async with asyncio.TaskGroup() as group:
+        for table in tables:
+            group.create_task(play(table))
+        yield
+        done.set()
+
+
+async def match(url):
+    async with Client(url) as first, Client(url) as second:
+        for player in (first, second):
+            await player.request("search", game="tictactoe")
+        assert await first.next("matched") == await second.next("matched")
+
+
+def test_only_the_balancer_publishes_a_port(deployment):
+    containers = deployment.get_containers()
+    assert sorted(each.Service for each in containers) == sorted(
+        ["balancer", "gateway", "gateway", "redis", *CONSUMERS]
+    )
+    published = {each.Service for each in containers for port in each.Publishers if port.PublishedPort}
+    assert published == {"balancer"}
+
+
+def test_the_services_share_one_image_and_are_not_root(deployment):
+    containers = [deployment.replicas(service)[0] for service in ("gateway", *CONSUMERS)]
+    assert len({deployment.inspect(container)["Image"] for container in containers}) == 1
+    assert {docker("exec", container, "id", "-u").strip() for container in containers} == {"10001"}
+
+
+def test_every_setting_is_passed_on(deployment):
+    passed = deployment.get_config(interpolate=False)["services"]["gateway"]["environment"]
+    assert set(passed) >= {f"RUMPUS_{name.upper()}" for name in Settings.model_fields} - {"RUMPUS_GAME_FILES"}
+
+
+def test_the_page_is_served_and_the_metrics_are_not(deployment, browser):
+    assert "<title>" in browser.get("/").text
+    assert browser.get("/games/impostor/game.js").status_code == 200
+    for path in ("/metrics", "/metrics/", "/metrics?a=b", "/%6detrics"):
+        assert browser.get(path).status_code == 404, path
+    fetch = "import urllib.request as r; print(r.urlopen('http://127.0.0.1:8000/metrics').read())"
+    assert "# TYPE" in docker("exec", deployment.replicas("gateway")[0], "python", "-c", fetch)
+
+
+def test_a_gateway_sees_the_client_s_address_and_not_one_that_it_claims(deployment):
+    banned, other = (deployment.replicas(service)[0] for service in ("matchmaker", "impostor"))
+    [network] = deployment.inspect(banned)["NetworkSettings"]["Networks"].values()
+    docker("exec", other, "rumpus", "ban", network["IPAddress"])
+
+    def log_in_from(container, claiming):
+        return json.loads(docker("exec", container, "python", "-c", LOG_IN, claiming))["data"]
+
+    try:
+        wait_until(lambda: log_in_from(banned, "203.0.113.9").get("error") == "forbidden", "the ban")
+        assert log_in_from(other, network["IPAddress"])["result"] is True
+    finally:
+        docker("exec", other, "rumpus", "unban", network["IPAddress"])
+
+
+async def test_all_three_games_are_played_to_their_end(deployment, tables):
+    draws, flags, deals = tables
+    await match(deployment.url)
+
+    for _ in Draws.CELLS:
+        await draws.step()
+    assert (await draws.players[1].next("gameover"))["reason"] == "draw"
+
+    [sweeper] = flags.players
+    gid = (await sweeper.request("newgame", properties={"xCount": 3, "yCount": 3, "mineCount": 8}))["gid"]
+    await sweeper.join(gid)
+    await sweeper.request("click", gid=gid, coordinates={"x": 1, "y": 1})
+    assert (await sweeper.next("endgame"))["result"] is True
+
+    await deals.step()
+    master, *players = deals.players
+    words = {player.uid: (await player.next("word"))["word"] for player in players}
+    await master.request("reveal", gid=deals.gid)
+    revealed = await master.next("revealed")
+    assert revealed["impostors"] == [uid for uid, word in words.items() if word != revealed["secretWord"]]
+
+
+async def test_scaling_every_service_up_and_down_in_the_middle_of_play(deployment, tables, cleanup):
+    url, before = deployment.url, deployment.replicas("gateway")
+    async with playing(tables):
+        await asyncio.to_thread(deployment.scale, gateway=3, **dict.fromkeys(CONSUMERS, 2))
+        [added] = set(deployment.replicas("gateway")) - set(before)
+
+        async def newcomers_reach_the_added_gateway():
+            await cleanup.enter_async_context(Client(url))
+            return await asyncio.to_thread(deployment.sockets, added) >= 3
+
+        await eventually(newcomers_reach_the_added_gateway, "the balancer to find the new gateway")
+        await match(url)
+    assert not any(player.reconnections for table in tables for player in table.players)
+
+    async with playing(tables):
+        await asyncio.to_thread(deployment.scale, gateway=1, **dict.fromkeys(CONSUMERS, 1))
+    assert any(player.reconnections for table in tables for player in table.players)
+    await match(url)
+    await asyncio.to_thread(deployment.scale, gateway=2)
+
+
+async def test_killing_a_gateway_the_matchmaker_and_every_worker(deployment, tables):
+    gateway = max(deployment.replicas("gateway"), key=deployment.sockets)
+    consumers = [deployment.replicas(service)[0] for service in CONSUMERS]
+    async with playing(tables):
+        await asyncio.to_thread(docker, "kill", gateway)
+    assert any(player.reconnections for table in tables for player in table.players)
+
+    async with playing(tables):
+        await asyncio.to_thread(docker, "kill", *consumers)
+        await asyncio.to_thread(docker, "start", gateway, *consumers)
+    await persist(lambda: match(deployment.url))
+
+
+async def test_rooms_are_on_the_volume_when_redis_is_killed_and_replaced(deployment, tables):
+    services = [deployment.replicas(service)[0] for service in ("gateway", *CONSUMERS)]
+    [killed] = deployment.replicas("redis")
+    async with playing(tables):
+        await asyncio.to_thread(docker, "rm", "--force", killed)
+        await asyncio.to_thread(deployment.compose, "up", "--detach", "redis")
+    assert deployment.replicas("redis") != [killed]
+    assert {deployment.inspect(container)["RestartCount"] for container in services} == {0}
