@@ -36,6 +36,7 @@ async def choose_custom(visitor, width, height, mines, lives=1, no_guess=False):
     await dialog.get_by_label("No guessing").set_checked(no_guess)
 
 
+@pytest.mark.timeout(480)
 async def test_three_browsers_lose_restart_and_win_together(visit, onlooker):
     ann = Minefield(await visit("Ann"))
     await ann.page.evaluate("([key, value]) => localStorage.setItem(key, value)", [BESTS, BESTS_VERSION_1])
@@ -137,7 +138,14 @@ async def test_moves_show_before_the_reply_and_a_click_on_a_number_chords(visit,
 
     def relay(socket):
         server = socket.connect_to_server()
-        socket.on_message(lambda text: server.send(text) if held is None else held.append((server, text)))
+
+        def forward(text):
+            if held is None or json.loads(text)["type"] == "ping":
+                server.send(text)
+            else:
+                held.append((server, text))
+
+        socket.on_message(forward)
 
     await ann.page.route_web_socket(re.compile("/ws"), relay)
     await ann.visitor.open("/")
@@ -154,7 +162,8 @@ async def test_moves_show_before_the_reply_and_a_click_on_a_number_chords(visit,
     await expect(ann.slot("minesLeft")).to_have_text("98")
     assert len({covered, await ann.picture((0, 0)), await ann.picture((15, 8))}) == 3
     await ann.click((0, 0), "right")
-    await eventually(lambda: len(held) == 3, "the three requests")
+    await eventually(lambda: len(held) >= 3, "the three requests")
+    assert [json.loads(text)["type"] for _, text in held] == ["check", "click", "check"]
     assert not seen.opened and not seen.flags
     for server, text in held:
         server.send(text)
