@@ -15,7 +15,7 @@ LARGEST_PARCEL = 1_000_000
 # An ordinary request's allowance. One that takes more counts as several against the rate limit.
 SECONDS_A_REQUEST = 0.001
 BYTES_A_REQUEST = 32_000
-_DEAREST_REQUEST = 60
+_DEAREST_REQUEST = 120
 
 _RECENT_SECONDS = 0.25
 
