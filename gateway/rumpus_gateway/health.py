@@ -20,31 +20,31 @@ _MEMORY_FIGURES = re.compile(rb"^(used_memory|mem_not_counted_for_evict|maxmemor
 
 class Health:
     def __init__(self, bus: Bus, games: Iterable[str]) -> None:
-        self.unserved = {keys.PRESENCE, keys.SEEKS, *games}
-        """The services that had no replica when last looked at."""
+        self._services = [keys.PRESENCE, keys.SEEKS, *games]
+        self.unserved = dict.fromkeys(self._services, time.monotonic())
+        """The services that had no replica when last looked at, and since when that has been seen."""
         self.nearly_full = False
         self._bus = bus
-        self._last_served = dict.fromkeys(self.unserved, time.monotonic())
 
     def is_absent(self, service: str) -> bool:
-        return service in self.unserved and time.monotonic() - self._last_served[service] > ABSENT_SECONDS
+        return service in self.unserved and time.monotonic() - self.unserved[service] > ABSENT_SECONDS
 
     async def run(self) -> None:
         while True:
-            await asyncio.gather(self._look_at_memory(), *map(self._look_for, self._last_served))
+            await asyncio.gather(self._look_at_memory(), *map(self._look_for, self._services))
             await asyncio.sleep(0.2 if self.unserved else 1)
 
     async def _look_for(self, service: str) -> None:
         key = keys.leases(service)
         try:
-            if not await self._bus.call(key, "EXISTS", key):
-                self.unserved.add(service)
-                return
-            self.unserved.discard(service)
+            if await self._bus.call(key, "EXISTS", key):
+                self.unserved.pop(service, None)
+            else:
+                self.unserved.setdefault(service, time.monotonic())
         except BusError:
             # Redis's own outage says nothing about the service.
-            pass
-        self._last_served[service] = time.monotonic()
+            if service in self.unserved:
+                self.unserved[service] = time.monotonic()
 
     async def _look_at_memory(self) -> None:
         key_by_node = {self._bus.node(key): key for key in map(keys.codes, range(self._bus.partitions))}

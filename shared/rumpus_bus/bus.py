@@ -111,9 +111,12 @@ class Bus:
     async def _open(self, settings: Settings) -> None:
         place = ":".join(str(part) for part in (self._seed_node.host, self._seed_node.port) if part)
         give_up = time.monotonic() + STARTUP_PATIENCE_SECONDS
+        checked = False
         while True:
             try:
-                await installation.check_server(self._seed, self.is_cluster)
+                if not checked:
+                    await installation.check_server(self._seed, self.is_cluster)
+                    checked = True
                 self.installation = await installation.read_or_create(self.redis, settings.partitions)
                 return
             except AuthenticationError:

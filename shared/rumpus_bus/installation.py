@@ -36,17 +36,18 @@ async def check_server(redis: Redis, expects_cluster: bool) -> None:
         raise StartupError(f"this Redis is {kind}: start RUMPUS_REDIS_URL with {scheme}")
     if (policy := info.get("maxmemory_policy", "noeviction")) != "noeviction":
         log.warning("Redis may evict rooms: set maxmemory-policy to noeviction", policy=policy)
+    try:
+        config = await redis.config_get("appendfsync", "cluster-require-full-coverage")
+    except ResponseError:
+        config = {"appendfsync": "unknown, as CONFIG is not allowed"}
     if not info.get("aof_enabled"):
         log.warning("Redis loses moves if it restarts: set appendonly to yes and appendfsync to always")
-        return
-    try:
-        fsync = (await redis.config_get("appendfsync"))["appendfsync"]
-    except ResponseError:
-        fsync = "unknown, as CONFIG is not allowed"
-    if fsync != "always":
+    elif (fsync := config["appendfsync"]) != "always":
         log.warning(
             "Redis can lose the latest moves in a crash: set appendfsync to always", appendfsync=fsync
         )
+    if expects_cluster and config.get("cluster-require-full-coverage") == "yes":
+        log.warning("One dead shard will stop every room: set cluster-require-full-coverage to no")
 
 
 async def read_or_create(redis: Redis | RedisCluster, partitions: int) -> Installation:

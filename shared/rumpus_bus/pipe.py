@@ -85,6 +85,8 @@ class Pipe(asyncio.Protocol):
             for answer in answers:
                 if not answer.done():
                     answer.set_exception(failure(reason))
+                    # A caller that is shutting down never looks, which asyncio would log as an error.
+                    answer.exception()
 
     def data_received(self, data: bytes) -> None:
         self._heard = True

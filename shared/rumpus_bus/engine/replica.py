@@ -6,11 +6,12 @@ import secrets
 import socket
 import time
 from contextlib import suppress
+from typing import Any
 
 import structlog
 
 from rumpus.room.snapshot import NewerFormat
-from rumpus_bus import keys, scripts
+from rumpus_bus import keys, roster, scripts
 from rumpus_bus.bus import Bus
 from rumpus_bus.engine.consumer import Consumer
 from rumpus_bus.engine.machine import MachineFactory
@@ -82,9 +83,11 @@ class Replica:
         return int(replicas)
 
     async def _keep_renewing(self) -> None:
-        reachable = True
+        reachable, gateways = True, keys.leases(roster.GATEWAYS)
         while True:
             self._lost_a_lane.clear()
+            # Not awaited: in a cluster this key's node may be down while the leases' is not.
+            self._bus.call(gateways, "EXISTS", gateways).add_done_callback(self._note_gateways)
             was_reachable, reachable = reachable, await self.renew(staying=True) is not None
             if reachable != was_reachable:
                 log.warning("Redis is back" if reachable else "Redis is not answering", service=self._service)
@@ -92,6 +95,11 @@ class Replica:
                 async with asyncio.timeout(RENEW_SECONDS):
                     await self._lost_a_lane.wait()
                 await asyncio.sleep(_SHORTEST_PAUSE_SECONDS)
+
+    def _note_gateways(self, listed: asyncio.Future[Any]) -> None:
+        if not listed.exception():
+            for consumer, _ in self._consumers:
+                consumer.any_gateway = bool(listed.result())
 
     async def _hand_over(self) -> None:
         """Go on serving each lane until another replica has taken it."""
