@@ -4,10 +4,12 @@ Each takes the stack's `Processes`, starts what it needs there, and returns some
 """
 
 from tests.support.programs import program
+from tests.support.redis_cluster import RedisCluster
 from tests.support.redis_server import RedisServer
 
 REDIS_KINDS = {
     "default": RedisServer,
     "newest": lambda processes: RedisServer(processes, program("redis-server")),
     "valkey": lambda processes: RedisServer(processes, program("valkey-server")),
+    "cluster": RedisCluster,
 }
