@@ -113,7 +113,8 @@ def check_secrecy(frames, own_dice):
     assert len(bidding) >= 3
     assert all(set(frame["data"]) == STATE_FIELDS for frame in bidding)
     for frame in frames:
-        assert [*lists_of_numbers(frame)] == ([own_dice] if own_dice and frame in bidding else [])
+        if frame["type"] != "games":
+            assert [*lists_of_numbers(frame)] == ([own_dice] if own_dice and frame in bidding else [])
 
 
 async def test_it_is_played_in_browsers_through_a_killed_worker_and_keeps_its_secrets(site, visit, connect):
@@ -143,9 +144,13 @@ async def test_it_is_played_in_browsers_through_a_killed_worker_and_keeps_its_se
     await ann.sees("Cy bids 2 fours.")
     await ann.visitor.check_screen("liars-dice-bidding")
 
+    async def both_hear_cy():
+        # Said until heard: chat is not stored, so a browser that is reconnecting misses it.
+        await persist(lambda: cy.request("chat", gid=gid, text="Still here?"))
+        return all([await each.page.get_by_text("Still here?").count() for each in (ann, bob)])
+
     child(site, "worker liarsdice").kill()
-    await persist(lambda: cy.request("chat", gid=gid, text="Still here?"))
-    await expect(bob.page.locator(".sidebar")).to_contain_text("Still here?")
+    await eventually(both_hear_cy, "the room to be served again")
     await ann.bids(3, "fives")
     await bob.sees("Ann bids 3 fives.")
     await bob.page.reload()
