@@ -75,7 +75,7 @@ class Rooms(Machine):
             case ["gone", connection, gid, by_server]:
                 self._disconnect(gid, [connection], by_server)
             case ["turned_away", gid, uid]:
-                self._attempt(gid, lambda room: room.interrupt(now, uid))
+                self._interrupt(gid, uid)
             case ["renamed", gid, uid, name]:
                 self._attempt(gid, lambda room: room.rename(now, uid, name))
 
@@ -96,6 +96,12 @@ class Rooms(Machine):
         for gid, held in list(self._rooms.items()):
             if gone := [each for each in held.room.state.connections() if each.startswith(gateway)]:
                 self._disconnect(gid, gone, by_server=True)
+
+    def excuse_gateway(self, gateway: str) -> None:
+        for gid, held in list(self._rooms.items()):
+            for member in list(held.room.state.members.values()):
+                if any(connection.startswith(gateway) for connection in member.connections):
+                    self._interrupt(gid, member.uid)
 
     def deadline(self) -> float | None:
         return self._schedule.earliest()
@@ -162,6 +168,9 @@ class Rooms(Machine):
 
     def _disconnect(self, gid: str, gone: list[str], by_server: bool) -> None:
         self._insist(gid, lambda room: room.disconnect(self._batch.now, gone, by_server), gone)
+
+    def _interrupt(self, gid: str, uid: str) -> None:
+        self._attempt(gid, lambda room: room.interrupt(self._batch.now, uid))
 
     def _insist(self, gid: str, step: Callable[[Room], Effects], gone: Sequence[str]) -> None:
         """Nobody can be refused a timer or a disconnection, so each must pass even if the rules fail."""

@@ -108,6 +108,8 @@ class Socket(WSListener):
         if self._open:
             self._open = False
             self._receiver.end(by_server=False)
+        # Or the two would hold each other, and their buffers, until a full garbage collection.
+        del self._receiver
 
     def pause_writing(self) -> None:
         """A reader this far behind would not get to a close frame either."""

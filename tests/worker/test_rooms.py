@@ -137,6 +137,13 @@ def test_nobody_loses_on_time_behind_a_gateway_that_has_died(match):
     assert match.pushes("bob", "state")[-1]["clock"] == 30
 
 
+def test_nobody_loses_on_time_behind_a_gateway_that_stalled(match):
+    match.wait(4)
+    match.send(gateway=OTHER_GATEWAY)
+    assert match.pushes("bob", "gameover") == []
+    assert match.pushes("bob", "state")[-1]["clock"] == 30
+
+
 def test_a_move_written_before_the_deadline_counts_however_late_it_is_read(match):
     move = envelopes.ask(connection("ann", OTHER_GATEWAY), "ann", "A", GID, "move", 1, b'{"cell": 4}')
     match.write(match.entry([move], OTHER_GATEWAY))

@@ -31,7 +31,7 @@ class Disconnected(Event):
 
 @dataclass(frozen=True)
 class Interrupted(Event):
-    """The server dropped a member's connection, or turned them away: start any clock of theirs afresh."""
+    """The server dropped, stalled or turned away a member's connection: start any clock of theirs afresh."""
 
     uid: str
 

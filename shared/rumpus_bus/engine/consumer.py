@@ -105,6 +105,8 @@ class Consumer:
         try:
             found = await self._fetch(hungry, wait) if hungry else ()
         except BusError:
+            for partition in partitions:
+                partition.check_fence()
             if not self._granted.is_set():
                 await asyncio.sleep(_RETRY_SECONDS)
             self._last_turn = time.monotonic()
@@ -112,7 +114,11 @@ class Consumer:
         for stream, entries in found:
             hungry[stream.decode()].entries.extend([(entry_id, fields[1]) for entry_id, fields in entries])
         now = time.monotonic()
-        elapsed, self._last_turn = min(now - self._last_turn, wait + _STALL_SECONDS), now
+        elapsed, self._last_turn = now - self._last_turn, now
+        if elapsed > wait + _STALL_SECONDS:
+            elapsed = wait + _STALL_SECONDS
+            for partition in partitions:
+                partition.check_fence()
         for partition in hungry.values():
             if len(partition.entries) < MOST_ENTRIES_A_READ:
                 partition.horizon = partition.batch.now

@@ -23,6 +23,10 @@ class Machine(ABC):
     def figures(self) -> Figures:
         """Counts for others to read, stored with each commit."""
 
+    def excuse_gateway(self, gateway: str) -> None:
+        """This gateway has stalled and is back. Its players could do nothing meanwhile."""
+        return
+
     def receive(self, body: Command) -> bool:
         """Apply a letter, once, and say whether it was accepted."""
         return False

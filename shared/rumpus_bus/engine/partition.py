@@ -14,7 +14,7 @@ from rumpus_bus.engine.batch import BYTES_A_REQUEST, SECONDS_A_REQUEST, Batch
 from rumpus_bus.engine.commit import Commit
 from rumpus_bus.engine.machine import MachineFactory
 from rumpus_bus.engine.outbox import Outbox
-from rumpus_bus.engine.peers import SILENCE_SECONDS, Peer
+from rumpus_bus.engine.peers import LATE_SECONDS, SILENCE_SECONDS, Peer
 from rumpus_bus.envelopes import Command
 from rumpus_bus.keys import Lane
 
@@ -52,6 +52,10 @@ class Partition:
     @property
     def has_gateways(self) -> bool:
         return bool(self._peers)
+
+    def check_fence(self) -> None:
+        """Commit even with nothing to store, to learn whether another has owned the lane meanwhile."""
+        self._advanced = True
 
     def work(self, until: float) -> None:
         """Apply entries, then timers, until the batch is full or `time.perf_counter` passes `until`."""
@@ -110,6 +114,8 @@ class Partition:
                 self._strangers[gateway] = incarnation
                 return False
             peer = self._peers[gateway] = Peer(incarnation)
+        elif self.batch.now - peer.heard > LATE_SECONDS:
+            self.machine.excuse_gateway(gateway)
         peer.received, peer.heard, peer.probed = number, self.batch.now, False
         # Every entry is answered, if only by an empty parcel: that is how a gateway finds a gap.
         self.batch.parcels[gateway]

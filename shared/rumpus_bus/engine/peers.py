@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+LATE_SECONDS = 3
+"""A heart comes at least every 2 s, so a longer silence was a stall."""
 SILENCE_SECONDS = 8
 """On the lane's clock. After it, a gateway is taken for dead."""
 
