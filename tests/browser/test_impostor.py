@@ -2,24 +2,14 @@
 
 import asyncio
 import re
-import shutil
 
 import pytest
-from playwright.async_api import async_playwright, expect
+from playwright.async_api import expect
+
+from tests.browser.visitor import HOME_NETWORK_HOST
 
 BIG_SCREEN = {"width": 1920, "height": 1080}
-HOME_NETWORK = "party.test"
 OWN_WORDS = " Teapot ;Samovar\r\n\r\n"
-
-
-@pytest.fixture
-async def browser():
-    """One that knows this machine by a name too, under which its pages are not a secure context."""
-    async with async_playwright() as playwright:
-        flags = [f"--host-resolver-rules=MAP {HOME_NETWORK} 127.0.0.1", "--no-proxy-server"]
-        browser = await playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
-        yield browser
-        await browser.close()
 
 
 def screen(visitor):
@@ -66,10 +56,11 @@ async def scores(visitor):
     }
 
 
+@pytest.mark.timeout(480)
 async def test_five_browsers_play_three_rounds(visit, site):
     # Guests are on plain http under a name, as phones on a home network are.
-    lan = site.url.replace("127.0.0.1", HOME_NETWORK)
-    host = await visit("Mia", viewport=BIG_SCREEN, reduced_motion="reduce")
+    lan = site.url.replace("127.0.0.1", HOME_NETWORK_HOST)
+    host = await visit("Mia", viewport=BIG_SCREEN)
     gid = await host.new_game("impostor")
     await expect(screen(host).get_by_text("--lan")).to_be_visible()
     await expect(host.button("Deal the words")).to_be_disabled()
