@@ -7,6 +7,8 @@ from itertools import groupby
 from pathlib import Path
 from typing import Self
 
+import structlog
+
 from rumpus.messages import Refused
 from rumpus_bus.errors import StartupError
 
@@ -15,6 +17,8 @@ MOST_PATTERNS = 2000
 
 _SEPARATORS = re.compile("[,;\t]")
 _ACCENTS = re.compile("[\u0300-\u036f\ufe00-\ufe0f]")
+
+log = structlog.get_logger()
 
 
 class BlockedWords:
@@ -53,6 +57,8 @@ class BlockedWords:
         blocked = cls(entry for line in lines for entry in _SEPARATORS.split(line))
         if len(blocked._patterns) > MOST_PATTERNS:
             raise StartupError(f"RUMPUS_BLOCKED_WORDS: {file} has over {MOST_PATTERNS} phrases and patterns")
+        if not blocked._words and not blocked._patterns:
+            log.warning("the file in RUMPUS_BLOCKED_WORDS holds no words", file=str(file))
         return blocked
 
     def found_in(self, text: str) -> bool:

@@ -34,7 +34,13 @@ async def play_everything(stack):
 
 async def test_every_key_is_fixed_or_deleted_or_expires(make_stack):
     stack = make_stack(
-        workers=GAMES, partitions=2, grace_seconds=0, idle_seconds=3, master_timeout_seconds=3, rate_limit=0
+        workers=GAMES,
+        redis="default",
+        partitions=2,
+        grace_seconds=0,
+        idle_seconds=3,
+        master_timeout_seconds=3,
+        rate_limit=0,
     )
     await play_everything(stack)
 

@@ -15,7 +15,7 @@ LIMITS = {"address_sockets": 3, "address_logins": 2, "address_rooms": 1, "addres
 
 @pytest.fixture(scope="module")
 def limited(make_module_stack):
-    stack = make_module_stack(gateways=0, matchmakers=0, workers=())
+    stack = make_module_stack(gateways=0, matchmakers=0, workers=(), redis="default")
     stack.add_gateway(wait=False, trusted_proxies="127.0.0.1", **LIMITS)
     stack.add_gateway(wait=False, login_seconds=2, address_sockets=1)
     stack.add_gateway(wait=False)

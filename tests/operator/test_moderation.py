@@ -18,7 +18,9 @@ def moderated(make_module_stack, tmp_path_factory):
     """The second gateway alone blocks words, and signs with a new secret."""
     words = tmp_path_factory.mktemp("words") / "blocked.txt"
     words.write_text("turnip\n")
-    stack = make_module_stack(gateways=0, matchmakers=0, workers=(), trusted_proxies="127.0.0.1")
+    stack = make_module_stack(
+        gateways=0, matchmakers=0, workers=(), redis="default", trusted_proxies="127.0.0.1"
+    )
     stack.add_gateway(wait=False, accepted_secrets=NEW)
     stack.add_gateway(wait=False, secret=NEW, accepted_secrets="stored", blocked_words=words)
     stack.add_worker("minesweeper", wait=False, chat="off")
@@ -133,3 +135,27 @@ async def test_the_secret_is_rotated_without_signing_anyone_out(moderated):
     for gateway in (before, during, after):
         assert (await login(gateway, token=renewed["token"]))["uid"] == old["uid"]
     assert (await login(after, token=old["token"]))["error"] == "unauthorized"
+
+
+async def test_a_token_a_name_and_a_link_in_the_first_format(moderated):
+    gateway, token = (
+        moderated.gateways[1],
+        "WzEsIjAxMjM0NTY3ODlhYmNkZWYiLCJBbm4iXQ.K81yAYXJWjC_Do8PD_LRivX1lyU",
+    )
+    assert (await login(gateway, token=token))["name"] == "Ann"
+    with moderated.redis.client() as redis:
+        redis.set("rumpus:name:0123456789abcdef", b"\x92\x01\xa3Bob")
+        redis.set("rumpus:device:616263", b"\x93\x01\xb00123456789abcdef\xa3Bob")
+    for way in ({"token": token}, {"link": "abc"}):
+        player = await login(gateway, **way)
+        assert (player["uid"], player["name"]) == ("0123456789abcdef", "Bob")
+
+
+async def test_the_commands_work_on_a_cluster(make_stack):
+    stack = await asyncio.to_thread(make_stack, matchmakers=0, redis="cluster")
+    async with wire(stack.ws_url) as player:
+        gid = (await player.ask("newgame", game="tictactoe"))["gid"]
+        status = await status_of(stack)
+        assert (status["games"]["tictactoe"]["rooms"], len(status["gateways"])) == (1, 1)
+        await asyncio.gather(succeeds(stack, "close", gid), succeeds(stack, "ban", player.player["uid"]))
+        assert await player.close_code() == 1008
