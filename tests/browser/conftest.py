@@ -12,6 +12,15 @@ PATIENCE_MS = 30_000
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
 DESKTOP = {"viewport": {"width": 1280, "height": 800}}
 REPORT_CSP = "addEventListener('securitypolicyviolation', (e) => console.error('CSP', e.violatedDirective))"
+DISABLED_FEATURES = [
+    # Pages of the browser's own, loaded for each window. They cost more than most tests do.
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton",
+    "PreloadTopChromeWebUI,SpareRendererForSitePerProcess",
+    # This replaces Playwright's list, so it repeats what keeps input reliable and Chromium off the network.
+    "PaintHolding,AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,LensOverlay,MediaRouter",
+    "HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,OptimizationHints,NetworkTimeServiceQuerying",
+    "AimEnabled,PreconnectToSearch",
+]
 
 expect.set_options(timeout=PATIENCE_MS)
 
@@ -21,7 +30,10 @@ async def browser():
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(
             executable_path=shutil.which("chromium"),
-            args=[f"--host-resolver-rules=MAP {HOME_NETWORK_HOST} 127.0.0.1"],
+            args=[
+                f"--host-resolver-rules=MAP {HOME_NETWORK_HOST} 127.0.0.1",
+                f"--disable-features={','.join(DISABLED_FEATURES)}",
+            ],
         )
         yield browser
         await browser.close()

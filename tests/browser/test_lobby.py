@@ -9,7 +9,7 @@ from rumpus.client import Client
 @pytest.fixture(scope="module")
 def site(make_module_stack):
     """Its own, so that the counts are of these tests' players alone."""
-    return make_module_stack(grace_seconds=0, move_seconds=600)
+    return make_module_stack(grace_seconds=0, move_seconds=99)
 
 
 async def test_a_seeker_is_listed_and_can_cancel_or_be_challenged(visit):
@@ -33,6 +33,9 @@ async def test_a_seeker_is_listed_and_can_cancel_or_be_challenged(visit):
     clock = ann.page.locator(".to-move .clock")
     await expect(clock).to_have_text(re.compile(r"\d"))
     await expect(clock).not_to_have_text(await clock.inner_text())
+    await ann.button("Invite").click()
+    await expect(ann.dialog).to_contain_text("--lan", use_inner_text=True)
+    await ann.check_screen("invite")
 
 
 async def test_two_tabs_of_one_browser_play_each_other(visit):

@@ -114,3 +114,18 @@ async def test_a_code_works_however_it_is_typed(visit, site):
         assert await ann.in_room() == gid
         await ann.button("Leave").click()
         await expect(ann.card("tictactoe")).to_be_visible()
+
+
+async def test_a_newcomer_watches_first_and_takes_a_seat_later(visit, site):
+    async with Client(site.url, name="Ann") as ann:
+        gid = (await ann.request("newgame", game="tictactoe"))["gid"]
+        await ann.join(gid)
+        bob = await visit(path=f"/r/{gid}", phone=True)
+        await bob.button("Just watch").click()
+        await bob.in_room()
+        await bob.page.reload()
+        await expect(bob.page.get_by_text("Watching", exact=True)).to_be_visible()
+        await bob.check_screen("watching")
+        await bob.button("Take a seat").click()
+        await expect(bob.heading("Ann's turn")).to_be_visible()
+        await expect(bob.button("Resign")).to_be_visible()

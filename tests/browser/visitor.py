@@ -136,3 +136,5 @@ class Visitor:
             assert not violations, f"{name}, {theme}: {json.dumps(violations, indent=1)}"
         width = await page.evaluate("document.documentElement.scrollWidth")
         assert width <= page.viewport_size["width"], f"{name} scrolls sideways"
+        spills = "dialogs => dialogs.some((dialog) => dialog.scrollWidth > dialog.clientWidth)"
+        assert not await self.dialog.evaluate_all(spills), f"the dialog of {name} scrolls sideways"

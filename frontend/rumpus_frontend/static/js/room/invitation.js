@@ -15,6 +15,7 @@ const invitations = new WeakMap();
 /** @param {Room<{}>} room */
 export function invitation(room) {
   const panel = fill(linkPanel(), { code: room.gid });
+  panel.style.setProperty("--letters", String(room.gid.length));
   const known = invitations.get(room);
   if (known) return showLink(panel, known);
 

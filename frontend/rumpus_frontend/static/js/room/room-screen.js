@@ -19,7 +19,8 @@ export function showRoom(room, game, client, { elsewhere, sit, becomeSecondPlaye
   const screen = fill(roomTemplate("room"), { title: game.title, code: room.gid, tv: room.tv, elsewhere });
   // The game's slots and buttons are its own, so the shell fills and listens only beside them.
   const bar = find(screen, ".room-bar");
-  const offer = find(screen, ".offer");
+  const offer = find(screen, ".second-player");
+  const freeSeat = find(screen, ".free-seat");
   const stage = Object.assign(document.createElement("div"), { className: "stage" });
   stage.dataset.game = game.game;
   screen.classList.toggle("wide", Boolean(client.wide) || room.tv);
@@ -27,16 +28,17 @@ export function showRoom(room, game, client, { elsewhere, sit, becomeSecondPlaye
   room.closed.addEventListener("abort", () => document.documentElement.removeAttribute("data-tv"));
 
   onClick(offer, { second: becomeSecondPlayer, stay: () => offer.remove() });
+  onClick(freeSeat, { sit });
   onClick(bar, {
-    sit,
     invite: () => openDialog("Invite friends", room.invitation()),
     menu: () => openMenu(room),
     leave: () => confirmLeaving(room, game),
   });
   room.on("change", () => {
     const { watching, locked, matched, players } = room.state;
-    const seatFree = watching && !room.tv && !locked && !matched && players.length < game.seats.max;
-    fill(bar, { watching: watching && !room.tv, locked, seatFree });
+    const spectator = watching && !room.tv;
+    freeSeat.hidden = !spectator || locked || matched || players.length >= game.seats.max;
+    fill(bar, { watching: spectator, locked });
   });
 
   find(screen, ".play-area").append(stage);
