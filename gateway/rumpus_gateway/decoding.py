@@ -72,7 +72,8 @@ def decode(payload: bytes, binary: bool) -> Incoming:
             msgpack.packb(parsed)
         return Incoming(parsed)
     except (ValueError, TypeError, RecursionError, OverflowError, msgpack.OutOfData):
-        problem = f"The frame is not {'MessagePack' if binary else 'JSON'} of shallow values, 64-bit numbers and valid text."
+        encoding = "MessagePack" if binary else "JSON"
+        problem = f"The frame is not {encoding} of shallow values, 64-bit numbers and valid text."
         return Incoming(message if binary else _loosely(payload), problem)
 
 

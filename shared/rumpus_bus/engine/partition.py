@@ -80,7 +80,7 @@ class Partition:
 
     def _apply(self, entry_id: bytes, packed: bytes, until: float) -> bool:
         """Returns false if the batch ended partway through the entry."""
-        gateway = None
+        gateway = ""
         try:
             match envelopes.unpack(packed):
                 case ["commands", gateway, incarnation, number, commands]:
