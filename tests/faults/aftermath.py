@@ -1,0 +1,39 @@
+"""What must be true once the faults are over. Each function lists what is not."""
+
+import re
+
+from rumpus_bus import envelopes
+from tests.faults.replicas import count
+
+PERMANENT = re.compile(r"rumpus:(installation|leases:.+|\{\d+\}:(counts|.+:(stream|progress)))")
+
+
+def wrong_counts(stack, users):
+    """With this many logged in, and nobody in a room or searching."""
+    expected = {"users": users, "rooms": 0, "playing": 0, "players": 0, "total": 0}
+    found = {figure: count(stack, figure) for figure in expected}
+    return [] if found == expected else [f"the counts in Redis are {found}, not {expected}"]
+
+
+def leaks(stack):
+    """With nobody connected."""
+    found = []
+    with stack.redis.client() as redis:
+        for key in map(bytes.decode, redis.scan_iter(count=1000)):
+            if not PERMANENT.fullmatch(key):
+                found.append(f"{key} is left")
+            elif key.endswith(":stream") and redis.xlen(key):
+                found.append(f"{key} has entries left")
+            elif key.endswith(":progress"):
+                progress = redis.hgetall(key)
+                if any(field.startswith(b"posted:") for field in progress):
+                    found.append(f"{key} has a letter left")
+                if envelopes.unpack(progress[b"position"])[3]:
+                    found.append(f"{key} still remembers a gateway")
+    return found
+
+
+def ended_or_failed(stack):
+    ended = [f"{each.name} has ended" for each in stack.processes.started if not each.alive]
+    failed = [each for each in stack.processes.started if "Traceback" in each.log()]
+    return ended + [f"{each.log_file} has a traceback" for each in failed]

@@ -1,0 +1,73 @@
+"""Bots that play room after room until they are told to stop."""
+
+import asyncio
+import time
+from contextlib import suppress
+
+from tests.faults import moves
+from tests.faults.bot import Bot, Dropped
+
+THINK_SECONDS = 0.1, 0.3
+STAY_SECONDS = 8, 30
+
+PARTIES = {"tictactoe": (2, {}), "minesweeper": (3, {"lives": 3}), "impostor": (3, {})}
+"""The size and the properties of each game's private rooms."""
+SEARCHED = ["tictactoe", "minesweeper"]
+
+
+class Crowd:
+    def __init__(self, history, choose_url, chance):
+        self.bots = []
+        self.stopping = False
+        self._history = history
+        self._choose_url = choose_url
+        self._chance = chance
+        self._ending = set()
+
+    async def play(self, games, rooms_of_each_kind):
+        """Returns once `stopping` is set and all have left their rooms. They stay logged in."""
+        async with asyncio.TaskGroup() as group:
+            for game in list(games) * rooms_of_each_kind:
+                group.create_task(self._meet_privately(game))
+                for _ in range(2 * (game in SEARCHED)):
+                    group.create_task(self._meet_strangers(game))
+
+    def _new_bot(self):
+        self.bots.append(Bot(self._history, self._choose_url, patient=self._chance.random() < 0.5))
+        return self.bots[-1]
+
+    async def _meet_privately(self, game):
+        size, properties = PARTIES[game]
+        party = [self._new_bot() for _ in range(size)]
+        while not self.stopping:
+            gid = (await party[0].insist("newgame", game=game, properties=properties))["gid"]
+            await asyncio.gather(*(self._visit(bot, gid) for bot in party))
+
+    async def _meet_strangers(self, game):
+        bot = self._new_bot()
+        while not self.stopping:
+            bot.match = None
+            await bot.insist("search", game=game)
+            while bot.connected and not bot.match and not self.stopping:
+                await self._think()
+            if bot.match:
+                await self._visit(bot, bot.match)
+        await bot.insist("cancelsearch")
+
+    async def _visit(self, bot, gid):
+        until = time.monotonic() + self._chance.uniform(*STAY_SECONDS)
+        while time.monotonic() < until and gid not in self._ending and not self.stopping:
+            if bot.follower is None:
+                if not (await bot.insist("join", gid=gid))["result"]:
+                    break
+            elif bot.follower.ready and (move := moves.choose(bot.follower, self._chance)):
+                with suppress(Dropped):
+                    await bot.ask(move[0], gid=gid, **move[1])
+            await self._think()
+        # A last look, so that every acknowledged move is followed by a reading.
+        await bot.insist("join", gid=gid)
+        self._ending.add(gid)
+        await bot.insist("leave", gid=gid)
+
+    async def _think(self):
+        await asyncio.sleep(self._chance.uniform(*THINK_SECONDS))

@@ -1,0 +1,28 @@
+"""What Redis says of the services: who holds the leases, and the counts."""
+
+from contextlib import suppress
+
+from redis.exceptions import RedisClusterException, RedisError
+
+from rumpus_bus import envelopes, keys
+
+PARTITIONS = 16
+
+
+def lease_holders(stack, service):
+    """The process id of each partition's holder. Empty while Redis does not answer."""
+    with suppress(RedisError, RedisClusterException), stack.redis.client(decode_responses=True) as redis:
+        leases = redis.hgetall(keys.leases(keys.PRESENCE if service == "matchmaker" else service))
+        return {int(field): int(name.split(":")[-2]) for field, name in leases.items() if field.isdigit()}
+    return {}
+
+
+def is_serving(stack, service, process):
+    return process.pid in lease_holders(stack, service).values()
+
+
+def count(stack, figure):
+    """A figure such as `users` or `rooms`, over all partitions."""
+    with stack.redis.client() as redis:
+        stored = [each for partition in range(PARTITIONS) for each in redis.hvals(keys.counts(partition))]
+    return sum(envelopes.unpack(figures)[0].get(figure, 0) for figures in stored)

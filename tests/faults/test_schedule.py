@@ -1,0 +1,37 @@
+"""A short run of the harness. `python -m tests.faults` is the long one."""
+
+import random
+
+import pytest
+
+from tests.faults.harms import OF_A_CLUSTER, OF_A_SERVER, OF_SERVICES, schedule
+from tests.faults.trial import GAMES, SETTINGS, Trial
+
+SEED = 5
+
+
+def one_of_each(cluster):
+    """The first fault of each kind in a seeded schedule, counting all workers as one service."""
+    first = {}
+    for fault in schedule(random.Random(SEED), 1000, GAMES, cluster):
+        first.setdefault((fault.harm, fault.service if fault.service not in GAMES else "worker"), fault)
+    assert len(first) == 3 * len(OF_SERVICES) + len(OF_A_CLUSTER if cluster else OF_A_SERVER)
+    return list(first.values())
+
+
+@pytest.mark.timeout(400)
+@pytest.mark.parametrize("kind", ["default", "cluster"])
+async def test_every_guarantee_holds_through_one_fault_of_each_kind(make_stack, kind):
+    stack = make_stack(gateways=3, matchmakers=2, workers=GAMES * 2, redis=kind, **SETTINGS)
+    async with Trial(stack, SEED) as trial:
+        await trial.inflict(one_of_each(kind == "cluster"))
+        checker = await trial.conclude()
+    assert not checker.violations, "\n".join(map(str, checker.violations[:10]))
+    for seen in [
+        "TicTacToe moves",
+        "Minesweeper moves",
+        "Impostor moves",
+        "matched rooms",
+        "closed with 1012",
+    ]:
+        assert checker.tally[seen] > 0, seen

@@ -1,0 +1,89 @@
+"""A crowd plays while faults are inflicted, and then all that it saw is checked."""
+
+import asyncio
+import random
+import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+from tests.faults import aftermath
+from tests.faults.checker import Checker, Violation
+from tests.faults.crowd import Crowd
+from tests.faults.harms import Harms
+from tests.faults.history import History
+from tests.support.waiting import PATIENCE
+
+GAMES = ["tictactoe", "minesweeper", "impostor"]
+CLOCK_SECONDS = 5
+# Shorter than the longer faults, so that a clock which ran through one would run out.
+SETTINGS = {"rate_limit": 0} | dict.fromkeys(
+    ["move_seconds", "grace_seconds", "idle_seconds", "master_timeout_seconds"], CLOCK_SECONDS
+)
+SECONDS_BETWEEN_FAULTS = 1.2
+
+
+class Trial:
+    """Use it with `async with`: the crowd plays inside."""
+
+    def __init__(self, stack, seed, rooms_of_each_kind=2):
+        self.history = History()
+        self.harms = Harms(stack, self.history)
+        self._stack = stack
+        self._chance = random.Random(seed)
+        self.crowd = Crowd(self.history, self._choose_url, self._chance)
+        self._rooms_of_each_kind = rooms_of_each_kind
+
+    async def __aenter__(self):
+        # Each fault under way holds a thread.
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(32))
+        self._playing = asyncio.create_task(self.crowd.play(self._stack.workers, self._rooms_of_each_kind))
+        return self
+
+    async def __aexit__(self, *failure):
+        self._playing.cancel()
+        await asyncio.wait([self._playing])
+        await self._disconnect()
+        self.history.save(self._stack.processes.folder / "history.jsonl")
+
+    async def inflict(self, faults):
+        async with asyncio.TaskGroup() as group:
+            for fault in faults:
+                await asyncio.sleep(SECONDS_BETWEEN_FAULTS)
+                group.create_task(self.harms.inflict(fault))
+
+    async def conclude(self):
+        """Send the crowd home, and return a `Checker` whose violations include those of the aftermath."""
+        stack, bots = self._stack, self.crowd.bots
+        self.crowd.stopping = True
+        await asyncio.wait_for(self._playing, PATIENCE)
+
+        async def wrong_counts():
+            await asyncio.gather(*(bot.insist("ping") for bot in bots if not bot.connected))
+            told = {bot.users_and_games for bot in bots}
+            wrongly_told = (
+                [] if told == {(len(bots), 0)} else [f"the stats of {len(bots)} players were {told}"]
+            )
+            return wrongly_told + await asyncio.to_thread(aftermath.wrong_counts, stack, len(bots))
+
+        problems = await _lasting(wrong_counts)
+        await self._disconnect()
+        problems += await _lasting(partial(asyncio.to_thread, aftermath.wrong_counts, stack, 0))
+        problems += await _lasting(partial(asyncio.to_thread, aftermath.leaks, stack))
+        problems += self.harms.problems + aftermath.ended_or_failed(stack)
+        checker = Checker(self.history)
+        checker.violations += [Violation("aftermath", problem) for problem in problems]
+        return checker
+
+    def _choose_url(self):
+        return self._chance.choice(self.harms.healthy_gateways()).ws_url
+
+    async def _disconnect(self):
+        await asyncio.gather(*(bot.close() for bot in self.crowd.bots))
+
+
+async def _lasting(find_problems):
+    """The problems that time does not mend."""
+    give_up = time.monotonic() + PATIENCE / 2
+    while (problems := await find_problems()) and time.monotonic() < give_up:  # noqa: ASYNC110
+        await asyncio.sleep(0.5)
+    return problems

@@ -1,0 +1,1 @@
+from tests.faults.scenes import cleanup  # noqa: F401
