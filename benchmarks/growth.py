@@ -23,7 +23,7 @@ from rumpus_ops.bench.load import Load
 from rumpus_ops.bench.plan import Plan
 
 SECONDS = 2.5
-QUIET_SECONDS = 15
+QUIET_SECONDS = 20  # two whole rounds of pings
 SEEKERS = 400
 
 
