@@ -51,8 +51,10 @@ class Subscriber:
                 if self._subscribe_where_needed():
                     await asyncio.sleep(_RETRY_SECONDS)
                 else:
+                    # Not `wait_for`, which before Python 3.12 swallows a cancellation that comes with a loss.
                     with suppress(TimeoutError):
-                        await asyncio.wait_for(self._lost.wait(), PING_SECONDS)
+                        async with asyncio.timeout(PING_SECONDS):
+                            await self._lost.wait()
                 if time.monotonic() - last_ping >= PING_SECONDS / 2:
                     last_ping = time.monotonic()
                     for pipe in self._pipes.values():

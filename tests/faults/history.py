@@ -16,17 +16,19 @@ class Record(NamedTuple):
 class History:
     """One process holds every client, so the order of its records is the order in real time."""
 
-    def __init__(self):
+    def __init__(self, file):
         self._start = time.monotonic()
-        # Plain tuples, which the garbage collector need not visit: its pauses would hold up the clients.
-        self._records = []
+        self._file = file
+        self._lines = file.open("w")
 
     def __iter__(self):
-        return map(Record._make, self._records)
+        self._lines.flush()
+        with self._file.open() as lines:
+            yield from (Record(*json.loads(line)) for line in lines)
 
     def add(self, connection, what, detail):
-        self._records.append((round(time.monotonic() - self._start, 3), connection, what, detail))
+        seconds = round(time.monotonic() - self._start, 3)
+        self._lines.write(json.dumps([seconds, connection, what, detail]) + "\n")
 
-    def save(self, file):
-        with file.open("w") as lines:
-            lines.writelines(json.dumps(record) + "\n" for record in self._records)
+    def close(self):
+        self._lines.close()

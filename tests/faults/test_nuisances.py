@@ -13,25 +13,26 @@ from tests.support.waiting import PATIENCE
 
 @pytest.fixture(scope="module")
 def limited(make_module_stack):
-    # Ten times the usual allowance, so that the socket which is never read fills up sooner.
-    return make_module_stack(matchmakers=0, workers=["minesweeper"], rate_limit=300)
+    return make_module_stack(matchmakers=0, workers=["minesweeper"])
 
 
 @pytest.mark.parametrize(
     ("nuisance", "fate", "times"),
     [
         (nuisances.never_read, "closed", 1),
-        (nuisances.flood, "rate_limited", 2000),
+        (nuisances.flood, "rate_limited", 1000),
         (nuisances.repeat_the_costliest, "rate_limited", 200),
     ],
 )
 async def test_it_is_closed_or_refused(limited, cleanup, nuisance, fate, times):
-    table, tally = await Flags().open(limited.url, cleanup), Counter()
+    # With no limit on its requests, a socket that is never read fills up sooner.
+    gateway = limited.add_gateway(rate_limit=0) if fate == "closed" else limited.gateways[0]
+    table, tally = await Flags().open(gateway.url, cleanup), Counter()
     async with asyncio.timeout(PATIENCE), asyncio.TaskGroup() as group:
-        misbehaving = group.create_task(nuisance(limited.ws_url, tally))
+        misbehaving = group.create_task(nuisance(gateway.ws_url, tally))
         while tally[fate] < times:
             await table.step()
-            await asyncio.sleep(0.1)
+            await asyncio.sleep(0.25)
         misbehaving.cancel()
     await table.step()
     assert close_codes([table]) == {None}

@@ -26,7 +26,7 @@ class Trial:
     """Use it with `async with`: the crowd plays inside."""
 
     def __init__(self, stack, seed, rooms_of_each_kind=2):
-        self.history = History()
+        self.history = History(stack.processes.folder / "history.jsonl")
         self.harms = Harms(stack, self.history)
         self._stack = stack
         self._chance = random.Random(seed)
@@ -43,7 +43,7 @@ class Trial:
         self._playing.cancel()
         await asyncio.wait([self._playing])
         await self._disconnect()
-        self.history.save(self._stack.processes.folder / "history.jsonl")
+        self.history.close()
 
     async def inflict(self, faults):
         async with asyncio.TaskGroup() as group:

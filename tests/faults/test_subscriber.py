@@ -1,0 +1,28 @@
+"""A gateway must stop when told to, whatever Redis does at that moment."""
+
+import asyncio
+
+import pytest
+
+from rumpus_bus.bus import connect
+from rumpus_bus.settings import Settings
+from rumpus_gateway.subscriber import Subscriber
+from tests.support.redis_cluster import ask
+from tests.support.redis_server import RedisServer
+from tests.support.waiting import eventually
+
+
+@pytest.mark.parametrize("turns_later", range(3))
+async def test_it_can_be_cancelled_just_as_its_connection_is_lost(processes, turns_later):
+    def cancel(turns):
+        asyncio.get_running_loop().call_soon(cancel, turns - 1) if turns else running.cancel()
+
+    server = RedisServer(processes)
+    async with connect(Settings(redis_url=server.url, partitions=1)) as bus:
+        subscriber = Subscriber(bus, "gateway1", lambda *_: None, lambda *_: cancel(turns_later))
+        running = asyncio.create_task(subscriber.run())
+        await eventually(lambda: subscriber.ready, "a subscription")
+        # Past its pause between tries, and into the wait for a loss.
+        await asyncio.sleep(0.2)
+        ask(server, "CLIENT", "KILL", "TYPE", "pubsub")
+        await eventually(running.done, "it to stop", timeout=10)
