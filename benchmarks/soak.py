@@ -92,6 +92,14 @@ class Crowd:
             self._tokens[place] = client.token
         self.done.update(sockets=1)
 
+    async def arrivals(self, seconds: float) -> list[int]:
+        """In each fifth of the run. They slow down on a busy machine, and a gateway's memory follows them."""
+        totals = [0]
+        for _ in range(5):
+            await asyncio.sleep(seconds / 5)
+            totals.append(self.done["sockets"])
+        return [later - earlier for earlier, later in itertools.pairwise(totals)]
+
     async def come_and_go(self, seat: int, end: float) -> None:
         while time.monotonic() < end:
             async with asyncio.timeout(60):
@@ -178,7 +186,10 @@ async def soak(up: psutil.Process, redis_url: str, port: int, tables: int, secon
             sampling = group.create_task(sample(services_of(up), redis, seconds))
             for seat in range(tables + 1):
                 group.create_task(crowd.come_and_go(seat, end))
-    grew, left = report(sampling.result()), await left_behind(redis_url)
+            arrivals = group.create_task(crowd.arrivals(seconds))
+    grew = report(sampling.result())
+    print(f"| Sockets opened | {' | '.join(f'{each:,}' for each in arrivals.result())} | |")
+    left = await left_behind(redis_url)
     print(f"\n{', '.join(f'{number:,} {what}' for what, number in crowd.done.items())}; {left} left behind.")
     if grew or left:
         sys.exit(f"Grew: {', '.join(grew) or 'nothing'}.")

@@ -50,13 +50,10 @@ class Door:
         session = Session(socket, self._router, settings.rate_limit, address, site)
         self._gateway.sessions.add(session)
         self._gateway.addresses.enter(address)
-        asyncio.get_running_loop().call_later(settings.login_seconds, _close_if_anonymous, session)
+        self._gateway.login_deadlines[session] = asyncio.get_running_loop().call_later(
+            settings.login_seconds, socket.close, POLICY_VIOLATION
+        )
         return session
-
-
-def _close_if_anonymous(session: Session) -> None:
-    if not session.uid:
-        session.socket.close(POLICY_VIOLATION)
 
 
 def _refusal(status: HTTPStatus, reason: str) -> WSUpgradeResponseWithListener:

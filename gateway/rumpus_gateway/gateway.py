@@ -1,5 +1,7 @@
 """The parts of one gateway process."""
 
+import asyncio
+
 from rumpus.game import Game
 from rumpus.messages.replies import GameList, GameListing, SeatRange
 from rumpus_bus import envelopes
@@ -24,6 +26,7 @@ class Gateway:
         self.game_list = GameList(games=[_listing(rules) for rules in games.values()]).to_wire()
         self.sessions: set[Session] = set()
         """Every open socket, logged in or not."""
+        self.login_deadlines: dict[Session, asyncio.TimerHandle] = {}
         self.draining = False
         self.health = Health(bus, games)
         self.links = Links(bus, self.id, self.health.is_absent)
@@ -36,6 +39,11 @@ class Gateway:
     @property
     def ready(self) -> bool:
         return self.links.subscriber.ready and not self.draining
+
+    def cancel_login_deadline(self, session: Session) -> None:
+        """Also for a socket that has closed, whose buffers the timer would hold."""
+        if deadline := self.login_deadlines.pop(session, None):
+            deadline.cancel()
 
 
 def _listing(rules: type[Game]) -> GameListing:

@@ -62,6 +62,7 @@ async def login(gateway: Gateway, session: Session, request: Incoming) -> None:
         player = Player(player.uid, friendly_name())
     if not session.closed:
         session.uid, session.name = player
+        gateway.cancel_login_deadline(session)
         gateway.links.come_online(session)
         _answer(session, LoggedIn(uid=player.uid, name=player.name, token=gateway.identities.token(player)))
         gateway.bulletin.welcome(session)

@@ -48,6 +48,7 @@ class Router:
 
     def forget(self, session: Session, by_server: bool) -> None:
         self._gateway.sessions.discard(session)
+        self._gateway.cancel_login_deadline(session)
         self._gateway.addresses.leave(session.address)
         self._gateway.bulletin.watchers.pop(session, None)
         if session.uid:

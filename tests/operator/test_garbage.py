@@ -19,7 +19,7 @@ def sessions():
 
 def test_a_closed_socket_is_freed_without_the_collector(processes):
     """The services run it seldom, so a cycle here would hold every departed player's buffers for hours."""
-    settings, port = Settings(redis_url=RedisServer(processes).url, login_seconds=3), free_port()
+    settings, port = Settings(redis_url=RedisServer(processes).url, login_seconds=600), free_port()
 
     async def come_and_go():
         stop = asyncio.Event()
