@@ -12,7 +12,6 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from rumpus import frames
 from rumpus.game import RoomSettings
 from rumpus.game.state import Effects
 from rumpus.room import Room, snapshot
@@ -60,8 +59,7 @@ class Bench:
 
     def _time(self, step: Callable[[], Effects]) -> float:
         start = time.process_time()
-        for frame, _ in step().frames:
-            frames.encode(frame, binary=False)
+        step()
         snapshot.dump(self.room.state, self.room.game)
         return (time.process_time() - start) * 1000
 

@@ -8,7 +8,7 @@ from random import SystemRandom
 import structlog
 
 from rumpus import frames
-from rumpus.frames import Frame
+from rumpus.frames import Json
 from rumpus.game import Game, Refused, RoomSettings
 from rumpus.game.state import Effects
 from rumpus.room import Room, snapshot
@@ -132,7 +132,7 @@ class Rooms(Machine):
         self._store(gid, held, effects)
         return effects
 
-    def _refusal(self, gid: str, kind: str, request_id: int | None, error: Exception) -> Frame:
+    def _refusal(self, gid: str, kind: str, request_id: int | None, error: Exception) -> Json:
         self._restore(gid)
         if not isinstance(error, Refused):
             self._report_failure(gid)

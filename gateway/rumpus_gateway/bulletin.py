@@ -70,7 +70,7 @@ def _seekers(services: dict[str, Figures]) -> Seekers:
 
 async def _broadcast(push: Push, sessions: Iterable[Session]) -> None:
     frame = frames.push(push)
-    encoded = {binary: framed(frames.encode(frame, binary), binary) for binary in (False, True)}
+    encoded = {False: framed(frame, binary=False), True: framed(frames.as_binary(frame), binary=True)}
     for count, session in enumerate(sessions, 1):
         session.socket.write(encoded[session.binary])
         if count % _SOCKETS_AT_A_TIME == 0:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 import structlog
 
 from rumpus import frames
-from rumpus.frames import Frame
+from rumpus.frames import Json
 from rumpus.messages import Refused
 from rumpus_gateway import meters
 from rumpus_gateway.allowance import Allowance
@@ -100,8 +100,8 @@ class Session:
             if len(self._queue) == MOST_QUEUED:
                 self.socket.set_reading(False)
 
-    def send(self, frame: Frame) -> None:
-        self.socket.write(framed(frames.encode(frame, self.binary), self.binary))
+    def send(self, frame: Json) -> None:
+        self.socket.write(framed(frames.as_binary(frame) if self.binary else frame, self.binary))
 
     def reply(self, fields: dict[str, Any] | None = None) -> None:
         """Answer the current request. Call `proceed` after any pushes that follow."""

@@ -9,11 +9,10 @@ from contextlib import suppress
 from typing import Any, Self
 
 import msgpack
-from pydantic_core import from_json
+from pydantic_core import from_json, to_json
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed, WebSocketException
 
-from rumpus import frames
 from rumpus.frames import Frame
 from rumpus.messages import Refused
 
@@ -120,7 +119,7 @@ class Client:
 
     async def _request(self, kind: str, data: Data) -> Data:
         request_id = next(self._ids)
-        frame = frames.encode({"type": kind, "data": data, "id": request_id}, self._binary)
+        frame = (msgpack.packb if self._binary else to_json)({"type": kind, "data": data, "id": request_id})
         answer = self._waiting[request_id] = asyncio.get_running_loop().create_future()
         try:
             await self._socket.send(frame, text=not self._binary)

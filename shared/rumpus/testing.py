@@ -7,7 +7,6 @@ from typing import Any, Generic, TypeVar, cast
 
 from pydantic_core import from_json, to_json
 
-from rumpus import frames
 from rumpus.frames import Frame
 from rumpus.game import Game, Refused, Request, RoomSettings, Table
 from rumpus.game.state import Effects
@@ -114,7 +113,8 @@ class Playtest(Generic[Rules]):
 
     def view(self, viewer: str | None) -> dict[str, Any]:
         """The `state` that this uid, or a spectator (`None`), would be sent now."""
-        return views.states(self._room.step(self.now), [viewer])[viewer]
+        state: dict[str, Any] = from_json(views.states(self._room.step(self.now), [viewer])[viewer])["data"]
+        return state
 
     def take(self, device: str) -> list[Frame]:
         """The device's pushes since they were last taken."""
@@ -142,10 +142,9 @@ class Playtest(Generic[Rules]):
             assert self.stored() == before, f"the room changed before the refusal ({refused})"
             raise
         self.closed = effects.closed
-        for frame, devices in effects.frames:
-            wire = frames.encode(frame, binary=False)
+        for json, devices in effects.frames:
             for device in devices:
-                self.frames[device].append(from_json(wire))
+                self.frames[device].append(frame := from_json(json))
                 if frame["type"] == "state":
                     self._on_screen[device] = frame["data"]["round"], frame["data"]["screen"]
         if not self.closed:
@@ -169,7 +168,8 @@ class Playtest(Generic[Rules]):
         step = self._room.step(self.now)
         spec = self._rules.spec
         audience = {None: [], **views.audience(step)}
-        for viewer, data in views.states(step, audience).items():
+        for viewer, json in views.states(step, audience).items():
+            data = from_json(json)["data"]
             unlisted = set(data["actions"]) - _ROOM_ACTIONS - spec.request_models.keys()
             assert not unlisted, f"`view` offers {min(unlisted)!r}, which is not in the spec's requests"
             if spec.waits_for_players and data["round"] == 0:

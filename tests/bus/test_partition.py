@@ -30,7 +30,7 @@ class Diary(Machine):
             case ["fail"]:
                 raise ZeroDivisionError
             case ["shout", size]:
-                self.batch.send({"type": "x" * size}, [connection("ann")])
+                self.batch.send(b'"%b"' % (b"x" * size), [connection("ann")])
         self.note(command[0])
 
     def drop_gateway(self, gateway):

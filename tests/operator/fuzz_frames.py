@@ -12,6 +12,7 @@ from contextlib import suppress
 from random import Random
 
 import msgpack
+from pydantic_core import to_json
 
 from rumpus import frames
 from rumpus.catalog import installed_games
@@ -53,7 +54,7 @@ def check(payload, binary):
     """Whatever arrives, it is answerable in either encoding, and what is let through is plain JSON."""
     request = decode(payload, binary)
     answer = frames.refusal(request.kind, request.id, request.problem or Refused("invalid", "No."))
-    assert json.loads(frames.encode(answer, False)) == msgpack.unpackb(frames.encode(answer, True))
+    assert json.loads(answer) == msgpack.unpackb(frames.as_binary(answer))
     if not request.problem:
         json.loads(request.json(), parse_constant=_not_json)
         if model := MODELS.get(request.kind):
@@ -76,7 +77,7 @@ def check_within_caps(payload, binary):
 
 
 def mutant(random, binary):
-    payload = bytearray(frames.encode(random.choice(SAMPLES), binary))
+    payload = bytearray((msgpack.packb if binary else to_json)(random.choice(SAMPLES)))
     for _ in range(random.choice((1, 1, 2, 4))):
         start = random.randrange(len(payload) + 1)
         end = start + random.choice((0, 0, 1, 1, 3, 9, len(payload)))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from rumpus.frames import Frame
+from rumpus.frames import Json
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,4 +77,4 @@ class Effects:
     deferred_seconds: float = 0
 
     def __init__(self) -> None:
-        self.frames: list[tuple[Frame, Sequence[str]]] = []
+        self.frames: list[tuple[Json, Sequence[str]]] = []

@@ -5,6 +5,7 @@ from typing import Any, ClassVar, Self
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic.alias_generators import to_camel
 from pydantic.json_schema import SkipJsonSchema
+from pydantic_core import to_json
 
 from rumpus.messages.refusals import Refused
 
@@ -39,11 +40,13 @@ class Message(Model):
     """A model with a `type`: its class name in lower case, unless it sets one."""
 
     type: ClassVar[str]
+    _type_as_json: ClassVar[bytes]
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
         if "type" not in cls.__dict__:
             cls.type = cls.__name__.lower()
+        cls._type_as_json = to_json(cls.type)
 
 
 class Request(Message):

@@ -79,7 +79,7 @@ class Room:
             self.game.act(step.table, uid, request)
         else:
             requests.answer(step, connection, uid, name, request)
-        return self._finish(step, before, seats_changed=not own_model)
+        return self._finish(step, before, seats_changed=own_model is None)
 
     def disconnect(self, now: float, connections: Sequence[str], by_server: bool) -> Effects:
         step = self.step(now)

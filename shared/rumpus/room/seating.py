@@ -143,6 +143,8 @@ def _free_seat(step: Step, member: Member, reason: LeaveReason) -> None:
 def review_timers(step: Step) -> None:
     """Start the hold of each seat that needs one, and the idle timer of an empty room. Stop the rest."""
     state, table = step.state, step.table
+    if state.members and not state.timers and all(member.connections for member in state.members.values()):
+        return
     for member in list(state.members.values()):
         away = member.arrived and not member.connected and not step.is_master(member.uid)
         seconds = step.game.hold_seconds(table, member.uid) if away else None

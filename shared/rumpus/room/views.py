@@ -5,14 +5,18 @@ from functools import lru_cache
 from typing import Any
 
 from pydantic.alias_generators import to_camel
-from pydantic_core import to_jsonable_python
+from pydantic_core import to_json
 
 from rumpus import frames
+from rumpus.frames import Json
+from rumpus.game import View
 from rumpus.messages.replies import Joined
 from rumpus.room.step import Step
 
 Viewer = str | None
-States = dict[Viewer, dict[str, Any]]
+States = dict[Viewer, Json]
+
+_STATE = b'{"type":"state","data":%b,"actions":%b,"watching":%b,%b}'
 
 _camel = lru_cache(maxsize=1024)(to_camel)
 
@@ -28,7 +32,7 @@ def audience(step: Step) -> dict[Viewer, list[str]]:
 
 
 def states(step: Step, viewers: Iterable[Viewer]) -> States:
-    """The data of `state` for each viewer."""
+    """The `state` frame for each viewer, joined from pieces so that what they share is encoded once."""
     state = step.state
     for_all = {
         "gid": state.gid,
@@ -43,17 +47,20 @@ def states(step: Step, viewers: Iterable[Viewer]) -> States:
         "locked": state.locked,
         "matched": state.owner is None,
     }
+    ending = to_json(for_all)[1:]
     can_begin = step.can_begin()
     found: States = {}
+    last: View | None = None
+    opening = b""
     for viewer in viewers:
         view = step.game.view(step.table, viewer)
-        fields = {_camel(name): value for name, value in view.fields.items()}
-        data = to_jsonable_python(fields, inf_nan_mode="null")
-        data["screen"] = view.screen
+        if last is None or view.screen != last.screen or view.fields != last.fields:
+            fields = {_camel(name): value for name, value in view.fields.items()}
+            fields["screen"] = view.screen
+            last, opening = view, to_json(fields, inf_nan_mode="null")[:-1]
         offered = [action.type for action in view.actions] if viewer else []
-        data["actions"] = offered + _room_actions(step, viewer, can_begin)
-        data["watching"] = viewer is None
-        found[viewer] = data | for_all
+        actions = to_json(offered + _room_actions(step, viewer, can_begin))
+        found[viewer] = _STATE % (opening, actions, b"false" if viewer else b"true", ending)
     return found
 
 
@@ -93,25 +100,26 @@ def show(step: Step, before: States | None) -> None:
                 connections.remove(entered)
                 newcomer[viewer] = [entered]
     asked = viewers if effects.refresh_all else effects.refresh
-    candidates = [viewer for viewer, to in viewers.items() if to and (before is not None or viewer in asked)]
-    due = {
-        viewer: data
-        for viewer, data in states(step, candidates).items()
-        if viewer in asked or before is None or data != before.get(viewer)
-    }
+    if before is None:
+        due = states(step, [viewer for viewer in asked if viewers.get(viewer)])
+    else:
+        now = states(step, [viewer for viewer, connections in viewers.items() if connections])
+        due = {
+            viewer: frame for viewer, frame in now.items() if viewer in asked or frame != before.get(viewer)
+        }
     _send_states(step, due, viewers)
     if newcomer:
         _send_whole(step, newcomer)
 
 
 def _send_states(step: Step, due: States, viewers: dict[Viewer, list[str]]) -> None:
-    last: dict[str, Any] | None = None
+    last = None
     recipients: list[str] = []
-    for viewer, data in due.items():
-        # Neighbours with equal views share one frame, which is encoded once.
-        if data != last:
-            last, recipients = data, []
-            step.effects.frames.append(({"type": "state", "data": data}, recipients))
+    for viewer, frame in due.items():
+        # Neighbours with equal views share one frame.
+        if frame != last:
+            last, recipients = frame, []
+            step.effects.frames.append((frame, recipients))
         recipients += viewers[viewer]
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from rumpus import frames
-from rumpus.frames import Frame
+from rumpus.frames import Json
 from rumpus_bus.engine.peers import Parcel, Peer
 from rumpus_bus.envelopes import BINARY, GATEWAY_ID_LENGTH, Command
 from rumpus_bus.keys import Lane
@@ -37,15 +37,15 @@ class Batch:
         self.parcels: defaultdict[str, Parcel] = defaultdict(Parcel)
         self.full = False
 
-    def answer(self, connection: str, reply: Frame) -> None:
+    def answer(self, connection: str, reply: Json) -> None:
         """Reply to a connection's request, which lets its gateway send the next."""
         binary = connection[GATEWAY_ID_LENGTH] == BINARY
         parcel = self.parcels[connection[:GATEWAY_ID_LENGTH]]
-        parcel.deliveries.append((frames.encode(reply, binary), binary, (connection,)))
+        parcel.deliveries.append((frames.as_binary(reply) if binary else reply, binary, (connection,)))
         parcel.answered.append(connection)
 
-    def send(self, frame: Frame, connections: Sequence[str]) -> None:
-        """Encode a frame once for each encoding, and address it once to each gateway."""
+    def send(self, frame: Json, connections: Sequence[str]) -> None:
+        """Address a frame once to each gateway and encoding."""
         if not connections:
             return
         route = connections[0][: GATEWAY_ID_LENGTH + 1]
@@ -53,16 +53,15 @@ class Batch:
             if not connection.startswith(route):
                 self._send_by_several_routes(frame, connections)
                 return
-        self._address(frames.encode(frame, route[-1] == BINARY), route, connections)
+        self._address(frames.as_binary(frame) if route[-1] == BINARY else frame, route, connections)
 
-    def _send_by_several_routes(self, frame: Frame, connections: Sequence[str]) -> None:
+    def _send_by_several_routes(self, frame: Json, connections: Sequence[str]) -> None:
         by_route: dict[str, list[str]] = {}
         for connection in connections:
             by_route.setdefault(connection[: GATEWAY_ID_LENGTH + 1], []).append(connection)
-        encodings = {route[-1] for route in by_route}
-        payloads = {encoding: frames.encode(frame, encoding == BINARY) for encoding in encodings}
+        packed = frames.as_binary(frame) if any(route[-1] == BINARY for route in by_route) else b""
         for route, group in by_route.items():
-            self._address(payloads[route[-1]], route, group)
+            self._address(packed if route[-1] == BINARY else frame, route, group)
 
     def _address(self, payload: bytes, route: str, connections: Sequence[str]) -> None:
         """A route is a gateway's id and an encoding's letter."""
