@@ -65,7 +65,8 @@ def decode(payload: bytes, binary: bool) -> Incoming:
             message = msgpack.unpackb(payload, strict_map_key=False)
             # Through JSON, which has no bytes, extension types or NaN.
             payload = json.dumps(message, allow_nan=False).encode()
-        parsed = from_json(payload, allow_inf_nan=False)
+        # Cached values would slowly fill the parser's table with players' codes and tokens.
+        parsed = from_json(payload, allow_inf_nan=False, cache_strings="keys")
         if _MAY_OVERFLOW.search(payload):
             # 1e999 parses as infinity, and a longer integer could not be sent on in MessagePack.
             json.dumps(parsed, allow_nan=False)

@@ -37,5 +37,5 @@ def push(message: Push, gid: str | None = None) -> Json:
 
 
 def as_binary(frame: Json) -> bytes:
-    packed: bytes = _pack(from_json(frame))
+    packed: bytes = _pack(from_json(frame, cache_strings="keys"))
     return packed
