@@ -128,6 +128,9 @@ class Client:
             raise ConnectionLost(str(closed)) from None
         finally:
             del self._waiting[request_id]
+            if answer.done() and not answer.cancelled():
+                # It fails along with `send`, and asyncio logs a failure that nobody has looked at.
+                answer.exception()
         if not reply["result"]:
             raise Refused(reply["error"], reply["message"])
         return reply
