@@ -18,6 +18,9 @@ from rumpus_ops.up.network import check_port, gateway_health, lan_address
 from rumpus_ops.up.private_redis import PrivateRedis, default_folder
 from rumpus_ops.up.process_group import ProcessGroup
 
+PRIVATE_PARTITIONS = 4
+"""With one worker a game, more would only make each batch smaller."""
+
 
 async def serve(
     settings: Settings, stop: asyncio.Event, port: int, data: Path | None, lan: bool, game_files: list[Path]
@@ -50,6 +53,8 @@ async def serve(
             else:
                 redis = PrivateRedis(data or default_folder(), cleanup)
                 environment["RUMPUS_REDIS_URL"] = redis.url
+                if "partitions" not in settings.model_fields_set:
+                    environment["RUMPUS_PARTITIONS"] = str(PRIVATE_PARTITIONS)
                 stores.append(Child("Redis", partial(redis.start, group)))
                 if not await _started(stores, redis.answers, stop, f"see {redis.log}"):
                     return
