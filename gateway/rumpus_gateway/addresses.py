@@ -13,13 +13,13 @@ from rumpus_bus.settings import Settings
 from rumpus_gateway import meters
 from rumpus_gateway.allowance import Bucket
 
-Limit = Literal["logins", "rooms", "wrong_codes"]
+Limit = Literal["logins", "rooms", "wrong_codes", "work"]
 
 MINUTE = 60
 """A bucket holds this many seconds' worth, so an address that has been away as long can be forgotten."""
 MOST_REMEMBERED_CODES = 1024
 
-_EXCESS = {"logins": "logins", "rooms": "new rooms", "wrong_codes": "wrong codes"}
+_EXCESS = {"logins": "logins", "rooms": "new rooms", "wrong_codes": "wrong codes", "work": "big requests"}
 
 log = structlog.get_logger()
 
@@ -44,6 +44,7 @@ class Addresses:
             "logins": settings.address_logins,
             "rooms": settings.address_rooms,
             "wrong_codes": settings.address_wrong_codes,
+            "work": settings.address_work,
         }
         self._uses: dict[str, _Use] = {}
 
@@ -78,6 +79,11 @@ class Addresses:
                 _report(address, use, limit)
                 message = f"There have been too many {_EXCESS[limit]} from your network. Wait a moment."
                 raise Refused("rate_limited", message) from None
+
+    def bill(self, address: str, cost: float) -> None:
+        """Count work that has been done, so that a new socket does not escape what the last one ran up."""
+        if use := self._uses.get(address):
+            self._bucket(use, "work").charge(cost)
 
     def refund(self, address: str, limit: Limit, cost: float) -> None:
         if use := self._uses.get(address):

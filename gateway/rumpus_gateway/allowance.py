@@ -18,15 +18,19 @@ class Bucket:
         self._time = time.monotonic()
 
     def take(self, cost: float = 1) -> None:
-        now = time.monotonic()
-        self._level = min(self._burst, self._level + (now - self._time) * self._rate)
-        self._time = now
+        self._refill()
         if self._level < cost:
             raise Refused("rate_limited", "That is too much at once. Wait a moment.")
         self._level -= cost
 
     def charge(self, cost: float) -> None:
+        self._refill()
         self._level -= cost
+
+    def _refill(self) -> None:
+        now = time.monotonic()
+        self._level = min(self._burst, self._level + (now - self._time) * self._rate)
+        self._time = now
 
 
 class Allowance:

@@ -29,10 +29,10 @@ class Gateway:
         self.login_deadlines: dict[Session, asyncio.TimerHandle] = {}
         self.draining = False
         self.health = Health(bus, games)
-        self.links = Links(bus, self.id, self.health.is_absent)
+        self.addresses = Addresses(settings)
+        self.links = Links(bus, self.id, self.health.is_absent, self.addresses.bill)
         self.bulletin = Bulletin(bus, self.links.sessions.values())
         self.identities = Identities(bus, settings)
-        self.addresses = Addresses(settings)
         self.blocked_words = BlockedWords.read(settings.blocked_words)
         self.bans = Bans()
 

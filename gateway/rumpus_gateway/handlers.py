@@ -4,6 +4,7 @@ A handler ends in one of three ways: it calls `_answer`, it calls `forward`, or 
 """
 
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 
 from pydantic_core import to_json
 
@@ -43,6 +44,8 @@ def typed_gid(request: Incoming) -> str:
 
 
 async def login(gateway: Gateway, session: Session, request: Incoming) -> None:
+    if request.data.get("token") is not None or request.data.get("link") is not None:
+        request.data.pop("name", None)
     asked = requests.Login.from_wire(request.json())
     if session.uid:
         raise Refused("illegal", "This connection is already logged in.")
@@ -58,6 +61,8 @@ async def login(gateway: Gateway, session: Session, request: Incoming) -> None:
     if request.data.get("uid", player.uid) != player.uid:
         raise Refused("unauthorized", "That uid is not yours.")
     _check_not_banned(gateway, session, player.uid)
+    if asked.link is not None:
+        await gateway.identities.use_up(asked.link)
     if gateway.blocked_words.found_in(player.name):
         player = Player(player.uid, friendly_name())
     if not session.closed:
@@ -105,6 +110,7 @@ async def search(gateway: Gateway, session: Session, request: Incoming) -> None:
         raise Refused("invalid", f"{spec.title} cannot be searched for. Start a room, and invite others.")
     _check_room_can_be_made(gateway, spec.name)
     gateway.addresses.spend(session.address, "rooms", _HALF_A_ROOM)
+    await _refresh_name(gateway, session)
     forward(session, request, gateway.links.to(keys.SEEKS_LANE), session.uid, to_json({"game": spec.name}))
 
 
@@ -112,6 +118,7 @@ async def challenge(gateway: Gateway, session: Session, request: Incoming) -> No
     requests.Challenge.from_wire(request.json())
     _check_room_can_be_made(gateway, keys.SEEKS)
     gateway.addresses.spend(session.address, "rooms", _HALF_A_ROOM)
+    await _refresh_name(gateway, session)
     forward(session, request, gateway.links.to(keys.SEEKS_LANE), session.uid, request.json())
 
 
@@ -141,6 +148,8 @@ async def join(gateway: Gateway, session: Session, request: Incoming) -> None:
         raise Refused("not_found", "There is no room with that code. It may have closed.")
     if game not in gateway.games:
         raise Refused("unavailable", absence_of(game))
+    gateway.addresses.spend(session.address, "work", 0)
+    await _refresh_name(gateway, session)
     forward(session, request, gateway.links.to(gateway.bus.lane(game, gid)), gid, request.json())
 
 
@@ -174,6 +183,14 @@ async def _identify(gateway: Gateway, asked: requests.Login) -> Player:
         return await gateway.identities.from_token(asked.token)
     gateway.blocked_words.check(asked.name or "", "name")
     return gateway.identities.new_player(asked.name)
+
+
+async def _refresh_name(gateway: Gateway, session: Session) -> None:
+    """The player may have renamed on another device. An old name is no reason to keep them from a game."""
+    with suppress(BusError):
+        name = await gateway.identities.new_name(session.uid)
+        if name and not gateway.blocked_words.found_in(name):
+            session.name = name
 
 
 def _check_not_banned(gateway: Gateway, session: Session, uid: str) -> None:

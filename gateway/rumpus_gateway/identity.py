@@ -15,6 +15,8 @@ DEVICE_LINK_SECONDS = 120
 NAME_SECONDS = 365 * 24 * 3600
 """How long tokens from before a renaming go on getting the new name."""
 
+_SPENT_LINK = "That link has been used or has expired. Make a new one."
+
 _MOODS = (
     "Brave Breezy Bright Cheery Clever Cosy Dapper Eager Jolly Lucky Merry Nimble Plucky Sunny Swift Witty"
 )
@@ -50,9 +52,13 @@ class Identities:
             _, uid, name = self._signer.loads(token)
         except BadData:
             raise Refused("unauthorized", "That token is not from this server.") from None
+        return Player(uid, await self.new_name(uid) or name)
+
+    async def new_name(self, uid: str) -> str | None:
+        """The last that the player gave to `setname`, on any device."""
         key = _name_key(uid)
         renamed = await self._bus.call(key, "GET", key)
-        return Player(uid, envelopes.unpack(renamed)[0] if renamed else name)
+        return envelopes.unpack(renamed)[0] if renamed else None
 
     async def rename(self, player: Player) -> None:
         key = _name_key(player.uid)
@@ -66,10 +72,16 @@ class Identities:
 
     async def from_link(self, link: str) -> Player:
         key = _link_key(link)
-        stored = await self._bus.call(key, "GETDEL", key)
+        stored = await self._bus.call(key, "GET", key)
         if stored is None:
-            raise Refused("unauthorized", "That link has been used or has expired. Make a new one.")
+            raise Refused("unauthorized", _SPENT_LINK)
         return Player(*envelopes.unpack(stored))
+
+    async def use_up(self, link: str) -> None:
+        """Of two devices that race for a link, one is refused here."""
+        key = _link_key(link)
+        if not await self._bus.call(key, "DEL", key):
+            raise Refused("unauthorized", _SPENT_LINK)
 
 
 def _name_key(uid: str) -> str:

@@ -20,13 +20,16 @@ GATHER_SECONDS = 0.001
 
 
 class Links:
-    def __init__(self, bus: Bus, gateway_id: str, is_absent: Callable[[str], bool]) -> None:
+    def __init__(
+        self, bus: Bus, gateway_id: str, is_absent: Callable[[str], bool], bill: Callable[[str, float], None]
+    ) -> None:
         self.sessions: dict[str, Session] = {}
         """Those that are logged in, by connection."""
         self.subscriber = Subscriber(bus, gateway_id, self._deliver, self._doubt)
         self._bus = bus
         self._gateway_id = gateway_id
         self._is_absent = is_absent
+        self._bill = bill
         self._links: dict[tuple[str, int], Link] = {}
         self._to_flush: set[Link] = set()
         self._last_flush = 0.0
@@ -119,6 +122,7 @@ class Links:
         for connection, cost in update.costs:
             if (session := sessions.get(connection)) and session.allowance:
                 session.allowance.charge(cost)
+                self._bill(session.address, cost)
         for connection in update.answered:
             if session := link.waiting.pop(connection, None):
                 session.proceed()

@@ -35,6 +35,8 @@ class Router:
             _check_identity(session, request)
             self._to_room(session, request)
         elif kind == "ping":
+            if session.uid:
+                _check_identity(session, request)
             session.reply()
             session.proceed()
         elif handler := handlers.HANDLERS.get(kind):

@@ -157,7 +157,7 @@ class Session:
         if len(payload) > 200 or b"ping" not in payload:
             return False
         request = decode(payload, binary)
-        if request.kind != "ping" or request.problem:
+        if request.kind != "ping" or request.problem or request.data.get("uid", self.uid) != self.uid:
             return False
         self.waste(1)
         self.send(frames.reply("ping", request.id))

@@ -120,6 +120,9 @@ class Settings(BaseSettings):
     address_wrong_codes: int = Field(default=300, ge=1)
     """Different wrong room codes a minute from one address, at each gateway."""
 
+    address_work: int = Field(default=12_000, ge=1)
+    """Milliseconds a minute of costly requests from one address, at each gateway. Past it, none may join."""
+
     login_seconds: float = Field(default=30, gt=0)
     """How long a socket has to log in, and an HTTP request to be sent and answered."""
 

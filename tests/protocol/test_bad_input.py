@@ -86,6 +86,7 @@ async def test_requests_that_are_not_this_players_to_make(game):
         ("invalid", "lobby", {"watch": 1}),
         ("invalid", "newgame", {"game": "tictactoe", "properties": {"bot": "clever"}}),
         ("unauthorized", "move", {"gid": game.gid, "cell": 4, "uid": game.opponent}),
+        ("unauthorized", "ping", {"uid": game.opponent}),
         ("forbidden", "move", {"gid": unjoined, "cell": 4}),
         ("not_found", "join", {"gid": "2222222"}),
         ("not_found", "join", {"gid": "{0}*"}),

@@ -7,6 +7,7 @@ from contextlib import AsyncExitStack
 import pytest
 
 from rumpus.client import Client
+from tests.support.wire import wire
 
 
 @pytest.fixture(scope="module")
@@ -34,6 +35,22 @@ async def test_a_token_is_the_same_player_anywhere_under_the_latest_name(connect
     stranger = await connect(1)
     assert stranger.uid != ann.uid
     assert stranger.name
+
+
+async def test_a_device_that_was_already_open_sits_down_under_the_new_name(connect):
+    ann = await connect(0, name="Ann")
+    phone = await connect(1, token=ann.token)
+    await ann.request("setname", name="Annie")
+    state = await phone.join((await phone.request("newgame", game="tictactoe"))["gid"])
+    assert [player["name"] for player in state["players"]] == ["Annie"]
+
+
+async def test_a_refused_login_does_not_use_up_a_device_link(quiet, connect):
+    ann = await connect(0, name="Ann")
+    link = (await ann.request("linkdevice"))["link"]
+    async with wire(quiet.ws_url, login=False) as phone:
+        assert (await phone.ask("login", link=link, uid="another"))["error"] == "unauthorized"
+        assert (await phone.ask("login", link=link, name=""))["name"] == "Ann"
 
 
 async def test_the_games_are_listed_with_their_options(connect):

@@ -196,3 +196,17 @@ async def test_spamming_the_biggest_board_is_rate_limited_and_other_rooms_play_o
     assert await accepted_until_limited(joiner, ("join", {})) > 0
     assert await accepted_until_limited(restarter, ("restart", {"abandon": True}), ("click", at(50, 50))) > 0
     await bystander.move("click", (8, 8))
+
+
+async def test_a_new_socket_does_not_escape_the_cost_of_big_joins(make_stack):
+    stack = make_stack(matchmakers=0, workers=["minesweeper"], address_work=100)
+    async with Client(stack.url) as player:
+        emptiest = {"xCount": 100, "yCount": 100, "mineCount": 1}
+        gid = (await player.request("newgame", properties=emptiest))["gid"]
+        await player.join(gid)
+        await player.request("click", gid=gid, coordinates={"x": 0, "y": 0})
+        with pytest.raises(Refused, match="big requests from your network"):
+            for _ in range(100):
+                async with Client(stack.url) as newcomer:
+                    await newcomer.join(gid)
+        await player.request("chat", gid=gid, text="Those who are in play on.")

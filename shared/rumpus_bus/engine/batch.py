@@ -15,7 +15,8 @@ LARGEST_PARCEL = 1_000_000
 # An ordinary request's allowance. One that takes more counts as several against the rate limit.
 SECONDS_A_REQUEST = 0.001
 BYTES_A_REQUEST = 32_000
-_DEAREST_REQUEST = 120
+_DEAREST_REQUEST = 80
+"""Less than a burst, so that one big opening does not lock its player out."""
 
 _RECENT_SECONDS = 0.25
 
