@@ -30,6 +30,8 @@ async def play_everything(stack):
             await player.join((await player.next("matched"))["gid"])
         await asyncio.gather(succeeds(stack, "close", table.gid), succeeds(stack, "ban", "192.0.2.1"))
         await asyncio.to_thread(stack.gateways[0].kill)
+    # Rooms' clocks stand still while there is no gateway at all.
+    await asyncio.to_thread(stack.gateways[0].start)
 
 
 async def test_every_key_is_fixed_or_deleted_or_expires(make_stack):
