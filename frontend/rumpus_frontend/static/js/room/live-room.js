@@ -31,7 +31,7 @@ export class LiveRoom {
     this.tv = tv;
     this.closed = closed;
     this.leave = leave;
-    this.#roster.seat(state.players);
+    this.#roster.seat(state);
     closed.addEventListener("abort", () => setTurn(false));
   }
 
@@ -45,7 +45,7 @@ export class LiveRoom {
     const players = playersAfter(this.state.players, type, data);
     if (players) {
       this.state = type === "state" ? data : { ...this.state, players };
-      this.#roster.seat(players);
+      this.#roster.seat(this.state);
     }
     this.#events.emit(type, data);
     this.#events.emit("*", { type, data });
