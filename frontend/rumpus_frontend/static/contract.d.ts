@@ -15,6 +15,8 @@ export interface GameModule {
   mount(element: HTMLElement, room: Room<any>): void;
   /** A picture for the game's card, drawn on `--tint-*` in both themes: `new URL("icon.svg", import.meta.url)`. */
   icon?: URL;
+  /** The card's place on the home page, lowest first. The built-in games have 1 to 3; those with none follow, by title. */
+  position?: number;
   /**
    * Puts the fields of the new-game form in `element`, and returns a function that reads them as `properties`.
    * The shell supplies the form and its buttons, and shows a refusal. Left out, the fields are made from the

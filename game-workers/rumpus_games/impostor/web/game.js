@@ -11,6 +11,7 @@ import { waitingScreen } from "./waiting.js";
 /** @import { Party } from "./fields.js" */
 
 export const icon = new URL("icon.svg", import.meta.url);
+export const position = 3;
 export const options = false;
 export const ownsWaiting = true;
 export const wide = true;
@@ -33,6 +34,10 @@ export function mount(element, room) {
   let shown = "";
 
   room.on("state", () => setClosing(room.state.closesIn));
+  // The shell keeps only the players' names current, and a master who just hosts is not among them.
+  room.on("renamed", ({ uid, name }) => {
+    if (uid === room.state.master.uid) room.state.master.name = name;
+  });
   room.on("change", () => {
     const { screen, round, master, scores, voted, properties } = room.state;
     const moment = `${round} ${screen}`;
@@ -45,7 +50,7 @@ export function mount(element, room) {
       absent: !master.connected,
       master: master.name,
       steps: screen === "waiting",
-      twist: properties.blank ? "An impostor has none, and must bluff." : "An impostor has another, and is not told.",
+      twist: properties.blank ? "The impostor gets none, and must bluff." : "The impostor’s is different, and they are not told.",
     });
     room.setBadges(Object.fromEntries(Object.entries(scores).map(([uid, score]) => [uid, `${score} pt`])));
     room.setTurn(room.can("guess") || (room.can("vote") && !voted.includes(room.me)));

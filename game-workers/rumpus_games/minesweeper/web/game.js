@@ -22,6 +22,7 @@ import { Viewport } from "./viewport.js";
 
 export { options } from "./options.js";
 export const icon = new URL("icon.svg", import.meta.url);
+export const position = 2;
 export const solo = [{ label: "Play alone", properties: USUAL }];
 export const wide = true;
 

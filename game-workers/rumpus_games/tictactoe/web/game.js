@@ -15,6 +15,7 @@ import { verdict } from "./verdict.js";
  */
 
 export const icon = new URL("icon.svg", import.meta.url);
+export const position = 1;
 export const options = false;
 export const solo = [
   { label: "Easy bot", properties: { bot: "easy" } },

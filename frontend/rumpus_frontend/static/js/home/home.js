@@ -10,14 +10,17 @@ import { gameCard } from "./game-card.js";
 import { watchLobby } from "./lobby.js";
 import { Search } from "./search.js";
 
+const LAST = Number.MAX_SAFE_INTEGER;
+
 /**
  * @param {AbortSignal} signal aborted when the player moves on
  * @param {{searchFor?: string}} handover
  */
 export async function showHome(signal, { searchFor }) {
   showLoading("Connecting");
-  const games = (await listGames()).toSorted((a, b) => rank(a) - rank(b));
-  const clients = await Promise.all(games.map(async (game) => (await loadClient(game)) ?? {}));
+  const games = await listGames();
+  const shelf = await Promise.all(games.map(async (game) => ({ game, client: (await loadClient(game)) ?? {} })));
+  shelf.sort((a, b) => (a.client.position ?? LAST) - (b.client.position ?? LAST) || a.game.title.localeCompare(b.game.title));
   if (signal.aborted) return;
 
   const held = takeHeldSeat();
@@ -26,18 +29,10 @@ export async function showHome(signal, { searchFor }) {
   const search = new Search(screen, signal);
   find(screen, ".ticket").append(codeForm());
   show(screen, "");
-  for (const [index, game] of games.entries()) {
-    const startSearch = () => search.start(game, clients[index]);
-    find(screen, ".games").append(gameCard(game, clients[index], startSearch));
+  for (const { game, client } of shelf) {
+    const startSearch = () => search.start(game, client);
+    find(screen, ".games").append(gameCard(game, client, startSearch));
     if (game.game === searchFor) startSearch();
   }
   watchLobby(screen, games, signal);
-}
-
-/**
- * Games come in the order of how little it takes to start one: the duels, then the open tables, then the parties.
- * @param {import("../catalog.js").Game} game
- */
-function rank({ hosted, seats }) {
-  return hosted ? 2 : seats.max > 2 ? 1 : 0;
 }
