@@ -14,8 +14,8 @@ const invitations = new WeakMap();
 
 /** @param {Room<{}>} room */
 export function invitation(room) {
-  const panel = fill(linkPanel(), { code: room.gid });
-  panel.style.setProperty("--letters", String(room.gid.length));
+  // A matched room's code is too long to read out, so it is shared by its link alone.
+  const panel = fill(linkPanel(), { code: room.gid, hasCode: !room.state.matched });
   const known = invitations.get(room);
   if (known) return showLink(panel, known);
 

@@ -1,16 +1,15 @@
 /** Asks a newcomer's name before they join a room. */
-import { fill, find } from "../../kit.js";
+import { find } from "../../kit.js";
 import { session } from "../net/session.js";
 import { onSubmit, show } from "../screens.js";
 import { roomTemplate } from "../templates.js";
 
 /**
- * @param {string} code
  * @param {AbortSignal} signal
  * @returns {Promise<boolean>} whether they only want to watch
  */
-export function askName(code, signal) {
-  const form = fill(roomTemplate("name-prompt"), { code: code.toUpperCase() });
+export function askName(signal) {
+  const form = roomTemplate("name-prompt");
   const input = find(form, "input", HTMLInputElement);
   input.placeholder = session.identity.name;
   find(form, "a", HTMLAnchorElement).href = `${location.pathname}?tv`;

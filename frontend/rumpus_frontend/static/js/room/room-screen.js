@@ -16,7 +16,7 @@ import { playersPanel } from "./players.js";
  * @param {{elsewhere: boolean, sit: () => void, becomeSecondPlayer: () => void}} visit
  */
 export function showRoom(room, game, client, { elsewhere, sit, becomeSecondPlayer }) {
-  const screen = fill(roomTemplate("room"), { title: game.title, code: room.gid, tv: room.tv, elsewhere });
+  const screen = fill(roomTemplate("room"), { title: game.title, code: room.gid, hasCode: room.tv && !room.state.matched, elsewhere });
   // The game's slots and buttons are its own, so the shell fills and listens only beside them.
   const bar = find(screen, ".room-bar");
   const offer = find(screen, ".second-player");
@@ -30,7 +30,7 @@ export function showRoom(room, game, client, { elsewhere, sit, becomeSecondPlaye
   onClick(offer, { second: becomeSecondPlayer, stay: () => offer.remove() });
   onClick(freeSeat, { sit });
   onClick(bar, {
-    invite: () => openDialog("Invite friends", room.invitation()),
+    invite: () => openDialog(room.state.matched ? "Invite spectators" : "Invite friends", room.invitation()),
     menu: () => openMenu(room),
     leave: () => confirmLeaving(room, game),
   });

@@ -42,7 +42,7 @@ export async function visitRoom(code, signal, { invited = false }) {
   await session.ready();
   if (signal.aborted) return;
   if (!tv && !session.identity.introduced) {
-    if (!invited && !returning) watch = await askName(code, signal);
+    if (!invited && !returning) watch = await askName(signal);
     if (signal.aborted) return;
     session.identity.update({ introduced: true });
     showLoading("Joining the room");
