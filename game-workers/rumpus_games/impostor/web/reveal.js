@@ -5,6 +5,7 @@ import { listPeople, nameOf } from "./people.js";
 /** @import { Party, Result } from "./fields.js" */
 
 const AND = new Intl.ListFormat("en");
+const LONG_WORD = 16;
 
 /**
  * @param {HTMLElement} section
@@ -18,6 +19,8 @@ export function revealScreen(section, room) {
     const { impostors, votes, points } = result;
     const [verdict, story] = tell(result, name);
     section.classList.toggle("escaped", !result.caught || result.guessedRight);
+    const wordy = Math.max(result.secretWord.length, result.impostorWord?.length ?? 0) > LONG_WORD;
+    section.classList.toggle("wordy", wordy);
     fill(section, {
       round: `Round ${round} · ${verdict}`,
       title: `${AND.format(impostors.map(name))} ${impostors.length > 1 ? "were the impostors" : "was the impostor"}`,
