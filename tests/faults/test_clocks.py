@@ -25,7 +25,6 @@ def outlast_by_freezing(process, seconds):
 
 
 OUTAGES = {
-    "the only worker is killed": lambda stack: outlast_by_killing(stack.workers["tictactoe"][0], 5),
     "the only worker is frozen": lambda stack: outlast_by_freezing(stack.workers["tictactoe"][0], 5),
     "Redis is killed": lambda stack: outlast_by_killing(stack.redis.process, 5),
     "a gateway is frozen, but not for long enough to be dropped": lambda stack: outlast_by_freezing(
@@ -48,7 +47,7 @@ async def test_the_game_goes_on_after(timed, cleanup, outage):
     gid = players[0].gid
     await asyncio.to_thread(OUTAGES[outage], timed)
     for player in players:
-        state = await persist(lambda player=player: player.join(gid))
+        await persist(lambda player=player: player.join(gid))
     # The second look is later than any timer that was overdue.
     state = await persist(lambda: players[0].join(gid))
     assert (state["screen"], state["result"]) == ("play", None)

@@ -64,7 +64,6 @@ async def test_a_worker_woken_after_its_lease_changes_nothing(pairs, tables):
 async def test_a_woken_worker_runs_the_timers_that_were_set_while_it_slept(make_stack):
     stack = make_stack(matchmakers=0, workers=["tictactoe"], idle_seconds=3, rate_limit=0)
     [sleeper] = stack.workers["tictactoe"]
-    # A read that is answered with an entry would show it that its copy is stale.
     sleeper.freeze()
     other = await asyncio.to_thread(stack.add_worker, "tictactoe", wait=False)
     await asyncio.to_thread(wait_for_takeover, stack, "tictactoe", by=other)

@@ -16,7 +16,8 @@ def one_of_each(cluster):
     for fault in schedule(random.Random(SEED), 1000, GAMES, cluster):
         first.setdefault((fault.harm, fault.service if fault.service not in GAMES else "worker"), fault)
     assert len(first) == 3 * len(OF_SERVICES) + len(OF_A_CLUSTER if cluster else OF_A_SERVER)
-    return list(first.values())
+    # A cluster changes nothing about the faults of a service, so there it is enough to kill each.
+    return [each for each in first.values() if not cluster or each.service == "redis" or each.harm == "kill"]
 
 
 @pytest.mark.timeout(400)

@@ -1,0 +1,1 @@
+"""How long players wait when something goes wrong."""
