@@ -30,6 +30,10 @@ _TEXT, _BINARY = WSMsgType.TEXT, WSMsgType.BINARY
 # A client's malformed frames are no news to the operator. An adapter saves picows a logger for each socket.
 _picows_log = logging.LoggerAdapter(logging.Logger("picows", logging.CRITICAL))
 
+# Frames are handled together once the loop has read every socket: a system call between two empties the caches.
+_arrived: list[tuple["Socket", bytes, bool]] = []
+_MOST_ARRIVALS = 256
+
 Handshake = Callable[[WSUpgradeRequest, str], Any]
 """Given the request and the peer's address, returns a `Socket` or one of picows' refusals."""
 
@@ -98,8 +102,13 @@ class Socket(WSListener):
         elif frame.rsv1 or frame.rsv2 or frame.rsv3:
             self.close(WSCloseCode.PROTOCOL_ERROR.value)
         elif frame.fin and self._fragments is None and kind in (_TEXT, _BINARY):
-            self._receiver.receive(frame.get_payload_as_bytes(), kind == _BINARY)
+            if not _arrived:
+                asyncio.get_running_loop().call_soon(Socket._hand_over_arrivals)
+            _arrived.append((self, frame.get_payload_as_bytes(), kind == _BINARY))
+            if not frame.last_in_buffer or len(_arrived) >= _MOST_ARRIVALS:
+                self._hand_over_arrivals()
         else:
+            self._hand_over_arrivals()
             self._receiver.waste(1)
             self._on_rare_frame(frame)
 
@@ -114,6 +123,14 @@ class Socket(WSListener):
     def pause_writing(self) -> None:
         """A reader this far behind would not get to a close frame either."""
         self._tcp.abort()
+
+    @staticmethod
+    def _hand_over_arrivals() -> None:
+        arrivals = _arrived.copy()
+        _arrived.clear()
+        for socket, payload, binary in arrivals:
+            if socket._open:
+                socket._receiver.receive(payload, binary)
 
     def _on_rare_frame(self, frame: WSFrame) -> None:
         kind = frame.msg_type
