@@ -30,6 +30,8 @@ class _Held:
     room: Room
     stored: bytes
     """What the room goes back to when a step fails halfway."""
+    people: bytes | None = None
+    """The part of that which most moves do not change."""
     playing: bool = False
     players: int = 0
 
@@ -54,7 +56,8 @@ class Rooms(Machine):
                 # It stays in Redis, for a mended game to read. The error's text could quote a secret.
                 log.error("a stored room cannot be read", gid=gid, error=type(error).__name__)
             else:
-                self._track(gid, held)
+                self._count(held)
+                self._keep_time(gid, held)
 
     def figures(self) -> Figures:
         return {"rooms": len(self._rooms), "playing": self._playing, "players": self._players}
@@ -200,18 +203,24 @@ class Rooms(Machine):
             self._playing -= held.playing
             self._players -= held.players
         elif effects.stores:
-            self._batch.items[gid] = held.stored = snapshot.dump(held.room.state, held.room.game)
-            self._track(gid, held)
+            room = held.room
+            people = snapshot.dump_people(room.state) if effects.reseated or not held.people else held.people
+            self._batch.items[gid] = held.stored = snapshot.dump(room.state, room.game, people)
+            if people is not held.people:
+                held.people = people
+                self._count(held)
+            if room.state.timers:
+                self._keep_time(gid, held)
 
-    def _track(self, gid: str, held: _Held) -> None:
+    def _count(self, held: _Held) -> None:
         state = held.room.state
-        players = 0
-        for member in state.members.values():
-            players += not member.bot
+        players = sum(not member.bot for member in state.members.values())
         playing = state.under_way and players > 0
         self._playing += playing - held.playing
         self._players += players - held.players
         held.playing, held.players = playing, players
+
+    def _keep_time(self, gid: str, held: _Held) -> None:
         if (deadline := held.room.deadline) is not None:
             self._schedule.add(gid, deadline)
 

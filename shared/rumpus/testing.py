@@ -135,7 +135,7 @@ class Playtest(Generic[Rules]):
     def _take_step(self, step: Callable[[Room], Effects]) -> Effects:
         if self.closed:
             raise Refused("not_found", "The room has closed.")
-        before = self.stored()
+        before, people = self.stored(), snapshot.dump_people(self._room.state)
         try:
             effects = step(self._room)
         except Refused as refused:
@@ -148,6 +148,8 @@ class Playtest(Generic[Rules]):
                 if frame["type"] == "state":
                     self._on_screen[device] = frame["data"]["round"], frame["data"]["screen"]
         if not self.closed:
+            unchanged = people == snapshot.dump_people(self._room.state)
+            assert effects.reseated or unchanged, "a rule changed a member, which only the room may do"
             self._reload()
             self._check_views(effects.entered)
         return effects

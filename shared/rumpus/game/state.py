@@ -68,6 +68,8 @@ class Effects:
     reply: dict[str, Any] | None = None
     stores: bool = True
     """False if the step changed nothing that is stored."""
+    reseated: bool = False
+    """True if it may have changed more of the room than its game and its timers."""
     entered: str | None = None
     exited: tuple[str, ...] = ()
     refresh_all: bool = False

@@ -115,6 +115,7 @@ class Table:
         """Seat a player whom the rules move, and return its uid."""
         uid = f"bot-{secrets.token_hex(4)}"
         self._state.members[uid] = Member(uid, name, bot=True, arrived=True)
+        self._effects.reseated = True
         self.send(PlayerJoined(uid=uid, name=name))
         return uid
 
@@ -123,6 +124,7 @@ class Table:
         member = self._state.members[uid]
         if member.playing != playing:
             member.playing = playing
+            self._effects.reseated = True
             self.send(
                 PlayerJoined(uid=uid, name=member.name) if playing else PlayerLeft(uid=uid, reason="left")
             )

@@ -138,6 +138,7 @@ class Room:
         effects = step.effects
         # A new round or a new owner can change whose seat is held, and for how long.
         if (seats_changed or effects.refresh_all) and not effects.closed:
+            effects.reseated = True
             seating.review_timers(step)
         if effects.closed:
             effects.exited += tuple(self.state.connections())

@@ -9,35 +9,30 @@ from rumpus.game.state import RoomState, Watcher
 FORMAT = 1
 
 _pack = msgpack.Packer(default=to_jsonable_python).pack
+# An array of up to 15 items is one byte and then the items, so it can be packed in pieces.
+_HEADER = msgpack.Packer().pack_array_header(13)
 
 
 class NewerFormat(Exception):
     """Stored by a later release, of Rumpus or of the game. Reading it here could lose something."""
 
 
-def dump(state: RoomState, game: Game) -> bytes:
+def dump(state: RoomState, game: Game, people: bytes | None = None) -> bytes:
+    """One array. `people` is the last `dump_people`, if no step since has had `Effects.reseated`."""
+    fields = game.__pydantic_serializer__.to_python(game, by_alias=False)
+    start = _pack((FORMAT, game.spec.version, fields))
+    return b"".join((_HEADER, start[1:], people or dump_people(state), _pack(state.timers)))
+
+
+def dump_people(state: RoomState) -> bytes:
+    """The items of the array that an ordinary move leaves as they were."""
     members = [
         (member.uid, member.name, member.playing, member.bot, member.arrived, member.connections)
         for member in state.members.values()
     ]
-    packed: bytes = _pack(
-        (
-            FORMAT,
-            game.spec.version,
-            game.__pydantic_serializer__.to_python(game, by_alias=False),
-            state.gid,
-            state.owner,
-            state.round,
-            state.under_way,
-            state.locked,
-            members,
-            state.watchers,
-            state.guests,
-            state.banned,
-            state.timers,
-        )
-    )
-    return packed
+    room = state.gid, state.owner, state.round, state.under_way, state.locked
+    packed: bytes = _pack((*room, members, state.watchers, state.guests, state.banned))
+    return packed[1:]
 
 
 def load(stored: bytes, rules: type[Game]) -> tuple[RoomState, Game]:
