@@ -15,8 +15,6 @@ from rumpus_gateway.subscriber import Subscriber
 from rumpus_gateway.websocket import framed
 
 TICK_SECONDS = 0.5
-GATHER_SECONDS = 0.001
-"""The least time between two writes to Redis. What arrives meanwhile shares an entry and a commit."""
 
 
 class Links:
@@ -32,7 +30,6 @@ class Links:
         self._bill = bill
         self._links: dict[tuple[str, int], Link] = {}
         self._to_flush: set[Link] = set()
-        self._last_flush = 0.0
         self._loop = asyncio.get_running_loop()
 
     @property
@@ -83,12 +80,12 @@ class Links:
         return None
 
     def _flush_soon(self, link: Link) -> None:
+        # What arrives in one turn of the loop, or while a link is being written, shares an entry.
         if not self._to_flush:
-            self._loop.call_later(max(0, self._last_flush + GATHER_SECONDS - time.monotonic()), self._flush)
+            self._loop.call_soon(self._flush)
         self._to_flush.add(link)
 
     def _flush(self) -> None:
-        self._last_flush = time.monotonic()
         links, self._to_flush = self._to_flush, set()
         for link in links:
             link.flush()

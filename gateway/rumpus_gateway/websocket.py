@@ -30,7 +30,7 @@ _TEXT, _BINARY = WSMsgType.TEXT, WSMsgType.BINARY
 # A client's malformed frames are no news to the operator. An adapter saves picows a logger for each socket.
 _picows_log = logging.LoggerAdapter(logging.Logger("picows", logging.CRITICAL))
 
-# Frames are handled together once the loop has read every socket: a system call between two empties the caches.
+# Frames are handled together, once every socket has been read: a system call between two cools the caches.
 _arrived: list[tuple["Socket", bytes, bool]] = []
 _MOST_ARRIVALS = 256
 

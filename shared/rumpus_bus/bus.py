@@ -91,7 +91,9 @@ class Bus:
     def append(self, lane: Lane, entry: bytes, *, even_if_full: bool = False) -> asyncio.Future[Any]:
         """Add an entry to a lane's stream. The result is false if its backlog is too long."""
         script = scripts.APPEND_EVEN_IF_FULL if even_if_full else scripts.APPEND
-        return self.call(lane.stream, "EVALSHA", script, 1, lane.stream, LONGEST_BACKLOG, entry)
+        return self.call(
+            lane.stream, "EVALSHA", script, 2, lane.stream, lane.progress, LONGEST_BACKLOG, entry
+        )
 
     def open_pipe(self, node: Node, on_push: Callable[[Any], None] | None = None) -> Pipe:
         """A connection of one's own, to block or subscribe on. The caller closes it."""

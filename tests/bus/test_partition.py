@@ -99,6 +99,14 @@ def test_a_batch_can_end_inside_an_entry_and_another_owner_finish_it(lane):
     assert diary(lane) == ["a", "b", "c"]
 
 
+def test_the_place_in_a_lost_entry_is_not_taken_for_a_place_in_the_next(lane):
+    lane.write(lane.entry([["a"], ["lost"]]))
+    lane.turn(until=0)
+    lane.fail_over()
+    lane.send(["b"], ["c"], incarnation=2)
+    assert diary(lane) == ["a", "dropped", "b", "c"]
+
+
 def test_a_batch_ends_at_about_a_megabyte_for_one_gateway(lane):
     lane.send(*[["shout", 400_000]] * 5)
     lane.turn()
@@ -127,7 +135,7 @@ def test_a_letter_is_applied_once_and_forgotten_only_when_it_would_be_refused(la
         lane.turn()
         lane.fail_over()
     lane.wait(1.5)
-    assert lane.progress.keys() == {"fence", "position"}
+    assert lane.progress.keys() == {"fence", "position", "cursor_ms"}
     lane.write(letter)
     lane.turn()
     assert diary(lane) == ["hello"]
@@ -141,4 +149,4 @@ def test_a_letter_is_sent_until_its_deadline(lane):
     assert len({repr(each) for each in lane.mail}) == 1
     lane.wait(5)
     assert (len(lane.mail), diary(lane)) == (20, ["post", "hello: False"])
-    assert lane.progress.keys() == {"fence", "position"}
+    assert lane.progress.keys() == {"fence", "position", "cursor_ms"}

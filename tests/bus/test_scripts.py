@@ -63,6 +63,25 @@ async def test_the_backlog_is_bounded_and_trimmed_only_up_to_the_cursor(bus, mon
     assert [entry_id for entry_id, _ in await bus.redis.xrange(LANE.stream)] == ids[2:]
 
 
+async def test_an_entry_does_not_wait_for_the_disk(bus):
+    before = (await bus.redis.info("persistence"))["aof_current_size"]
+    assert await bus.append(LANE, b"entry")
+    assert (await bus.redis.info("persistence"))["aof_current_size"] == before
+    await load(bus, b"a")
+    assert (await bus.redis.info("persistence"))["aof_current_size"] > before
+
+
+async def test_entries_stay_ahead_of_the_cursor_when_the_clock_has_gone_back(bus):
+    tomorrow = ((await bus.redis.time())[0] + 86_400) * 1000
+    await bus.redis.hset(LANE.progress, "cursor_ms", tomorrow)
+    for entry in b"first", b"second":
+        await bus.append(LANE, entry)
+    assert await bus.redis.xrange(LANE.stream) == [
+        (f"{tomorrow + 1}-0", {"e": "first"}),
+        (f"{tomorrow + 1}-1", {"e": "second"}),
+    ]
+
+
 async def test_out_of_memory_refuses_requests_but_not_what_drains_it(bus):
     await bus.redis.config_set("maxmemory", 1)
     with pytest.raises(NotApplied) as refused:

@@ -1,6 +1,6 @@
 """One lane as its owner holds it: entries go in, and commits come out. It does no I/O."""
 
-import secrets
+import itertools
 import time
 from collections import deque
 from typing import Any
@@ -20,7 +20,7 @@ from rumpus_bus.keys import Lane
 
 CLOCK_STORED_EVERY_SECONDS = 2
 
-_START = envelopes.pack(b"0-0", 0, 0.0, {})
+_START = envelopes.pack(b"0-0", (b"", 0), 0.0, {})
 
 log = structlog.get_logger()
 
@@ -35,11 +35,14 @@ class Partition:
         self.horizon = 0.0
         """Every entry written before this time on the lane's clock has been read."""
         self._fence = progress["fence"]
+        # As unique as random ones, since this load's is random, and with no system call.
+        self._fences = map(self._fence.__add__, (b"+%d" % number for number in itertools.count()))
         stored = envelopes.unpack(progress.get("position", _START))
         self.cursor: bytes = stored[0]
         """The id of the last entry that is wholly applied."""
-        self._offset: int = stored[1]
-        """How many commands of the next one are."""
+        self._begun: bytes = stored[1][0]
+        self._offset: int = stored[1][1]
+        """The entry after it, and how many of its commands are. A restart of Redis can lose that entry."""
         self._stored_clock: float = stored[2]
         self._peers = {gateway: Peer(*fields) for gateway, fields in stored[3].items()}
         self._strangers: dict[str, int] = {}
@@ -63,10 +66,12 @@ class Partition:
         while entries:
             entry_id, packed = entries[0]
             self._advanced = True
+            if entry_id != self._begun:
+                self._begun, self._offset = entry_id, 0
             if not self._apply(entry_id, packed, until):
                 return
             entries.popleft()
-            self.cursor, self._offset = entry_id, 0
+            self.cursor = entry_id
         horizon = self.horizon
         for gateway in [
             name for name, peer in self._peers.items() if peer.heard + SILENCE_SECONDS <= horizon
@@ -174,17 +179,23 @@ class Partition:
             if not clock_is_old or self.machine.deadline() is None:
                 return None
         messages = self._messages()
-        fence, self._fence = self._fence, secrets.token_bytes(12)
+        fence, self._fence = self._fence, next(self._fences)
         peers = {
             name: (each.incarnation, each.received, each.sent, each.heard)
             for name, each in self._peers.items()
         }
-        position = envelopes.pack(self.cursor, self._offset, batch.now, peers)
+        position = envelopes.pack(self.cursor, (self._begun, self._offset), batch.now, peers)
+        cursor_ms = self.cursor.partition(b"-")[0]
+        progress: dict[str, bytes | None] = {
+            "fence": self._fence,
+            "position": position,
+            "cursor_ms": cursor_ms,
+        }
         commit = Commit(
             lane=self.lane,
             fence=fence,
             cursor=self.cursor,
-            progress={"fence": self._fence, "position": position, **outbox.changes},
+            progress=progress | outbox.changes,
             items=batch.items,
             codes=batch.codes,
             counts=self._changed_counts(),
