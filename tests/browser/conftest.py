@@ -4,6 +4,7 @@ import json
 import shutil
 
 import pytest
+import pytest_asyncio
 from playwright.async_api import async_playwright, expect
 
 from tests.browser.visitor import HOME_NETWORK_HOST, Visitor
@@ -25,8 +26,9 @@ DISABLED_FEATURES = [
 expect.set_options(timeout=PATIENCE_MS)
 
 
-@pytest.fixture
+@pytest_asyncio.fixture(scope="session", loop_scope="session")
 async def browser():
+    """One for all the tests, which must therefore be marked to run on the session's event loop."""
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(
             executable_path=shutil.which("chromium"),
@@ -53,7 +55,7 @@ def console_errors():
     assert not errors
 
 
-@pytest.fixture
+@pytest_asyncio.fixture(loop_scope="session")
 async def visit(site, browser, console_errors):
     """Opens a tab. A `name` makes it a returning player's; `beside` puts it in that one's browser."""
 
@@ -77,7 +79,9 @@ async def visit(site, browser, console_errors):
             await visitor.open(path)
         return visitor
 
-    return visit
+    yield visit
+    for context in browser.contexts:
+        await context.close()
 
 
 def _storage_of(name, url):

@@ -39,6 +39,12 @@ class Minefield:
     async def click(self, cell, button="left"):
         await self.page.mouse.click(**await self.centre(cell), button=button)
 
+    async def press_together(self, cell, buttons):
+        await self.page.mouse.move(**await self.centre(cell))
+        for act in self.page.mouse.down, self.page.mouse.up:
+            for button in buttons:
+                await act(button=button)
+
     async def tap(self, cell):
         # Both events are sent at once: on a busy machine, a pause between them would be a long press.
         await self.page.touchscreen.tap(**await self.centre(cell))

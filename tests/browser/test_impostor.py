@@ -2,11 +2,15 @@
 
 import asyncio
 import re
+from contextlib import AsyncExitStack
 
 import pytest
 from playwright.async_api import expect
 
+from rumpus.client import Client
 from tests.browser.visitor import HOME_NETWORK_HOST
+
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 BIG_SCREEN = {"width": 1920, "height": 1080}
 OWN_WORDS = " Teapot ;Samovar\r\n\r\n"
@@ -157,3 +161,31 @@ async def test_five_browsers_play_three_rounds(visit, site):
     await ann.page.close()
     await expect(players["Sam"].page.get_by_text(re.compile(r"closes in (10:00|9:\d\d)"))).to_be_visible()
     await players["Sam"].check_screen("impostor-host-away")
+
+
+async def test_a_full_table_fits_the_tv_and_names_hold_through_a_round(visit, site):
+    async with AsyncExitStack() as cleanup:
+        names = ["Mia", "Sam", "Sam", *(f"Wilhelmina Montgomery {n}" for n in range(10, 32))]
+        mia, first, second, *_ = party = [
+            await cleanup.enter_async_context(Client(site.url, name=name)) for name in names
+        ]
+        gid = (await mia.request("newgame", game="impostor", properties={"impostorCount": 5}))["gid"]
+        for each in party:
+            await each.join(gid)
+        tv = await visit(path=f"/r/{gid}?tv", viewport=BIG_SCREEN)
+        await tv.in_room()
+        await mia.request("setname", name="Maya")
+        await expect(screen(tv)).to_contain_text("Maya will deal the words.")
+
+        await mia.request("newround", gid=gid, words={"secret": "W" * 40, "impostor": "M" * 40})
+        await mia.request("reveal", gid=gid)
+        await expect(screen(tv)).to_contain_text("were the impostors")
+        await tv.check_screen("impostor-full-table")
+        assert await tv.page.evaluate("document.documentElement.scrollHeight") <= BIG_SCREEN["height"]
+
+        colour = await tv.player("Sam 2").get_attribute("data-color")
+        await first.request("leave", gid=gid)
+        await expect(tv.player("Sam")).to_be_hidden()
+        await expect(tv.player("Sam 2")).to_have_attribute("data-color", colour)
+        await mia.request("newround", gid=gid)
+        await expect(tv.player("Sam")).to_have_attribute("data-uid", second.uid)

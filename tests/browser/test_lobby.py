@@ -5,6 +5,8 @@ from playwright.async_api import expect
 
 from rumpus.client import Client
 
+pytestmark = pytest.mark.asyncio(loop_scope="session")
+
 
 @pytest.fixture(scope="module")
 def site(make_module_stack):

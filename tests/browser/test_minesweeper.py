@@ -2,6 +2,7 @@ import json
 import re
 
 import pytest
+import pytest_asyncio
 from playwright.async_api import expect
 
 from rumpus.client import Client
@@ -11,11 +12,13 @@ from tests.games.minesweeper.logician import Logician
 from tests.games.minesweeper.oracle import neighbours
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.asyncio(loop_scope="session")
+
 BESTS = "rumpus.minesweeper.bests"
 BESTS_VERSION_1 = '{"version":1,"seconds":{"9x9/10/1/noguess/solo":7.25,"9x9/20/2/noguess/team":9000}}'
 
 
-@pytest.fixture
+@pytest_asyncio.fixture(loop_scope="session")
 async def onlooker(site):
     """A spectator, from whose frames a test reasons about the board."""
     seen = Seen()
@@ -132,7 +135,7 @@ async def test_three_browsers_lose_restart_and_win_together(visit, onlooker):
     await expect(ann.summary).to_be_hidden()
 
 
-async def test_moves_show_before_the_reply_and_a_click_on_a_number_chords(visit, onlooker):
+async def test_moves_show_before_the_reply_and_a_number_chords_by_any_button(visit, onlooker):
     ann = Minefield(await visit("Ann", path=None))
     held = None
 
@@ -169,21 +172,28 @@ async def test_moves_show_before_the_reply_and_a_click_on_a_number_chords(visit,
         server.send(text)
     held = None
 
-    logician, number, safe = Logician(30, 16), None, set()
-    await eventually(lambda: seen.opened, "the opening")
-    while not number:
-        if safe:
+    logician, flagged = Logician(30, 16), set()
+
+    async def chord_by(*buttons):
+        while True:
+            safe = logician.safe_cells(seen.opened)
+            near = {cell: neighbours(cell, 30, 16) for cell in seen.opened}
+            ready = [cell for cell, tip in seen.opened.items() if len(near[cell] & logician.mines) == tip]
+            if number := next((cell for cell in ready if near[cell] & safe), None):
+                break
             await ann.click(cell := min(safe))
             await eventually(lambda cell=cell: cell in seen.opened, "the cell to open")
-        safe = logician.safe_cells(seen.opened)
-        near = {cell: neighbours(cell, 30, 16) for cell in seen.opened}
-        ready = [cell for cell, tip in seen.opened.items() if len(near[cell] & logician.mines) == tip]
-        number = next((cell for cell in ready if near[cell] & safe), None)
-    await expect(ann.slot("progress")).to_have_text(f"{100 * len(seen.opened) // 381}% clear")
-    for mine in near[number] & logician.mines:
-        await ann.click(mine, "right")
-    await ann.click(number)
-    await eventually(lambda: near[number] - logician.mines <= seen.opened.keys(), "the chord")
+        await expect(ann.slot("progress")).to_have_text(f"{100 * len(seen.opened) // 381}% clear")
+        for mine in (near[number] & logician.mines) - flagged:
+            await ann.click(mine, "right")
+            flagged.add(mine)
+        await ann.press_together(number, buttons)
+        await eventually(lambda: near[number] - logician.mines <= seen.opened.keys(), f"a chord by {buttons}")
+
+    await eventually(lambda: seen.opened, "the opening")
+    await chord_by("left")
+    await chord_by("middle")
+    await chord_by("right", "left")
     await ann.visitor.check_screen("minesweeper-expert")
 
     side = await ann.side()

@@ -2,7 +2,10 @@ import asyncio
 import json
 from pathlib import Path
 
+import pytest
 from playwright.async_api import expect
+
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 STORED = json.loads(Path(__file__).with_name("storage-v1.json").read_text())
 STORE = "records => Object.entries(records).forEach(([key, value]) => localStorage.setItem(key, value))"

@@ -10,6 +10,8 @@ from playwright.async_api import expect
 from rumpus.client import Client
 from tests.support.programs import RUMPUS
 
+pytestmark = pytest.mark.asyncio(loop_scope="session")
+
 
 @pytest.fixture(scope="module")
 def site(make_module_stack):
@@ -20,6 +22,8 @@ def site(make_module_stack):
 async def test_a_game_with_no_client_is_played_through_forms(visit, site):
     ann = await visit("Ann")
     page = ann.page
+    titles = ["Tic-tac-toe", "Minesweeper", "Word impostor", "Auction"]
+    await expect(page.locator(".game-card h2")).to_have_text(titles)
     await ann.open_options("auction")
     await page.get_by_label("Lot").select_option("clock")
     await page.get_by_label("Reserve").fill("10")

@@ -1,10 +1,14 @@
 import asyncio
+import json
 
 import pytest
 from playwright.async_api import expect
 
+from rumpus.client import Client
 from tests.browser.tictactoe_page import board, cell, play, private_game
 from tests.support.waiting import eventually
+
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +33,7 @@ async def test_a_reload_or_the_back_button_keeps_the_seat(visit):
     assert await board(ann) == "O../.X./..X"
 
 
-async def test_a_socket_that_looks_open_but_is_dead_is_replaced(visit):
+async def test_a_socket_that_looks_open_but_is_dead_is_replaced(visit, site):
     sockets, dead = [], []
 
     def relay(socket):
@@ -39,19 +43,24 @@ async def test_a_socket_that_looks_open_but_is_dead_is_replaced(visit):
         socket.on_close(lambda code, reason: None)
         sockets.append(socket)
 
-    ann, bob = await visit("Ann"), await visit("Bob", path=None)
+    bob = await visit("Bob", path=None)
     await bob.page.route_web_socket("**/ws", relay)
-    await bob.open(f"/r/{await ann.new_game('tictactoe')}")
-    await expect(bob.heading("Ann's turn")).to_be_visible()
+    async with Client(site.url, name="Ann") as ann:
+        gid = (await ann.request("newgame", game="tictactoe"))["gid"]
+        await ann.join(gid)
+        await bob.open(f"/r/{gid}")
+        await expect(bob.heading("Ann's turn")).to_be_visible()
 
-    dead += sockets
-    await cell(ann, 4).click()
-    await expect(ann.heading("Bob's turn")).to_be_visible()
-    assert await board(bob) == ".../.../..."
-    await bob.page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
-    # Sooner than the idle ping could have noticed.
-    await expect(cell(bob, 4)).to_have_attribute("data-mark", "X", timeout=14_000)
-    await play(bob, ann, [0])
+        dead += sockets
+        await ann.request("move", gid=gid, cell=4)
+        await ann.next("moved", lastMove=4)
+        assert await board(bob) == ".../.../..."
+        await bob.page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+        # Sooner than the idle ping could have noticed.
+        await expect(cell(bob, 4)).to_have_attribute("data-mark", "X", timeout=14_000)
+        await cell(bob, 0).click()
+        await ann.next("moved", lastMove=0)
+        await expect(cell(bob, 0)).to_have_attribute("data-mark", "O")
     assert len(sockets) > len(dead)
 
 
@@ -82,3 +91,31 @@ async def test_the_game_goes_on_after_the_worker_and_the_gateway_are_killed(visi
     await expect(bob.heading("Ann wins")).to_be_visible()
     assert await board(bob) == "XXX/OO./..."
     console_errors[:] = [error for error in console_errors if "WebSocket connection to" not in error]
+
+
+async def test_login_and_join_are_tried_again_while_the_server_is_unavailable(visit, site):
+    refusing = {"login", "join"}
+
+    def relay(socket):
+        server = socket.connect_to_server()
+
+        def forward(text):
+            request = json.loads(text)
+            if (kind := request["type"]) in refusing:
+                refusal = {"result": False, "error": "unavailable", "message": f"No {kind} yet."}
+                socket.send(json.dumps(request | {"data": refusal}))
+            else:
+                server.send(text)
+
+        socket.on_message(forward)
+
+    ann = await visit("Ann", path=None)
+    await ann.page.route_web_socket("**/ws", relay)
+    async with Client(site.url) as host:
+        gid = (await host.request("newgame", game="tictactoe"))["gid"]
+        await ann.open(f"/r/{gid}")
+        for kind in "login", "join":
+            await expect(ann.page.locator("#outage")).to_have_text(f"No {kind} yet.")
+            refusing.remove(kind)
+        assert await ann.in_room() == gid
+        await expect(ann.page.locator("#outage")).to_be_empty()

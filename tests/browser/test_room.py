@@ -1,8 +1,11 @@
+import pytest
 from playwright.async_api import expect
 
 from rumpus.client import Client
 from tests.browser.tictactoe_page import cell, private_game
 from tests.browser.visitor import HOME_NETWORK_HOST
+
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 MARKUP = "<img src=x><b>hi</b>"
 

@@ -1,8 +1,11 @@
 import re
 
+import pytest
 from playwright.async_api import expect
 
 from tests.browser.tictactoe_page import board, cell, play, private_game
+
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 COUNT_NOTES = """() => {
   window.notes = 0;

@@ -8,6 +8,7 @@ import time
 from contextlib import AsyncExitStack, closing
 
 import pytest
+import pytest_asyncio
 from playwright.async_api import expect
 
 from rumpus.client import Client, Refused
@@ -31,7 +32,7 @@ def site(with_example, tmp_path_factory):
         yield start_up(processes, "--game", nim, env=environment(rate_limit=0) | with_example)
 
 
-@pytest.fixture
+@pytest_asyncio.fixture(loop_scope="session")
 async def connect(site):
     async with AsyncExitStack() as cleanup:
         yield lambda name, **options: cleanup.enter_async_context(Client(site.url, name=name, **options))
@@ -42,6 +43,7 @@ def test_its_own_tests_pass(example_copy, with_example):
     subprocess.run(command, cwd=example_copy, env=environment() | with_example, check=True)
 
 
+@pytest.mark.asyncio(loop_scope="session")
 async def test_search_fills_a_table_and_settles_for_fewer_after_a_wait(connect):
     async def play(seeker):
         asked = time.monotonic()
@@ -57,6 +59,7 @@ async def test_search_fills_a_table_and_settles_for_fewer_after_a_wait(connect):
     assert all(waited > SETTLE_SECONDS - 1 for size, waited in tables if size == 2)
 
 
+@pytest.mark.asyncio(loop_scope="session")
 async def test_the_creator_starts_a_partly_full_table(connect):
     ann, bob, late = [await connect(name) for name in ("Ann", "Bob", "Late")]
     gid = (await ann.request("newgame", game="liarsdice"))["gid"]
@@ -117,6 +120,7 @@ def check_secrecy(frames, own_dice):
             assert [*lists_of_numbers(frame)] == ([own_dice] if own_dice and frame in bidding else [])
 
 
+@pytest.mark.asyncio(loop_scope="session")
 async def test_it_is_played_in_browsers_through_a_killed_worker_and_keeps_its_secrets(site, visit, connect):
     ann = Player(await visit("Ann", path=None))
     bob = Player(await visit("Bob", path=None, phone=True, theme="dark"))
@@ -182,6 +186,7 @@ async def test_it_is_played_in_browsers_through_a_killed_worker_and_keeps_its_se
     await ann.sees("3 dice on the table")
 
 
+@pytest.mark.asyncio(loop_scope="session")
 async def test_a_single_file_is_played_on_the_default_page(site, visit, connect):
     ann = await visit("Ann")
     gid = await ann.new_game("nim")

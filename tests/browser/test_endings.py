@@ -1,0 +1,69 @@
+"""What a player is shown when time runs out, or the room ends around them."""
+
+import asyncio
+import json
+
+import pytest
+from playwright.async_api import expect
+
+from rumpus.client import Client
+from tests.support.programs import RUMPUS
+
+pytestmark = pytest.mark.asyncio(loop_scope="session")
+
+
+@pytest.fixture(scope="module")
+def site(make_module_stack):
+    brief = {"grace_seconds": 1, "move_seconds": 1, "master_timeout_seconds": 1}
+    return make_module_stack(workers=["tictactoe", "impostor"], **brief)
+
+
+async def other_device(visitor):
+    await expect(visitor.page.locator("#me")).to_be_visible()
+    identity = json.loads(await visitor.page.evaluate("localStorage['rumpus.identity']"))
+    return Client(visitor.url, token=identity["token"])
+
+
+async def test_a_search_a_move_and_a_held_seat_each_come_to_an_end(visit, site):
+    ann = await visit("Ann", phone=True)
+    async with Client(site.url, name="Bob") as bob, await other_device(ann) as laptop:
+        await laptop.request("search", game="tictactoe")
+        await ann.search("tictactoe")
+        await expect(ann.button("Play as a second player")).to_be_visible()
+        await laptop.request("cancelsearch")
+        await expect(ann.button("Cancel")).to_be_hidden()
+
+        await ann.search("tictactoe")
+        await bob.request("search", game="tictactoe")
+        await bob.join((await bob.next("matched"))["gid"])
+        await expect(ann.page.locator(".verdict")).to_contain_text("ran out of time.")
+        await ann.button("Invite").click()
+        await expect(ann.dialog.locator(".qr")).to_be_visible()
+        await expect(ann.dialog.get_by_text("Room code")).to_be_hidden()
+        await ann.button("Close").click()
+    await expect(ann.heading("Your opponent has left")).to_be_visible()
+
+
+async def test_each_way_that_a_room_ends_is_explained(visit, site):
+    async with Client(site.url, name="Mia") as mia:
+        gid = (await mia.request("newgame", game="impostor"))["gid"]
+        await mia.join(gid)
+        ann = await visit("Ann", f"/r/{gid}", phone=True)
+        await ann.in_room()
+        async with await other_device(ann) as laptop:
+            await laptop.join(gid)
+            await laptop.request("leave", gid=gid)
+        await expect(ann.heading("You have left the room")).to_be_visible()
+        await ann.check_screen("left")
+
+        await ann.page.reload()
+        await ann.in_room()
+    await expect(ann.page.get_by_text("Its host was away for too long.")).to_be_visible()
+    await ann.check_screen("master-left")
+
+    await ann.page.get_by_role("link", name="Back to the games").click()
+    gid = await ann.new_game("tictactoe")
+    close = await asyncio.create_subprocess_exec(RUMPUS, "close", gid, env=site.environment())
+    assert await close.wait() == 0
+    await expect(ann.page.get_by_text("It was closed by whoever runs this server.")).to_be_visible()
+    await ann.check_screen("closed")
