@@ -1,6 +1,7 @@
 """Fixtures that start real processes. Under pytest-xdist each worker has its own."""
 
 import os
+import signal
 from contextlib import ExitStack, closing
 
 import pytest
@@ -11,6 +12,9 @@ from tests.support.redis_kinds import REDIS_KINDS
 from tests.support.stack import Stack
 
 LOG_LINES = 40
+
+# A shell's background job ignores SIGINT, and so would every process that a test then sends Ctrl-C to.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_addoption(parser):
