@@ -90,7 +90,9 @@ async def test_the_game_goes_on_after_the_worker_and_the_gateway_are_killed(visi
     await play_once_served(ann, 2)
     await expect(bob.heading("Ann wins")).to_be_visible()
     assert await board(bob) == "XXX/OO./..."
-    console_errors[:] = [error for error in console_errors if "WebSocket connection to" not in error]
+    # With no gateway the browser reports its sockets, and any file that it happens to ask for just then.
+    unreachable = ("WebSocket connection to", "Failed to load resource: net::ERR_")
+    console_errors[:] = [error for error in console_errors if not error.startswith(unreachable)]
 
 
 async def test_login_and_join_are_tried_again_while_the_server_is_unavailable(visit, site):
