@@ -57,11 +57,8 @@ class Router:
             self._gateway.links.go_offline(session, by_server)
 
     def _to_room(self, session: Session, request: Incoming) -> None:
-        gid = request.data.get("gid")
-        if session.room is None or (
-            gid != session.gid and read_code(handlers.typed_gid(request)) != session.gid
-        ):
-            handlers.typed_gid(request)
+        gid = handlers.typed_gid(request)
+        if session.room is None or (gid != session.gid and read_code(gid) != session.gid):
             raise Refused("forbidden", "You have not joined this room.")
         if request.kind == Chat.type:
             text = Chat.from_wire(request.json()).text
