@@ -32,6 +32,11 @@ class Lane:
         """A hash of the service's state. For a game, its rooms by code."""
         return self._key("items")
 
+    @cached_property
+    def committed_keys(self) -> tuple[str, ...]:
+        """In the order that `lua/commit.lua` takes them."""
+        return self.stream, self.progress, self.items, codes(self.partition), counts(self.partition)
+
     def _key(self, name: str) -> str:
         return f"rumpus:{{{self.partition}}}:{self.service}:{name}"
 

@@ -7,7 +7,7 @@ import pytest
 from rumpus_bus import bus as bus_module
 from rumpus_bus import keys, scripts
 from rumpus_bus.bus import connect
-from rumpus_bus.engine.commit import Commit
+from rumpus_bus.engine.commit import Commit, store
 from rumpus_bus.errors import NotApplied
 from rumpus_bus.keys import Lane
 from rumpus_bus.settings import Settings
@@ -22,13 +22,14 @@ async def bus(make_stack):
         yield connected
 
 
-def load(bus, fence):
-    return bus.call(LANE.stream, "EVALSHA", scripts.LOAD, 1, LANE.progress, fence)
+def load(bus, fence, lane=LANE):
+    return bus.call(lane.stream, "EVALSHA", scripts.LOAD, 1, lane.progress, fence)
 
 
-def commit(bus, fence, next_fence, items, cursor=b"0-0", messages=()):
+async def commit(bus, fence, next_fence, items, cursor=b"0-0", messages=()):
     made = Commit(LANE, fence, cursor, {"fence": next_fence}, items, {}, {}, list(messages), [])
-    return bus.call(LANE.stream, *made.command())
+    [stored] = await store(bus, [made])
+    return stored
 
 
 async def test_a_commit_needs_the_latest_fence_and_can_land_only_once(bus):
@@ -44,6 +45,17 @@ async def test_a_commit_needs_the_latest_fence_and_can_land_only_once(bus):
     assert await bus.redis.hgetall(LANE.items) == {"room": "fresh"}
     assert (await heard.get())[2] == b"fresh"
     listener.close()
+
+
+async def test_lanes_that_commit_together_succeed_or_fail_alone(bus):
+    lanes = first, fenced_out, damaged, last = [Lane("test", partition) for partition in range(4)]
+    for lane in lanes:
+        await load(bus, b"another's" if lane is fenced_out else b"ours", lane)
+    await bus.redis.set(damaged.items, "not a hash")
+    commits = [Commit(lane, b"ours", b"0-0", {}, {"room": lane.stream}, {}, {}, [], []) for lane in lanes]
+    assert await store(bus, commits) == [1, 0, 0, 1]
+    stored = [await bus.redis.hget(lane.items, "room") for lane in (first, fenced_out, last)]
+    assert stored == [first.stream, None, last.stream]
 
 
 async def test_a_commit_takes_more_rooms_than_lua_can_unpack(bus):

@@ -6,11 +6,11 @@ import hashlib
 import sys
 
 from rumpus_bus import scripts
-from rumpus_bus.bus import Bus
-from rumpus_bus.engine.commit import Commit
+from rumpus_bus.engine import consumer
+from rumpus_bus.engine.commit import store
 from rumpus_ops.cli import main
 
-FENCE = b"redis.call('HGET', KEYS[2], 'fence') ~= ARGV[1]"
+FENCE = b"call('HGET', KEYS[stream + 1], 'fence') ~= fence"
 STORING_DELAY_SECONDS = 0.2
 
 
@@ -21,21 +21,14 @@ def no_fence():
 
 
 def publish_before_storing():
-    command, call = Commit.command, Bus.call
-
-    async def publish_then_store(bus, key, commit):
-        for channel, message in zip(commit.messages[::2], commit.messages[1::2], strict=True):
-            await call(bus, key, "SPUBLISH", channel, message)
+    async def publish_then_store(bus, commits):
+        for commit in commits:
+            for channel, message in zip(commit.messages[::2], commit.messages[1::2], strict=True):
+                await bus.call(channel, "SPUBLISH", channel, message)
         await asyncio.sleep(STORING_DELAY_SECONDS)
-        return await call(bus, key, *command(dataclasses.replace(commit, messages=[])))
+        return await store(bus, [dataclasses.replace(commit, messages=[]) for commit in commits])
 
-    def divert(bus, key, *arguments):
-        if isinstance(arguments[0], Commit):
-            return asyncio.create_task(publish_then_store(bus, key, *arguments))
-        return call(bus, key, *arguments)
-
-    Commit.command = lambda commit: (commit,)
-    Bus.call = divert
+    consumer.store = publish_then_store
 
 
 if __name__ == "__main__":

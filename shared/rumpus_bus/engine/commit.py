@@ -1,11 +1,13 @@
 """One batch, ready for `lua/commit.lua`."""
 
-from collections.abc import Mapping
+import asyncio
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from rumpus_bus import keys, scripts
+from rumpus_bus import scripts
+from rumpus_bus.bus import Bus
 from rumpus_bus.keys import Lane
-from rumpus_bus.pipe import Argument, RedisCommand
+from rumpus_bus.pipe import Argument
 
 Changes = Mapping[str, str | bytes | None]
 """Fields of a hash to set, or with None to delete."""
@@ -25,12 +27,9 @@ class Commit:
     mail: list[tuple[Lane, bytes]]
     """Entries for other lanes, to send once this has succeeded."""
 
-    def command(self) -> RedisCommand:
-        lane = self.lane
-        hashes = lane.progress, lane.items, keys.codes(lane.partition), keys.counts(lane.partition)
+    def arguments(self) -> list[Argument]:
         milliseconds, _, sequence = self.cursor.partition(b"-")
-        first_kept = b"%b-%d" % (milliseconds, int(sequence) + 1)
-        command: list[Argument] = ["EVALSHA", scripts.COMMIT, 5, lane.stream, *hashes, self.fence, first_kept]
+        arguments: list[Argument] = [self.fence, b"%b-%d" % (milliseconds, int(sequence) + 1)]
         for changes in (self.progress, self.items, self.codes, self.counts):
             to_set: list[Argument] = []
             to_delete: list[Argument] = []
@@ -39,5 +38,16 @@ class Commit:
                     to_delete.append(field)
                 else:
                     to_set += field, value
-            command += len(to_set), *to_set, len(to_delete), *to_delete
-        return (*command, len(self.messages), *self.messages)
+            arguments += len(to_set), *to_set, len(to_delete), *to_delete
+        return [*arguments, len(self.messages), *self.messages]
+
+
+def store(bus: Bus, commits: Sequence[Commit]) -> asyncio.Future[list[int]]:
+    """Whether each went through, or a `BusError`. In a cluster they must be of one partition."""
+    names: list[str] = []
+    arguments: list[Argument] = []
+    for commit in commits:
+        names += commit.lane.committed_keys
+        own = commit.arguments()
+        arguments += len(own), *own
+    return bus.call(names[0], "EVALSHA", scripts.COMMIT, len(names), *names, *arguments)

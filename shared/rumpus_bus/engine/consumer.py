@@ -5,13 +5,13 @@ import math
 import secrets
 import time
 from collections.abc import Callable, Collection
-from contextlib import suppress
 from typing import Any
 
 import structlog
 
 from rumpus_bus import scripts
 from rumpus_bus.bus import Bus
+from rumpus_bus.engine.commit import Commit, store
 from rumpus_bus.engine.machine import MachineFactory
 from rumpus_bus.engine.partition import Partition
 from rumpus_bus.errors import BusError
@@ -156,16 +156,22 @@ class Consumer:
         partitions = list(self.partitions.values())
         self._turns += 1
         first = self._turns % max(1, len(partitions))
-        sent = []
+        commits = []
         for partition in partitions[first:] + partitions[:first]:
             partition.work(until)
             if commit := partition.take_commit():
-                sent.append((commit, self._bus.call(commit.lane.stream, *commit.command())))
+                commits.append(commit)
         ENGINE.busy_seconds += time.perf_counter() - started
-        for commit, outcome in sent:
-            stored = False
-            with suppress(BusError):
-                stored = await outcome
+        if commits:
+            await self._commit(commits)
+            ENGINE.batches.add(time.perf_counter() - started)
+
+    async def _commit(self, commits: list[Commit]) -> None:
+        try:
+            outcomes = await store(self._bus, commits)
+        except BusError:
+            outcomes = [0] * len(commits)
+        for commit, stored in zip(commits, outcomes, strict=True):
             if stored:
                 for lane, entry in commit.mail:
                     # Whoever misses it asks again.
@@ -176,8 +182,6 @@ class Consumer:
                 log.debug("a commit did not go through", lane=commit.lane.stream)
                 ENGINE.failed_commits += 1
                 self._on_loss()
-        if sent:
-            ENGINE.batches.add(time.perf_counter() - started)
 
 
 def _fields(reply: list[bytes]) -> dict[str, bytes]:

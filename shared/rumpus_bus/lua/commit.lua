@@ -1,37 +1,50 @@
 #!lua flags=allow-oom
--- Stores a batch, advances past it and publishes it: all of that, or, for an owner whose fence has been
--- replaced, none. It may run out of memory, because committing is what drains the stream.
+-- For each lane, stores a batch, advances past it and publishes it: all of that, or, for an owner whose fence
+-- has been replaced, none. It may run out of memory, because committing is what drains the stream.
+-- The lanes share a script so that they share an fsync.
 --
--- KEYS: the stream, then four hashes: progress, items, codes, counts.
--- ARGV: the fence, the first entry to keep, then runs that each start with their length:
---       for each hash its fields and values to set, and its fields to delete; last, channels and messages.
---       Among the fields set in progress are the cursor and the next fence.
+-- KEYS, for each lane: the stream, then four hashes: progress, items, codes, counts.
+-- ARGV, for each lane: how many arguments follow, the fence, the first entry to keep, then runs that each start
+--       with their length: for each hash its fields and values to set, and its fields to delete; last, channels
+--       and messages. Among the fields set in progress are the cursor and the next fence.
+-- Returns 1 or 0 for each lane.
 
-if redis.call('HGET', KEYS[2], 'fence') ~= ARGV[1] then
-  return 0
-end
+local KEYS, ARGV, call = KEYS, ARGV, redis.call
 
-local position = 3
-
--- Calls the command on the next run, `most` values at a time: unpack fails near 8,000.
-local function apply(most, command, key)
-  local first = position + 1
-  local last = position + tonumber(ARGV[position])
-  for from = first, last, most do
+-- Calls the command on the run at this position, `most` values at a time: unpack fails near 8,000.
+local function apply(position, most, command, key)
+  local last = position + ARGV[position]
+  for from = position + 1, last, most do
     local to = math.min(from + most - 1, last)
     if key then
-      redis.call(command, key, unpack(ARGV, from, to))
+      call(command, key, unpack(ARGV, from, to))
     else
-      redis.call(command, unpack(ARGV, from, to))
+      call(command, unpack(ARGV, from, to))
     end
   end
-  position = last + 1
+  return last + 1
 end
 
-for hash = 2, 5 do
-  apply(1000, 'HSET', KEYS[hash])
-  apply(1000, 'HDEL', KEYS[hash])
+local function commit(stream, position)
+  local fence, first_kept = ARGV[position], ARGV[position + 1]
+  if call('HGET', KEYS[stream + 1], 'fence') ~= fence then
+    return false
+  end
+  position = position + 2
+  for hash = stream + 1, stream + 4 do
+    position = apply(position, 1000, 'HSET', KEYS[hash])
+    position = apply(position, 1000, 'HDEL', KEYS[hash])
+  end
+  call('XTRIM', KEYS[stream], 'MINID', first_kept)
+  apply(position, 2, 'SPUBLISH')
+  return true
 end
-redis.call('XTRIM', KEYS[1], 'MINID', ARGV[2])
-apply(2, 'SPUBLISH')
-return 1
+
+local outcomes, position = {}, 1
+for stream = 1, #KEYS, 5 do
+  -- A lane with a damaged key must not stop the others.
+  local ran, stored = pcall(commit, stream, position + 1)
+  table.insert(outcomes, ran and stored and 1 or 0)
+  position = position + ARGV[position] + 1
+end
+return outcomes
