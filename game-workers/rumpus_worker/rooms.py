@@ -63,24 +63,30 @@ class Rooms(Machine):
         return {"rooms": len(self._rooms), "playing": self._playing, "players": self._players}
 
     def handle(self, command: Command) -> None:
-        now = self._batch.now
+        batch = self._batch
         match command:
             case ["ask", connection, uid, name, gid, kind, request_id, data]:
                 try:
-                    effects = self._request(connection, uid, name, gid, kind, data)
+                    if kind == "newgame":
+                        effects = self._create(gid, data, creator=(uid, name))
+                    elif held := self._rooms.get(gid):
+                        effects = held.room.request(batch.now, connection, uid, name, kind, data)
+                        self._store(gid, held, effects)
+                    else:
+                        raise Refused("not_found", "There is no such room. It may have closed.")
                 except Exception as error:
-                    self._batch.answer(connection, self._refusal(gid, kind, request_id, error))
+                    batch.answer(connection, self._refusal(gid, kind, request_id, error))
                     return
-                self._batch.answer(connection, frames.reply(kind, request_id, effects.reply))
+                batch.answer(connection, frames.reply(kind, request_id, effects.reply))
                 self._announce(gid, effects)
                 if effects.deferred_seconds:
-                    self._batch.charge(connection, effects.deferred_seconds)
+                    batch.charge(connection, effects.deferred_seconds)
             case ["gone", connection, gid, by_server]:
                 self._disconnect(gid, [connection], by_server)
             case ["turned_away", gid, uid]:
                 self._interrupt(gid, uid)
             case ["renamed", gid, uid, name]:
-                self._attempt(gid, lambda room: room.rename(now, uid, name))
+                self._attempt(gid, lambda room: room.rename(batch.now, uid, name))
 
     def receive(self, body: Command) -> bool:
         match body:
@@ -124,16 +130,6 @@ class Rooms(Machine):
                 self._insist(gid, lambda room: room.tick(self._batch.now), gone=())
                 if self._batch.full or time.perf_counter() > until:
                     return
-
-    def _request(self, connection: str, uid: str, name: str, gid: str, kind: str, data: bytes) -> Effects:
-        if kind == "newgame":
-            return self._create(gid, data, creator=(uid, name))
-        held = self._rooms.get(gid)
-        if held is None:
-            raise Refused("not_found", "There is no such room. It may have closed.")
-        effects = held.room.request(self._batch.now, connection, uid, name, kind, data)
-        self._store(gid, held, effects)
-        return effects
 
     def _refusal(self, gid: str, kind: str, request_id: int | None, error: Exception) -> Json:
         self._restore(gid)

@@ -1,6 +1,6 @@
 """The requests that the gateway answers itself, or must look into before passing on.
 
-A handler ends in one of three ways: it calls `_answer`, it calls `forward`, or it raises `Refused`.
+A handler ends in one of three ways: it calls `_answer`, it calls `Link.ask`, or it raises `Refused`.
 """
 
 from collections.abc import Awaitable, Callable
@@ -19,7 +19,7 @@ from rumpus_gateway.decoding import Incoming
 from rumpus_gateway.gateway import Gateway
 from rumpus_gateway.identity import DEVICE_LINK_SECONDS, Player, friendly_name
 from rumpus_gateway.invitations import invitation
-from rumpus_gateway.link import OUT_OF_MEMORY, Link
+from rumpus_gateway.link import OUT_OF_MEMORY
 from rumpus_gateway.links import absence_of
 from rumpus_gateway.session import Session
 
@@ -28,12 +28,6 @@ Handler = Callable[[Gateway, Session, Incoming], Awaitable[None]]
 _QR_CODE_COST = 3
 _RETURNING_PLAYER = 0.2
 _HALF_A_ROOM = 0.5
-
-
-def forward(session: Session, request: Incoming, link: Link, place: str, data: bytes) -> None:
-    if not session.closed:
-        command = envelopes.ask(session.id, session.uid, session.name, place, request.kind, request.id, data)
-        link.ask(session, place, command, len(data))
 
 
 def typed_gid(request: Incoming) -> str:
@@ -111,7 +105,7 @@ async def search(gateway: Gateway, session: Session, request: Incoming) -> None:
     _check_room_can_be_made(gateway, spec.name)
     gateway.addresses.spend(session.address, "rooms", _HALF_A_ROOM)
     await _refresh_name(gateway, session)
-    forward(session, request, gateway.links.to(keys.SEEKS_LANE), session.uid, to_json({"game": spec.name}))
+    gateway.links.to(keys.SEEKS_LANE).ask(session, request, session.uid, to_json({"game": spec.name}))
 
 
 async def challenge(gateway: Gateway, session: Session, request: Incoming) -> None:
@@ -119,11 +113,11 @@ async def challenge(gateway: Gateway, session: Session, request: Incoming) -> No
     _check_room_can_be_made(gateway, keys.SEEKS)
     gateway.addresses.spend(session.address, "rooms", _HALF_A_ROOM)
     await _refresh_name(gateway, session)
-    forward(session, request, gateway.links.to(keys.SEEKS_LANE), session.uid, request.json())
+    gateway.links.to(keys.SEEKS_LANE).ask(session, request, session.uid, request.json())
 
 
 async def cancel_search(gateway: Gateway, session: Session, request: Incoming) -> None:
-    forward(session, request, gateway.links.to(keys.SEEKS_LANE), session.uid, b"{}")
+    gateway.links.to(keys.SEEKS_LANE).ask(session, request, session.uid, b"{}")
 
 
 async def new_game(gateway: Gateway, session: Session, request: Incoming) -> None:
@@ -135,7 +129,7 @@ async def new_game(gateway: Gateway, session: Session, request: Incoming) -> Non
     while await _game_of(gateway, gid):
         gid = new_code()
     gateway.addresses.remember_code(session.address, gid)
-    forward(session, request, gateway.links.to(gateway.bus.lane(game, gid)), gid, to_json(asked.properties))
+    gateway.links.to(gateway.bus.lane(game, gid)).ask(session, request, gid, to_json(asked.properties))
 
 
 async def join(gateway: Gateway, session: Session, request: Incoming) -> None:
@@ -150,7 +144,7 @@ async def join(gateway: Gateway, session: Session, request: Incoming) -> None:
         raise Refused("unavailable", absence_of(game))
     gateway.addresses.spend(session.address, "work", 0)
     await _refresh_name(gateway, session)
-    forward(session, request, gateway.links.to(gateway.bus.lane(game, gid)), gid, request.json())
+    gateway.links.to(gateway.bus.lane(game, gid)).ask(session, request, gid, request.json())
 
 
 async def invite(gateway: Gateway, session: Session, request: Incoming) -> None:

@@ -18,6 +18,7 @@ from rumpus_bus.envelopes import Command, Update
 from rumpus_bus.errors import NotApplied
 from rumpus_bus.keys import Lane
 from rumpus_gateway import meters
+from rumpus_gateway.decoding import Incoming
 from rumpus_gateway.session import SERVICE_RESTART, Session
 
 HEART_SECONDS = 1.5
@@ -67,10 +68,14 @@ class Link:
         """Whether Redis has all that there is to say."""
         return not self._pending and not self._writing
 
-    def ask(self, session: Session, place: str, command: Command, size: int) -> None:
+    def ask(self, session: Session, request: Incoming, place: str, data: bytes) -> None:
+        """Hand on a request, whose answer will come in an update."""
+        if session.closed:
+            return
+        command = envelopes.ask(session.id, session.uid, session.name, place, request.kind, request.id, data)
         self.waiting[session.id] = session
         session.asked = self, place
-        self._pending.append((command, session, size + _COMMAND_OVERHEAD))
+        self._pending.append((command, session, len(data) + _COMMAND_OVERHEAD))
         self._flush_soon(self)
 
     def tell(self, command: Command) -> None:

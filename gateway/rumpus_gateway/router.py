@@ -11,8 +11,10 @@ from rumpus_bus.errors import BusError, NotApplied
 from rumpus_gateway import handlers, meters
 from rumpus_gateway.decoding import Incoming
 from rumpus_gateway.gateway import Gateway
-from rumpus_gateway.link import OUT_OF_MEMORY, UNREACHABLE
+from rumpus_gateway.link import OUT_OF_MEMORY, UNREACHABLE, Link
 from rumpus_gateway.session import SERVICE_RESTART, Session
+
+_CHAT = Chat.type
 
 
 class Router:
@@ -32,8 +34,12 @@ class Router:
             raise request.problem
         kind = request.kind
         if kind in self._for_rooms:
-            _check_identity(session, request)
-            self._to_room(session, request)
+            room, data = session.room, request.data
+            if room is None or data.get("gid") != session.gid or "uid" in data:
+                room = _addressed_room(session, request)
+            if kind == _CHAT:
+                self._check_chat(session, request)
+            room.ask(session, request, session.gid, request.json())
         elif kind == "ping":
             if session.uid:
                 _check_identity(session, request)
@@ -56,16 +62,11 @@ class Router:
         if session.uid:
             self._gateway.links.go_offline(session, by_server)
 
-    def _to_room(self, session: Session, request: Incoming) -> None:
-        gid = handlers.typed_gid(request)
-        if session.room is None or (gid != session.gid and read_code(gid) != session.gid):
-            raise Refused("forbidden", "You have not joined this room.")
-        if request.kind == Chat.type:
-            text = Chat.from_wire(request.json()).text
-            if session.allowance:
-                session.allowance.take_slowly(Chat.type)
-            self._gateway.blocked_words.check(text, "message")
-        handlers.forward(session, request, session.room, session.gid, request.json())
+    def _check_chat(self, session: Session, request: Incoming) -> None:
+        text = Chat.from_wire(request.json()).text
+        if session.allowance:
+            session.allowance.take_slowly(_CHAT)
+        self._gateway.blocked_words.check(text, "message")
 
     async def _handle(self, handler: handlers.Handler, session: Session, request: Incoming) -> None:
         try:
@@ -79,6 +80,14 @@ class Router:
             session.socket.close(SERVICE_RESTART)
         except Exception:
             session.fail()
+
+
+def _addressed_room(session: Session, request: Incoming) -> Link:
+    _check_identity(session, request)
+    gid = read_code(handlers.typed_gid(request))
+    if session.room is None or gid != session.gid:
+        raise Refused("forbidden", "You have not joined this room.")
+    return session.room
 
 
 def _check_identity(session: Session, request: Incoming) -> None:

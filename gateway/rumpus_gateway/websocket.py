@@ -55,6 +55,18 @@ def _header(length: int, binary: bool) -> bytes:
 
 
 class Socket(WSListener):
+    __slots__ = (
+        "_fragments",
+        "_fragments_binary",
+        "_make_receiver",
+        "_missed_pings",
+        "_open",
+        "_receiver",
+        "_tcp",
+        "_timer",
+        "_transport",
+    )
+
     _timer: asyncio.TimerHandle
     _receiver: Receiver
 

@@ -1,5 +1,6 @@
 """Messages as they travel: `{type, data, id}`. Each is made once, as JSON, and MessagePack from that."""
 
+from functools import cache
 from typing import Any
 
 import msgpack
@@ -17,10 +18,18 @@ _pack = msgpack.Packer(default=float).pack
 
 
 def reply(kind: str, request_id: int | None, fields: dict[str, Any] | None = None) -> Json:
-    data = {"result": True, **fields} if fields else {"result": True}
-    if request_id is None:
-        return to_json({"type": kind, "data": data})
-    return to_json({"type": kind, "data": data, "id": request_id})
+    opening = _opening(kind, fields) if fields else _bare_opening(kind)
+    return opening + b"}" if request_id is None else b'%b,"id":%d}' % (opening, request_id)
+
+
+def _opening(kind: str, fields: dict[str, Any]) -> bytes:
+    return to_json({"type": kind, "data": {"result": True, **fields}})[:-1]
+
+
+@cache
+def _bare_opening(kind: str) -> bytes:
+    """Only a request that exists can succeed, so a client cannot fill the cache."""
+    return _opening(kind, {})
 
 
 def refusal(kind: str, request_id: int | None, refused: Refused) -> Json:
@@ -28,12 +37,12 @@ def refusal(kind: str, request_id: int | None, refused: Refused) -> Json:
 
 
 def push(message: Push, gid: str | None = None) -> Json:
-    model = type(message)
-    data = model.__pydantic_serializer__.to_json(message)
-    if gid:
-        # A code needs no escaping.
-        data = b'{"gid":"%b"%b%b' % (gid.encode(), b"," if len(data) > 2 else b"", data[1:])
-    return b'{"type":%b,"data":%b}' % (model._type_as_json, data)
+    data = message.__pydantic_serializer__.to_json(message)
+    if not gid:
+        return b'{"type":%b,"data":%b}' % (message._type_as_json, data)
+    # A code needs no escaping.
+    layout = b'{"type":%b,"data":{"gid":"%b",%b}' if len(data) > 2 else b'{"type":%b,"data":{"gid":"%b"%b}'
+    return layout % (message._type_as_json, gid.encode(), data[1:])
 
 
 def as_binary(frame: Json) -> bytes:

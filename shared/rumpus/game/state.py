@@ -62,9 +62,11 @@ class RoomState:
         return everyone
 
 
+@dataclass(slots=True)
 class Effects:
     """What one step asks for. None of it reaches a player before the room is stored."""
 
+    frames: list[tuple[Json, Sequence[str]]] = field(default_factory=list)
     reply: dict[str, Any] | None = None
     stores: bool = True
     """False if the step changed nothing that is stored."""
@@ -77,6 +79,3 @@ class Effects:
     rejoin_all: bool = False
     closed: bool = False
     deferred_seconds: float = 0
-
-    def __init__(self) -> None:
-        self.frames: list[tuple[Json, Sequence[str]]] = []

@@ -7,8 +7,10 @@ from rumpus.room import seating, views
 from rumpus.room.step import Step
 
 
-def check_allowed(step: Step, request: Request, seated: bool) -> None:
+def check_allowed(step: Step, connection: str, request: Request, seated: bool) -> None:
     """Raise what must be said before any `illegal`."""
+    if not seated and not isinstance(request, Join) and connection not in step.state.watchers:
+        raise Refused("forbidden", "You have not joined this room.")
     if not seated and not isinstance(request, Join | Leave | Chat):
         raise Refused("forbidden", "Spectators can only watch and chat.")
     if request.round is not None and request.round != step.state.round:

@@ -7,7 +7,7 @@ from typing import Self
 from rumpus.game import Created, Game, Interrupted, Member, Properties, Refused, RoomSettings
 from rumpus.game.state import Effects, RoomState, Watcher
 from rumpus.messages.pushes import Renamed
-from rumpus.messages.requests import ROOM_REQUESTS, Chat, Join, Signal
+from rumpus.messages.requests import ROOM_REQUESTS, Chat, Signal
 from rumpus.room import requests, seating, views
 from rumpus.room.step import Step
 
@@ -58,28 +58,28 @@ class Room:
 
     def request(self, now: float, connection: str, uid: str, name: str, kind: str, data: bytes) -> Effects:
         """Apply a request whose data is JSON, or raise `Refused`."""
-        own_model = self.game.spec.request_models.get(kind)
+        game, state = self.game, self.state
+        member = state.members.get(uid)
+        seated = member is not None and connection in member.connections
+        spec = game.spec
+        own_model = spec.request_models.get(kind)
         model = own_model or _ROOM_REQUESTS.get(kind)
         if model is None:
-            raise Refused("invalid", f"{self.game.spec.title} has no such request.")
+            raise Refused("invalid", f"{spec.title} has no such request.")
         request = model.from_wire(data)
-        member = self.state.members.get(uid)
-        seated = member is not None and connection in member.connections
-        if not seated and model is not Join and connection not in self.state.watchers:
-            raise Refused("forbidden", "You have not joined this room.")
-        step = self.step(now)
+        step = Step(state, game, now, self._random, self._settings)
         if not seated or request.round is not None:
-            requests.check_allowed(step, request, seated)
+            requests.check_allowed(step, connection, request, seated)
         if model is Chat or model is Signal:
             requests.answer(step, connection, uid, name, request)
             step.effects.stores = False
             return step.effects
-        before = self._shown(step)
+        before = self._shown(step) if spec.auto_state else None
         if own_model:
-            self.game.act(step.table, uid, request)
+            game.act(step.table, uid, request)
         else:
             requests.answer(step, connection, uid, name, request)
-        return self._finish(step, before, seats_changed=own_model is None)
+        return self._finish(step, before, own_model is None)
 
     def disconnect(self, now: float, connections: Sequence[str], by_server: bool) -> Effects:
         step = self.step(now)

@@ -1,14 +1,23 @@
 """A room as it is stored."""
 
+from functools import cache
+from typing import Any
+
 import msgpack
 from pydantic_core import to_jsonable_python
 
 from rumpus.game import Game, Member
 from rumpus.game.state import RoomState, Watcher
+from rumpus.room.plain import is_plain
 
 FORMAT = 1
 
-_pack = msgpack.Packer(default=to_jsonable_python).pack
+
+def _packable(value: Any) -> Any:
+    return value.__dict__ if hasattr(value, "__pydantic_fields_set__") else to_jsonable_python(value)
+
+
+_pack = msgpack.Packer(default=_packable).pack
 # An array of up to 15 items is one byte and then the items, so it can be packed in pieces.
 _HEADER = msgpack.Packer().pack_array_header(13)
 
@@ -19,9 +28,14 @@ class NewerFormat(Exception):
 
 def dump(state: RoomState, game: Game, people: bytes | None = None) -> bytes:
     """One array. `people` is the last `dump_people`, if no step since has had `Effects.reseated`."""
-    fields = game.__pydantic_serializer__.to_python(game, by_alias=False)
-    start = _pack((FORMAT, game.spec.version, fields))
-    return b"".join((_HEADER, start[1:], people or dump_people(state), _pack(state.timers)))
+    opening, plain = _layout(type(game))
+    fields = game.__dict__ if plain else game.__pydantic_serializer__.to_python(game, by_alias=False)
+    return b"".join((opening, _pack(fields), people or dump_people(state), _pack(state.timers)))
+
+
+@cache
+def _layout(rules: type[Game]) -> tuple[bytes, bool]:
+    return _HEADER + _pack(FORMAT) + _pack(rules.spec.version), is_plain(rules)
 
 
 def dump_people(state: RoomState) -> bytes:

@@ -9,7 +9,7 @@ from pydantic_core import to_json
 
 from rumpus import frames
 from rumpus.frames import Json
-from rumpus.game import View
+from rumpus.game import Request, View
 from rumpus.messages.replies import Joined
 from rumpus.room.step import Step
 
@@ -17,8 +17,6 @@ Viewer = str | None
 States = dict[Viewer, Json]
 
 _STATE = b'{"type":"state","data":%b,"actions":%b,"watching":%b,%b}'
-
-_camel = lru_cache(maxsize=1024)(to_camel)
 
 
 def audience(step: Step) -> dict[Viewer, list[str]]:
@@ -48,33 +46,45 @@ def states(step: Step, viewers: Iterable[Viewer]) -> States:
         "matched": state.owner is None,
     }
     ending = to_json(for_all)[1:]
-    can_begin = step.can_begin()
+    game, table, can_begin = step.game, step.table, step.can_begin()
     found: States = {}
     last: View | None = None
     opening = b""
     for viewer in viewers:
-        view = step.game.view(step.table, viewer)
+        view = game.view(table, viewer)
         if last is None or view.screen != last.screen or view.fields != last.fields:
-            fields = {_camel(name): value for name, value in view.fields.items()}
-            fields["screen"] = view.screen
+            fields = dict(zip(_camel(*view.fields), view.fields.values()), screen=view.screen)  # noqa: B905
             last, opening = view, to_json(fields, inf_nan_mode="null")[:-1]
-        offered = [action.type for action in view.actions] if viewer else []
-        actions = to_json(offered + _room_actions(step, viewer, can_begin))
+        if viewer is None:
+            actions = _actions((), table.settings.chat, False, None)
+        else:
+            beginning = _way_to_begin(step, viewer) if can_begin else None
+            actions = _actions(tuple(view.actions), table.settings.chat, viewer == state.owner, beginning)
         found[viewer] = _STATE % (opening, actions, b"false" if viewer else b"true", ending)
     return found
 
 
-def _room_actions(step: Step, viewer: Viewer, can_begin: bool) -> list[str]:
-    actions = ["leave", "chat"] if step.table.settings.chat else ["leave"]
-    if viewer is None:
-        return actions
-    if viewer == step.state.owner:
-        actions += ["kick", "lock"]
-    if can_begin and step.state.round == 0 and step.may_start(viewer):
-        actions.append("start")
-    if can_begin and step.state.round > 0 and "restart" not in step.game.spec.request_models:
-        actions.append("restart")
-    return actions
+@lru_cache(maxsize=1024)
+def _camel(*names: str) -> list[str]:
+    return [to_camel(name) for name in names]
+
+
+@lru_cache(maxsize=1024)
+def _actions(offered: tuple[type[Request], ...], chat: bool, owner: bool, beginning: str | None) -> Json:
+    actions = [*(request.type for request in offered), "leave"]
+    if chat:
+        actions.append("chat")
+    if owner:
+        actions += "kick", "lock"
+    if beginning:
+        actions.append(beginning)
+    return to_json(actions)
+
+
+def _way_to_begin(step: Step, viewer: str) -> str | None:
+    if step.state.round == 0:
+        return "start" if step.may_start(viewer) else None
+    return None if "restart" in step.game.spec.request_models else "restart"
 
 
 def joined(step: Step, elsewhere: bool) -> dict[str, Any]:

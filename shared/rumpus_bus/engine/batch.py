@@ -19,6 +19,7 @@ _DEAREST_REQUEST = 80
 """Less than a burst, so that one big opening does not lock its player out."""
 
 _RECENT_SECONDS = 0.25
+_ROUTE_LENGTH = GATEWAY_ID_LENGTH + 1
 
 
 class Batch:
@@ -49,9 +50,9 @@ class Batch:
         """Address a frame once to each gateway and encoding."""
         if not connections:
             return
-        route = connections[0][: GATEWAY_ID_LENGTH + 1]
+        route = connections[0][:_ROUTE_LENGTH]
         for connection in connections:
-            if not connection.startswith(route):
+            if connection[:_ROUTE_LENGTH] != route:
                 self._send_by_several_routes(frame, connections)
                 return
         self._address(frames.as_binary(frame) if route[-1] == BINARY else frame, route, connections)
@@ -59,7 +60,7 @@ class Batch:
     def _send_by_several_routes(self, frame: Json, connections: Sequence[str]) -> None:
         by_route: dict[str, list[str]] = {}
         for connection in connections:
-            by_route.setdefault(connection[: GATEWAY_ID_LENGTH + 1], []).append(connection)
+            by_route.setdefault(connection[:_ROUTE_LENGTH], []).append(connection)
         packed = frames.as_binary(frame) if any(route[-1] == BINARY for route in by_route) else b""
         for route, group in by_route.items():
             self._address(packed if route[-1] == BINARY else frame, route, group)
@@ -68,8 +69,9 @@ class Batch:
         """A route is a gateway's id and an encoding's letter."""
         parcel = self.parcels[route[:-1]]
         parcel.deliveries.append((payload, route[-1] == BINARY, (*connections,)))
-        parcel.size += len(payload) + 16 * len(connections)
-        self.bytes_sent += len(payload) * len(connections)
+        size, count = len(payload), len(connections)
+        parcel.size += size + 16 * count
+        self.bytes_sent += size * count
         if parcel.size > LARGEST_PARCEL:
             self.full = True
 
