@@ -12,12 +12,12 @@ from benchmarks.load.crowd import Crowd
 from benchmarks.report import comparison
 from benchmarks.results import Results, this_machine
 from benchmarks.servers import SERVERS
+from benchmarks.turns import side_by_side, take_turns
 from benchmarks.usage import by_part, cost_of
 
 GAMES = 500
 RATE = 1000
 SEATED_SOCKETS = 4000
-WARM_UP_SECONDS = 3  # Node's compiler needs about this long
 
 # State sync flat out would measure its patch timer, and python-socketio may not reach the fixed rate.
 ROWS = {
@@ -27,17 +27,18 @@ ROWS = {
 }
 
 
-async def measure_play(name: str, rows: list[str], seconds: float, results: Results) -> None:
-    server = SERVERS[name]
-    with server.running() as (port, tree):
-        async with Crowd(server.dialect, port) as crowd:
-            await crowd.grow_to(GAMES)
-            await crowd.warm_up(WARM_UP_SECONDS)
-            if "latency" in rows:
-                await crowd.stagger()
-                results.add(f"latency/{name}", await cost_of(crowd.play_at(RATE, seconds), tree))
-            if "cpu" in rows:
-                results.add(f"cpu/{name}", await cost_of(crowd.play_flat_out(seconds), tree))
+async def measure_cpu(names: list[str], seconds: int, results: Results) -> None:
+    async with side_by_side({name: (SERVERS[name], GAMES) for name in names}) as contestants:
+        for name, figures in (await take_turns(contestants, seconds, Crowd.play_flat_out)).items():
+            results.add(f"cpu/{name}", figures)
+
+
+async def measure_latency(name: str, seconds: int, results: Results) -> None:
+    """Alone, since another server's timers would delay it."""
+    async with side_by_side({name: (SERVERS[name], GAMES)}) as contestants:
+        crowd, tree = contestants[name]
+        await crowd.stagger()
+        results.add(f"latency/{name}", await cost_of(crowd.play_at(RATE, seconds), tree))
 
 
 async def measure_memory(name: str, results: Results) -> None:
@@ -55,22 +56,23 @@ async def measure_memory(name: str, results: Results) -> None:
             )
 
 
-async def compare(names: list[str], rows: list[str], runs: int, seconds: float, results: Results) -> None:
+async def compare(names: list[str], rows: list[str], runs: int, seconds: int, results: Results) -> None:
     for repeat in range(runs):
         print(f"Run {repeat + 1} of {runs}", file=sys.stderr)
         first = repeat % len(names)  # so that nobody always goes first
-        for name in names[first:] + names[:first]:
-            own_rows = [row for row in rows if name in ROWS[row]]
-            if set(own_rows) - {"memory"}:
-                await measure_play(name, own_rows, seconds, results)
-            if "memory" in own_rows:
-                await measure_memory(name, results)
+        order = names[first:] + names[:first]
+        chosen = {row: [name for name in order if row in rows and name in ROWS[row]] for row in ROWS}
+        await measure_cpu(chosen["cpu"], seconds, results)
+        for name in chosen["latency"]:
+            await measure_latency(name, seconds, results)
+        for name in chosen["memory"]:
+            await measure_memory(name, results)
 
 
 def main() -> None:
     parser = parser_for(__doc__, list(ROWS), runs=5)
     parser.add_argument("--servers", nargs="+", choices=SERVERS, default=list(SERVERS))
-    parser.add_argument("--seconds", type=count, default=3, help="of play in each measurement (default 3)")
+    parser.add_argument("--seconds", type=count, default=5, help="of play in each measurement (default 5)")
     options = parser.parse_args()
     results = Results(this_machine())
     run(compare(options.servers, options.rows, options.runs, options.seconds, results))

@@ -8,6 +8,7 @@ import resource
 import sys
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
+from functools import wraps
 
 from benchmarks.command import finish, parser_for, run
 from benchmarks.load.crowd import Crowd, LoadFailed
@@ -17,30 +18,44 @@ from benchmarks.report import growth_tables
 from benchmarks.report.growth_tables import CLICK_RATE, GAME_COUNTS, HELD_SOCKETS, RATE
 from benchmarks.results import Results, this_machine
 from benchmarks.servers import SERVERS
+from benchmarks.turns import side_by_side, take_turns
 from benchmarks.usage import ProcessTree, by_part, cost_of, cost_of_waiting
 from rumpus.client import Client
 from rumpus_ops.bench.load import Load
 from rumpus_ops.bench.plan import Plan
 
-SECONDS = 2.5
+TURNS = 5
 QUIET_SECONDS = 20  # two whole rounds of pings
 SEEKERS = 400
 
+Row = Callable[[Results], Awaitable[None]]
 
+
+def on_a_fresh_server(row: Callable[[int, ProcessTree, Results], Awaitable[None]]) -> Row:
+    @wraps(row)
+    async def measure(results: Results) -> None:
+        with SERVERS["rumpus"].running() as (port, server):
+            await row(port, server, results)
+
+    return measure
+
+
+@on_a_fresh_server
 async def idle(port: int, server: ProcessTree, results: Results) -> None:
     await asyncio.sleep(2)
     results.add("idle", await cost_of_waiting(QUIET_SECONDS, server))
 
 
-async def games(port: int, server: ProcessTree, results: Results) -> None:
-    async with Crowd(RumpusSeat, port) as crowd:
-        for count in GAME_COUNTS:
-            await crowd.grow_to(count)
-            await crowd.stagger()
-            results.add(f"paced/{count}", await cost_of(crowd.play_at(RATE, SECONDS), server))
-            results.add(f"flat/{count}", await cost_of(crowd.play_flat_out(SECONDS), server))
+async def games(results: Results) -> None:
+    async with side_by_side({str(count): (SERVERS["rumpus"], count) for count in GAME_COUNTS}) as stacks:
+        paced = await take_turns(stacks, TURNS, lambda crowd, seconds: crowd.play_at(RATE, seconds))
+        flat = await take_turns(stacks, TURNS, Crowd.play_flat_out)
+    for count in stacks:
+        results.add(f"paced/{count}", paced[count])
+        results.add(f"flat/{count}", flat[count])
 
 
+@on_a_fresh_server
 async def sockets(port: int, server: ProcessTree, results: Results) -> None:
     async with Crowd(RumpusSeat, port) as crowd:
         before = server.resident_bytes()
@@ -54,6 +69,7 @@ async def sockets(port: int, server: ProcessTree, results: Results) -> None:
         )
 
 
+@on_a_fresh_server
 async def clicks(port: int, server: ProcessTree, results: Results) -> None:
     async def click() -> list[float]:
         await load.play()
@@ -67,6 +83,7 @@ async def clicks(port: int, server: ProcessTree, results: Results) -> None:
         results.add("clicks", await cost_of(click(), server))
 
 
+@on_a_fresh_server
 async def matches(port: int, server: ProcessTree, results: Results) -> None:
     async with AsyncExitStack() as connected:
         url = f"http://127.0.0.1:{port}"
@@ -74,8 +91,7 @@ async def matches(port: int, server: ProcessTree, results: Results) -> None:
         results.add("matches", await cost_of(match_flat_out(clients, 3), server))
 
 
-ROWS: dict[str, Callable[[int, ProcessTree, Results], Awaitable[None]]]
-ROWS = {row.__name__: row for row in (idle, games, sockets, clicks, matches)}
+ROWS: dict[str, Row] = {row.__name__: row for row in (idle, games, sockets, clicks, matches)}
 ONCE = ("idle", "sockets")  # each is already a long average
 
 
@@ -83,8 +99,7 @@ async def measure(rows: list[str], runs: int, results: Results) -> None:
     for repeat in range(runs):
         for row in rows:
             if not (repeat and row in ONCE):
-                with SERVERS["rumpus"].running() as (port, server):
-                    await ROWS[row](port, server, results)
+                await ROWS[row](results)
 
 
 def main() -> None:

@@ -49,21 +49,42 @@ def _parts_named(process: psutil.Process) -> Iterator[str]:
     return (PARTS[word] for word in (process.name(), *process.cmdline()) if word in PARTS)
 
 
+class Meter:
+    """Adds up what one server spends over several spells of load."""
+
+    def __init__(self, server: ProcessTree) -> None:
+        self._server = server
+        self._cpu_seconds: Amounts = defaultdict(float)
+        self._seconds = self._driver_seconds = 0.0
+        self._latencies: list[float] = []
+
+    async def add(self, play: Awaitable[list[float]]) -> None:
+        """Await a load that returns one latency an action."""
+        before = self._server.cpu_seconds()
+        started, own_cpu = time.perf_counter(), time.process_time()
+        self._latencies += await play
+        self._seconds += time.perf_counter() - started
+        self._driver_seconds += time.process_time() - own_cpu
+        for part, seconds in self._server.cpu_seconds().items():
+            self._cpu_seconds[part] += seconds - before[part]
+
+    def figures(self) -> dict[str, float]:
+        """`cpu_us` is an action's."""
+        actions = len(self._latencies)
+        percentiles = quantiles(self._latencies, n=100, method="inclusive")
+        return {
+            "per_second": actions / self._seconds,
+            "median_ms": percentiles[49] * 1e3,
+            "p99_ms": percentiles[98] * 1e3,
+            "driver_us": self._driver_seconds / actions * 1e6,
+            **by_part("cpu_us", defaultdict(float), self._cpu_seconds, 1e6 / actions),
+        }
+
+
 async def cost_of(play: Awaitable[list[float]], server: ProcessTree) -> dict[str, float]:
-    """Await a load that returns one latency an action, and give its figures. `cpu_us` is an action's."""
-    before = server.cpu_seconds()
-    started, own_cpu = time.perf_counter(), time.process_time()
-    latencies = await play
-    seconds, own_cpu = time.perf_counter() - started, time.process_time() - own_cpu
-    after = server.cpu_seconds()
-    percentiles = quantiles(latencies, n=100, method="inclusive")
-    return {
-        "per_second": len(latencies) / seconds,
-        "median_ms": percentiles[49] * 1e3,
-        "p99_ms": percentiles[98] * 1e3,
-        "driver_us": own_cpu / len(latencies) * 1e6,
-        **by_part("cpu_us", before, after, 1e6 / len(latencies)),
-    }
+    meter = Meter(server)
+    await meter.add(play)
+    return meter.figures()
 
 
 async def cost_of_waiting(seconds: float, server: ProcessTree) -> dict[str, float]:
