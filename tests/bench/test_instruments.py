@@ -2,6 +2,8 @@
 
 import subprocess
 import sys
+from collections import defaultdict
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -9,6 +11,7 @@ import pytest
 from benchmarks.load.crowd import Crowd, LoadFailed
 from benchmarks.load.match import Match, Seat, Tally
 from benchmarks.load.rumpus_seat import RumpusSeat
+from benchmarks.turns import take_turns
 from benchmarks.usage import ProcessTree
 
 
@@ -66,3 +69,20 @@ def test_cpu_is_summed_over_living_and_ended_descendants():
         root.communicate(b"\n")
     assert spent.keys() == {"server", "gateway"}
     assert min(spent.values()) >= 0.18  # two clock ticks' rounding
+
+
+async def test_servers_take_turns_and_each_is_charged_for_its_own_only():
+    order, spent = [], {"lean": 0.0, "dear": 0.0}
+
+    def meter_of(name):
+        return SimpleNamespace(cpu_seconds=lambda: defaultdict(float, server=spent[name]))
+
+    async def play(name, seconds):
+        order.append(name)
+        for each in spent:
+            spent[each] += {"lean": 0.001, "dear": 0.004}[name] if each == name else 1
+        return [0.01, 0.03]
+
+    figures = await take_turns({name: (name, meter_of(name)) for name in spent}, 3, play)
+    assert order == ["lean", "dear"] * 3
+    assert [round(each["cpu_us"]) for each in figures.values()] == [500, 2000]

@@ -1,0 +1,83 @@
+"""Plain games are stored by a shortcut, which must give the bytes that pydantic's serializer would."""
+
+from enum import Enum
+from functools import cached_property
+from typing import Annotated, Literal
+
+import msgpack
+import pytest
+from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, RootModel, model_serializer
+from pydantic_core import to_jsonable_python
+
+from rumpus.game import Game, Model, Seats, Spec
+from rumpus.game.state import RoomState
+from rumpus.room import snapshot
+from rumpus.room.plain import is_plain
+from rumpus_games.tictactoe import TicTacToe
+
+
+class Card(Model):
+    face_value: int = 7
+    suit: Literal["hearts", "spades"] | None = None
+
+
+class Colour(Enum):
+    RED = "red"
+
+
+class Cached(BaseModel):
+    size: int = 2
+
+    @cached_property
+    def area(self):
+        return self.size**2
+
+    def model_post_init(self, _):
+        assert self.area == 4
+
+
+class Secretive(BaseModel):
+    hint: str = Field(default="left out", exclude=True)
+
+
+class Open(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
+
+class Terse(BaseModel):
+    size: int = 2
+
+    @model_serializer
+    def as_number(self):
+        return self.size
+
+
+@pytest.mark.parametrize(
+    ("annotation", "value", "plain"),
+    [
+        (list[Card], [Card(), Card(suit="spades")], True),
+        (dict[int, tuple[bytes, float]], {1: (b"\xff", 0.5)}, True),
+        (Card | None, None, True),
+        (set[int], {3}, False),
+        (Colour, Colour.RED, False),
+        (list[Annotated[int, PlainSerializer(hex)]], [255], False),
+        (dict[str, Cached], {"a": Cached()}, False),
+        (tuple[int, Secretive], (1, Secretive()), False),
+        (Open, Open(more=1), False),
+        (Terse, Terse(), False),
+        (RootModel[int], RootModel[int](4), False),
+    ],
+)
+def test_a_field_is_stored_as_pydantic_would(annotation, value, plain):
+    class Sample(Game):
+        spec = Spec(name="sample", title="Sample", seats=Seats(1, 1))
+        field: annotation = value
+
+    game = Sample()
+    stored = snapshot.dump(RoomState("ABC234", None), game)
+    assert msgpack.packb(game.model_dump(by_alias=False), default=to_jsonable_python) in stored
+    assert is_plain(Sample) == plain
+
+
+def test_the_benchmarked_game_takes_the_shortcut():
+    assert is_plain(TicTacToe)
