@@ -1,9 +1,10 @@
-"""What Redis says of the services: who holds the leases, and the counts."""
+"""What Redis says of the services: who holds the leases, the counts, and the rooms."""
 
 from contextlib import suppress
 
 from redis.exceptions import RedisClusterException, RedisError
 
+from rumpus.room import snapshot
 from rumpus_bus import envelopes, keys
 
 PARTITIONS = 16
@@ -26,3 +27,9 @@ def count(stack, figure):
     with stack.redis.client() as redis:
         stored = [each for partition in range(PARTITIONS) for each in redis.hvals(keys.counts(partition))]
     return sum(envelopes.unpack(figures)[0].get(figure, 0) for figures in stored)
+
+
+def stored_room(stack, rules, gid):
+    lane = keys.Lane(rules.spec.name, keys.partition_of(gid, PARTITIONS))
+    with stack.redis.client() as redis:
+        return snapshot.load(redis.hget(lane.items, gid), rules)[0]

@@ -4,8 +4,9 @@ import asyncio
 import signal
 
 from rumpus.client import Client
+from rumpus_games.tictactoe import TicTacToe
 from rumpus_ops.up.network import gateway_health
-from tests.faults.replicas import count
+from tests.faults.replicas import count, stored_room
 from tests.faults.scenes import close_codes, play, play_during
 from tests.support.tables import Draws
 from tests.support.waiting import eventually
@@ -44,7 +45,8 @@ async def test_the_counts_come_right_after_one_is_killed_and_one_frozen(make_sta
     await play([returning], 2)
     await eventually(lambda: count(stack, "users") == 2, "only those who came back to be counted")
 
-    # Its rooms have dropped these two, so they must not carry on as if they had missed nothing.
+    # Once their room has dropped these two, they must not carry on as if they had missed nothing.
+    await eventually(lambda: not stored_room(stack, TicTacToe, asleep.gid).connections(), "it to drop them")
     frozen.thaw()
     await eventually(lambda: close_codes([asleep]) == {1012}, "the woken gateway to close their sockets")
     await asyncio.gather(returning.step(), asleep.step())
