@@ -75,9 +75,11 @@ async def test_the_backlog_is_bounded_and_trimmed_only_up_to_the_cursor(bus, mon
     assert [entry_id for entry_id, _ in await bus.redis.xrange(LANE.stream)] == ids[2:]
 
 
-async def test_an_entry_does_not_wait_for_the_disk(bus):
+async def test_neither_an_entry_nor_a_lease_waits_for_the_disk(bus):
     before = (await bus.redis.info("persistence"))["aof_current_size"]
     assert await bus.append(LANE, b"entry")
+    key = keys.leases("test")
+    assert await bus.call(key, "EVALSHA", scripts.LEASE, 1, key, "replica", 1, 60_000) == [1, 0]
     assert (await bus.redis.info("persistence"))["aof_current_size"] == before
     await load(bus, b"a")
     assert (await bus.redis.info("persistence"))["aof_current_size"] > before

@@ -11,6 +11,9 @@ local me, partitions, lease = ARGV[1], tonumber(ARGV[2]), tonumber(ARGV[3])
 local time = redis.call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
 
+-- Leases mostly lapse while Redis restarts, and nothing is lost when they do: they need not wait for the disk.
+redis.set_repl(redis.REPL_REPLICA)
+
 if lease > 0 then
   redis.call('HSET', KEYS[1], 'replica:' .. me, now + lease)
   redis.call('PEXPIRE', KEYS[1], lease)
