@@ -11,6 +11,7 @@ from rumpus import frames
 from rumpus.frames import Json
 from rumpus.game import Game, Refused, RoomSettings
 from rumpus.game.state import Effects
+from rumpus.messages.refusals import internal_failure
 from rumpus.room import Room, snapshot
 from rumpus.room.snapshot import NewerFormat
 from rumpus_bus.counts import Figures
@@ -135,7 +136,7 @@ class Rooms(Machine):
         self._restore(gid)
         if not isinstance(error, Refused):
             self._report_failure(gid)
-            error = Refused("internal", "Something went wrong on the server. Nothing has changed.")
+            error = internal_failure()
         return frames.refusal(kind, request_id, error)
 
     def _create(

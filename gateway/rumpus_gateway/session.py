@@ -11,7 +11,7 @@ import structlog
 
 from rumpus import frames
 from rumpus.frames import Json
-from rumpus.messages import Refused
+from rumpus.messages.refusals import Refused, internal_failure
 from rumpus_gateway import meters
 from rumpus_gateway.allowance import Allowance
 from rumpus_gateway.decoding import Incoming, decode
@@ -151,7 +151,7 @@ class Session:
     def fail(self) -> None:
         """Answer for the exception being handled."""
         log.exception("a request failed")
-        self.refuse(Refused("internal", "Something went wrong on the server. Nothing has changed."))
+        self.refuse(internal_failure())
 
     def _answer_if_ping(self, payload: bytes, binary: bool) -> bool:
         if len(payload) > 200 or b"ping" not in payload:

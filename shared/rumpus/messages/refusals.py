@@ -37,3 +37,7 @@ class Refused(Exception):
             return cls("invalid", str(first["ctx"]["error"]))
         field = ".".join(str(part) for part in first["loc"])[:80] or "data"
         return cls("invalid", f"{field}: {first['msg']}.")
+
+
+def internal_failure() -> Refused:
+    return Refused("internal", "Something went wrong on the server. Nothing has changed.")
