@@ -53,7 +53,7 @@ def states(step: Step, viewers: Iterable[Viewer]) -> States:
     for viewer in viewers:
         view = game.view(table, viewer)
         if last is None or view.screen != last.screen or view.fields != last.fields:
-            fields = dict(zip(_camel(*view.fields), view.fields.values()), screen=view.screen)  # noqa: B905
+            fields = dict(zip(_camel(*view.fields), view.fields.values(), strict=True), screen=view.screen)
             last, opening = view, to_json(fields, inf_nan_mode="null")[:-1]
         if viewer is None:
             actions = _actions((), table.settings.chat, False, None)
