@@ -55,7 +55,8 @@ def peer_versions() -> dict[str, str]:
 
 
 def _once_for(lock_file: str, install: Callable[[], None]) -> None:
-    digest = hashlib.sha256((SOURCES / lock_file).read_bytes()).hexdigest()
+    # The Python peer must run on the same Python as Rumpus.
+    digest = hashlib.sha256((SOURCES / lock_file).read_bytes() + sys.version.encode()).hexdigest()
     stamp = CACHE / f"{lock_file}.installed"
     if not stamp.exists() or stamp.read_text() != digest:
         print(f"Installing the peers in {lock_file}", file=sys.stderr)
