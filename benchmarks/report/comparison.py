@@ -22,6 +22,10 @@ class Measure:
     def median(self, results: Results, server: str) -> float:
         return results.median(f"{self.row}/{server}", self.figure)
 
+    def ratio_in_each_run(self, results: Results, peer: str) -> list[float]:
+        ours, theirs = (results.values(f"{self.row}/{name}", self.figure) for name in ("rumpus", peer))
+        return [our / their for our, their in zip(ours, theirs, strict=True)]
+
 
 CPU_TARGETS = {"colyseus": (1.5, "1.5"), "boardgame": (1 / 3, "1/3"), "socketio": (1 / 15, "1/15")}
 CPU = Measure("CPU a move, flat out", "cpu", "cpu_us", "µs", CPU_TARGETS)
@@ -75,9 +79,9 @@ def _ratios(results: Results) -> str:
             ratio = measure.median(results, "rumpus") / measure.median(results, peer)
             most, in_words = measure.targets.get(peer, (None, ""))
             if most or ratio > 1:
-                rows.append(
-                    [measure.title, SERVERS[peer].title, f"{ratio:.3f}", in_words, verdict(ratio, most)]
-                )
+                each = measure.ratio_in_each_run(results, peer)
+                shown = f"{ratio:.3f} ({min(each):.3f} to {max(each):.3f})"
+                rows.append([measure.title, SERVERS[peer].title, shown, in_words, verdict(ratio, most)])
     return table(["Measure", "Peer", "Rumpus ÷ peer", "Target, at most", "Outcome"], rows)
 
 

@@ -30,9 +30,9 @@ def test_ratios_are_of_medians_and_name_misses_and_peers_wins():
     costs = {"rumpus": [60, 900, 50], "colyseus": [50] * 3, "boardgame": [150] * 3, "socketio": [1200] * 3}
     results = Results({}, {f"cpu/{name}": [{"cpu_us": c} for c in runs] for name, runs in costs.items()})
     assert [row[2:] for row in cells(comparison.sections(results)["ratios"])[2:]] == [
-        ["1.200", "1.5", "met; the peer wins"],
-        ["0.400", "1/3", "**missed** by 20.0%"],
-        ["0.050", "1/15", "met"],
+        ["1.200 (1.000 to 18.000)", "1.5", "met; the peer wins"],
+        ["0.400 (0.333 to 6.000)", "1/3", "**missed** by 20.0%"],
+        ["0.050 (0.042 to 0.750)", "1/15", "met"],
     ]
 
 
