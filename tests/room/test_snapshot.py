@@ -6,7 +6,15 @@ from typing import Annotated, Literal
 
 import msgpack
 import pytest
-from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, RootModel, model_serializer
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    RootModel,
+    computed_field,
+    model_serializer,
+)
 from pydantic_core import to_jsonable_python
 
 from rumpus.game import Game, Model, Seats, Spec
@@ -34,6 +42,12 @@ class Cached(BaseModel):
 
     def model_post_init(self, _):
         assert self.area == 4
+
+
+class Computed(BaseModel):
+    @computed_field
+    def area(self) -> int:
+        return 4
 
 
 class Secretive(BaseModel):
@@ -64,6 +78,7 @@ class Terse(BaseModel):
         (dict[str, Cached], {"a": Cached()}, False),
         (tuple[int, Secretive], (1, Secretive()), False),
         (Open, Open(more=1), False),
+        (Computed, Computed(), False),
         (Terse, Terse(), False),
         (RootModel[int], RootModel[int](4), False),
     ],
@@ -77,6 +92,15 @@ def test_a_field_is_stored_as_pydantic_would(annotation, value, plain):
     stored = snapshot.dump(RoomState("ABC234", None), game)
     assert msgpack.packb(game.model_dump(by_alias=False), default=to_jsonable_python) in stored
     assert is_plain(Sample) == plain
+
+
+def test_an_undeclared_private_attribute_is_not_stored():
+    game, state = TicTacToe(), RoomState("ABC234", None)
+    before = snapshot.dump(state, game)
+    game.properties._scratch = object()
+    assert snapshot.dump(state, game) == before
+    game._scratch = object()
+    assert snapshot.dump(state, game) == before
 
 
 def test_the_benchmarked_game_takes_the_shortcut():

@@ -1,6 +1,6 @@
-"""Telling a game whose fields can be packed as they stand, which halves the cost of storing a move."""
+"""A game's fields for storing. Most can be packed as they stand, which is cheaper than serialising them."""
 
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from pydantic import BaseModel
@@ -9,7 +9,26 @@ from pydantic import BaseModel
 _SCALARS = {"none", "bool", "int", "float", "str", "bytes", "literal"}
 _CONTAINERS = {"list", "tuple", "dict", "nullable", "default", "model", "model-fields", "model-field"}
 _PARTS = ("schema", "items_schema", "keys_schema", "values_schema")
-_CUSTOM = ("serialization", "serialization_exclude", "serialization_exclude_if", "root_model")
+_CUSTOM = (
+    "serialization",
+    "serialization_exclude",
+    "serialization_exclude_if",
+    "computed_fields",
+    "root_model",
+)
+
+
+def fields_of(instance: BaseModel) -> Any:
+    held = instance.__dict__
+    # A rule may have added an attribute with a leading underscore, which is not stored.
+    if len(held) == _size_if_plain(type(instance)):
+        return held
+    return instance.__pydantic_serializer__.to_python(instance, by_alias=False)
+
+
+@cache
+def _size_if_plain(model: type[BaseModel]) -> int | None:
+    return len(model.model_fields) if is_plain(model) else None
 
 
 def is_plain(model: type[BaseModel]) -> bool:

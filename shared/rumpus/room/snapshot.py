@@ -1,6 +1,5 @@
 """A room as it is stored."""
 
-from functools import cache
 from typing import Any
 
 import msgpack
@@ -8,13 +7,13 @@ from pydantic_core import to_jsonable_python
 
 from rumpus.game import Game, Member
 from rumpus.game.state import RoomState, Watcher
-from rumpus.room.plain import is_plain
+from rumpus.room.plain import fields_of
 
 FORMAT = 1
 
 
 def _packable(value: Any) -> Any:
-    return value.__dict__ if hasattr(value, "__pydantic_fields_set__") else to_jsonable_python(value)
+    return fields_of(value) if hasattr(value, "__pydantic_fields_set__") else to_jsonable_python(value)
 
 
 _pack = msgpack.Packer(default=_packable).pack
@@ -28,14 +27,8 @@ class NewerFormat(Exception):
 
 def dump(state: RoomState, game: Game, people: bytes | None = None) -> bytes:
     """One array. `people` is the last `dump_people`, if no step since has had `Effects.reseated`."""
-    opening, plain = _layout(type(game))
-    fields = game.__dict__ if plain else game.__pydantic_serializer__.to_python(game, by_alias=False)
-    return b"".join((opening, _pack(fields), people or dump_people(state), _pack(state.timers)))
-
-
-@cache
-def _layout(rules: type[Game]) -> tuple[bytes, bool]:
-    return _HEADER + _pack(FORMAT) + _pack(rules.spec.version), is_plain(rules)
+    start = _pack((FORMAT, game.spec.version, fields_of(game)))
+    return b"".join((_HEADER, start[1:], people or dump_people(state), _pack(state.timers)))
 
 
 def dump_people(state: RoomState) -> bytes:
