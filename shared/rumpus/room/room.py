@@ -58,28 +58,26 @@ class Room:
 
     def request(self, now: float, connection: str, uid: str, name: str, kind: str, data: bytes) -> Effects:
         """Apply a request whose data is JSON, or raise `Refused`."""
-        game, state = self.game, self.state
-        member = state.members.get(uid)
-        seated = member is not None and connection in member.connections
-        spec = game.spec
-        own_model = spec.request_models.get(kind)
+        own_model = self.game.spec.request_models.get(kind)
         model = own_model or _ROOM_REQUESTS.get(kind)
         if model is None:
-            raise Refused("invalid", f"{spec.title} has no such request.")
+            raise Refused("invalid", f"{self.game.spec.title} has no such request.")
         request = model.from_wire(data)
-        step = Step(state, game, now, self._random, self._settings)
+        member = self.state.members.get(uid)
+        seated = member is not None and connection in member.connections
+        step = self.step(now)
         if not seated or request.round is not None:
             requests.check_allowed(step, connection, request, seated)
         if model is Chat or model is Signal:
             requests.answer(step, connection, uid, name, request)
             step.effects.stores = False
             return step.effects
-        before = self._shown(step) if spec.auto_state else None
+        before = self._shown(step)
         if own_model:
-            game.act(step.table, uid, request)
+            self.game.act(step.table, uid, request)
         else:
             requests.answer(step, connection, uid, name, request)
-        return self._finish(step, before, own_model is None)
+        return self._finish(step, before, seats_changed=own_model is None)
 
     def disconnect(self, now: float, connections: Sequence[str], by_server: bool) -> Effects:
         step = self.step(now)
