@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 from playwright.async_api import expect
 
-from rumpus.client import Client, Refused
+from rumpus.client import Client
 from tests.support.programs import RUMPUS
+from tests.support.retrying import refusal_to_start
 from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
@@ -62,20 +63,11 @@ async def test_a_game_with_no_client_is_played_through_forms(visit, site):
         await bob.next("state", round=2)
 
 
-async def search_is_refused(site, game):
-    async with Client(site.url) as seeker:
-        try:
-            await seeker.request("search", game=game)
-        except Refused as refused:
-            return refused.error == "unavailable"
-        await seeker.request("cancelsearch")
-    await asyncio.sleep(0.5)
-    return False
-
-
 async def test_a_game_with_no_worker_and_a_ban_are_explained(visit, site):
     # For its first seconds, a gateway still queues requests for a worker that may be starting.
-    await eventually(lambda: search_is_refused(site, "tictactoe"), "the gateway to give up on it")
+    async with Client(site.url) as seeker:
+        error, _ = await eventually(lambda: refusal_to_start(seeker, "search", game="tictactoe"), "a refusal")
+    assert error == "unavailable"
     ann = await visit("Ann")
     await ann.open_options("tictactoe")
     await expect(ann.notice).to_contain_text("This game is not being served")

@@ -1,13 +1,15 @@
 """Workers and matchmakers come and go, and no socket notices."""
 
 import asyncio
+from functools import partial
 
 import pytest
 
-from rumpus.client import Client, Refused
+from rumpus.client import Client
 from rumpus_bus.keys import Lane
 from tests.faults.replicas import PARTITIONS, count, is_serving, lease_holders
 from tests.faults.scenes import close_codes, matched_pair, play, play_during, table_in_each_partition
+from tests.support.retrying import refusal_to_start
 from tests.support.tables import Draws, Flags
 from tests.support.waiting import eventually, wait_until
 
@@ -81,14 +83,7 @@ async def test_a_game_without_a_worker_is_refused_clearly_while_the_others_go_on
     [worker] = stack.workers["tictactoe"]
     worker.kill()
     newcomer = await cleanup.enter_async_context(Client(stack.url))
-
-    async def refusal(kind, **data):
-        try:
-            await newcomer.request(kind, **data)
-        except Refused as refused:
-            return refused.error, refused.message
-        await newcomer.request("cancelsearch")
-        return None
+    refusal = partial(refusal_to_start, newcomer)
 
     def backlog():
         with stack.redis.client() as redis:

@@ -18,3 +18,13 @@ async def persist(attempt):
             except ConnectionLost:
                 pass
             await asyncio.sleep(POLL)
+
+
+async def refusal_to_start(client, kind, **data):
+    """The error and the message, or None if the request was taken. It leaves no search behind."""
+    try:
+        await client.request(kind, **data)
+    except Refused as refused:
+        return refused.error, refused.message
+    await client.request("cancelsearch")
+    return None
