@@ -48,6 +48,8 @@ async def idle(port: int, server: ProcessTree, results: Results) -> None:
 
 async def games(results: Results) -> None:
     async with side_by_side({str(count): (SERVERS["rumpus"], count) for count in GAME_COUNTS}) as stacks:
+        for crowd, _ in stacks.values():
+            await crowd.stagger()
         paced = await take_turns(stacks, TURNS, lambda crowd, seconds: crowd.play_at(RATE, seconds))
         flat = await take_turns(stacks, TURNS, Crowd.play_flat_out)
     for count in stacks:
