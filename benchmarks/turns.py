@@ -21,9 +21,11 @@ Contestants = dict[str, tuple[Crowd, ProcessTree]]
 async def side_by_side(entries: dict[str, tuple[Server, int]]) -> AsyncIterator[Contestants]:
     """Start each server, seat its number of games, and warm it up."""
     async with AsyncExitStack() as running:
+        # Starting one can mean installing it, and players who were already seated would miss their pings.
+        started = {name: running.enter_context(server.running()) for name, (server, _) in entries.items()}
         contestants: Contestants = {}
         for name, (server, games) in entries.items():
-            port, tree = running.enter_context(server.running())
+            port, tree = started[name]
             crowd = await running.enter_async_context(Crowd(server.dialect, port))
             await crowd.grow_to(games)
             await crowd.warm_up(WARM_UP_SECONDS)
