@@ -2,61 +2,24 @@
 
 import json
 import re
-from typing import Any
 
 import msgpack
-from pydantic_core import from_json, to_json
+from pydantic_core import from_json
 
 from rumpus.messages import Refused
-
-LONGEST_TYPE = 64
+from rumpus_gateway.incoming import LONGEST_TYPE, Incoming, read_if_simple
 
 _SHORT_FRAME = 256
 # Any number beyond 64 bits has 19 digits in a row, or three in its exponent.
 _MAY_OVERFLOW = re.compile(rb"\d(?:\d{18}|[eE]\+?\d{3})")
 
 
-class Incoming:
-    """A frame. If it has a `problem`, that is its answer."""
-
-    __slots__ = ("data", "id", "kind", "problem")
-
-    def __init__(self, message: object, problem: str | None = None) -> None:
-        self.kind = "error"
-        self.id: int | None = None
-        self.data: dict[str, Any] = {}
-        self.problem: Refused | None = None
-        if type(message) is not dict:
-            self._refuse(problem or "A frame is an object with a type.")
-            return
-        kind, request_id, data = message.get("type"), message.get("id"), message.get("data", self.data)
-        if type(data) is dict:
-            self.data = data
-            if "uid" in message:
-                data.setdefault("uid", message["uid"])
-        else:
-            problem = "data: It must be an object."
-        if type(request_id) is int and -(2**63) <= request_id < 2**63:
-            self.id = request_id
-        elif request_id is not None:
-            problem = "id: It must be a 64-bit integer."
-        if type(kind) is str and 0 < len(kind) <= LONGEST_TYPE and kind.isprintable():
-            self.kind = kind
-        else:
-            problem = "type: It must be the name of a request."
-        if problem:
-            self._refuse(problem)
-
-    def json(self) -> bytes:
-        """The data, as the models read it whichever way it came."""
-        return to_json(self.data)
-
-    def _refuse(self, problem: str) -> None:
-        self.problem = Refused("invalid", problem)
-
-
 def decode(payload: bytes, binary: bool) -> Incoming:
     """Never raises. Whatever has no `problem` is plain JSON data: finite, shallow, and valid Unicode."""
+    return (not binary and read_if_simple(payload)) or decode_in_full(payload, binary)
+
+
+def decode_in_full(payload: bytes, binary: bool) -> Incoming:
     message = None
     try:
         if binary:
@@ -71,11 +34,27 @@ def decode(payload: bytes, binary: bool) -> Incoming:
             # 1e999 parses as infinity, and a longer integer could not be sent on in MessagePack.
             json.dumps(parsed, allow_nan=False)
             msgpack.packb(parsed)
-        return Incoming(parsed)
+        return _opened(parsed)
     except (ValueError, TypeError, RecursionError, OverflowError, msgpack.OutOfData):
         encoding = "MessagePack" if binary else "JSON"
         problem = f"The frame is not {encoding} of shallow values, 64-bit numbers and valid text."
-        return Incoming(message if binary else _loosely(payload), problem)
+        return _opened(message if binary else _loosely(payload), problem)
+
+
+def _opened(message: object, problem: str | None = None) -> Incoming:
+    """As much of the envelope as can be read, so that a refusal can be addressed."""
+    if type(message) is not dict:
+        return Incoming("error", None, {}, Refused("invalid", problem or "A frame is an object with a type."))
+    kind, request_id, data = message.get("type"), message.get("id"), message.get("data", {})
+    if type(data) is not dict:
+        data, problem = {}, "data: It must be an object."
+    elif "uid" in message:
+        data.setdefault("uid", message["uid"])
+    if request_id is not None and not (type(request_id) is int and -(2**63) <= request_id < 2**63):
+        request_id, problem = None, "id: It must be a 64-bit integer."
+    if not (type(kind) is str and 0 < len(kind) <= LONGEST_TYPE and kind.isprintable()):
+        kind, problem = "error", "type: It must be the name of a request."
+    return Incoming(kind, request_id, data, Refused("invalid", problem) if problem else None)
 
 
 def _check_complete(payload: bytes) -> None:

@@ -15,9 +15,9 @@ from rumpus.messages import Model, Refused, requests
 from rumpus.messages.replies import DeviceLink, LoggedIn, Named
 from rumpus_bus import envelopes, keys
 from rumpus_bus.errors import BusError
-from rumpus_gateway.decoding import Incoming
 from rumpus_gateway.gateway import Gateway
 from rumpus_gateway.identity import DEVICE_LINK_SECONDS, Player, friendly_name
+from rumpus_gateway.incoming import Incoming
 from rumpus_gateway.invitations import invitation
 from rumpus_gateway.link import OUT_OF_MEMORY
 from rumpus_gateway.links import absence_of

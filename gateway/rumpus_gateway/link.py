@@ -18,7 +18,7 @@ from rumpus_bus.envelopes import Command, Update
 from rumpus_bus.errors import NotApplied
 from rumpus_bus.keys import Lane
 from rumpus_gateway import meters
-from rumpus_gateway.decoding import Incoming
+from rumpus_gateway.incoming import Incoming
 from rumpus_gateway.session import SERVICE_RESTART, Session
 
 HEART_SECONDS = 1.5

@@ -9,8 +9,8 @@ from rumpus.messages.requests import ROOM_REQUESTS, Chat
 from rumpus_bus import envelopes
 from rumpus_bus.errors import BusError, NotApplied
 from rumpus_gateway import handlers, meters
-from rumpus_gateway.decoding import Incoming
 from rumpus_gateway.gateway import Gateway
+from rumpus_gateway.incoming import Incoming
 from rumpus_gateway.link import OUT_OF_MEMORY, UNREACHABLE, Link
 from rumpus_gateway.session import SERVICE_RESTART, Session
 

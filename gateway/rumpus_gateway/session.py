@@ -14,7 +14,8 @@ from rumpus.frames import Json
 from rumpus.messages.refusals import Refused, internal_failure
 from rumpus_gateway import meters
 from rumpus_gateway.allowance import Allowance
-from rumpus_gateway.decoding import Incoming, decode
+from rumpus_gateway.decoding import decode
+from rumpus_gateway.incoming import Incoming
 from rumpus_gateway.websocket import Socket, framed
 
 if TYPE_CHECKING:

@@ -18,7 +18,7 @@ from rumpus import frames
 from rumpus.catalog import installed_games
 from rumpus.messages import Refused
 from rumpus.messages.requests import LOBBY_REQUESTS, ROOM_REQUESTS
-from rumpus_gateway.decoding import decode
+from rumpus_gateway.decoding import decode, decode_in_full
 from rumpus_gateway.websocket import LARGEST_FRAME
 
 MOST_BYTES = 24 * 2**20
@@ -31,6 +31,7 @@ for rules in installed_games().values():
     MODELS |= rules.spec.request_models
 
 SAMPLES = [
+    {"type": "move", "id": 3, "data": {"gid": "CDFGHJ", "to": {"x": 0, "y": 2.5}}},
     {"type": "login", "id": 1, "data": {"name": "Zoë", "token": None}},
     {"type": "newgame", "data": {"game": "minesweeper", "properties": {"xCount": 9, "noGuess": True}}},
     {"type": "click", "id": 2**40, "uid": "a", "data": {"gid": "CDFGHJ", "coordinates": {"x": 1, "y": -2}}},
@@ -53,6 +54,9 @@ MESSAGEPACK_PIECES = [bytes.fromhex(piece) for piece in HEX_PIECES.split()]
 def check(payload, binary):
     """Whatever arrives, it is answerable in either encoding, and what is let through is plain JSON."""
     request = decode(payload, binary)
+    assert _contents(request) == _contents(decode_in_full(payload, binary)), (
+        "the short way read it differently"
+    )
     answer = frames.refusal(request.kind, request.id, request.problem or Refused("invalid", "No."))
     assert json.loads(answer) == msgpack.unpackb(frames.as_binary(answer))
     if not request.problem:
@@ -85,6 +89,11 @@ def mutant(random, binary):
         piece = random.choice((piece, piece, random.randbytes(1), payload[start : start + 6], b""))
         payload[start:end] = piece * random.choices((1, 2, 190, 300, 4000, 30_000), (80, 8, 4, 4, 2, 2))[0]
     return bytes(payload[:LARGEST_FRAME])
+
+
+def _contents(request):
+    # As text, which tells 1 from 1.0 and from True.
+    return repr((request.kind, request.id, request.data, request.problem))
 
 
 def _not_json(constant):

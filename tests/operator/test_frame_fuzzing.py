@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from rumpus_gateway.incoming import read_if_simple
 from tests.operator.fuzz_frames import check, check_within_caps
 from tests.support.programs import ROOT
 
@@ -36,6 +37,12 @@ def test_both_encodings_read_the_same(value):
     for frame in (as_json(json.dumps(value).encode()), as_messagepack(msgpack.packb(value))):
         request = check(*frame)
         assert (request.problem, request.data) == (None, {"value": value})
+
+
+@pytest.mark.parametrize("data", [{}, {"gid": "CDFGHJ", "cell": 4}, {"coordinates": {"x": 1, "y": 2}}])
+def test_the_frames_of_play_are_read_the_short_way(data):
+    request = read_if_simple(json.dumps({"type": "click", "id": 7, "data": data}).encode())
+    assert (request.kind, request.id, request.data, request.problem) == ("click", 7, data, None)
 
 
 FOUND = {
