@@ -16,6 +16,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import msgpack
+import msgspec
 
 from rumpus.room.snapshot import NewerFormat
 from rumpus_bus.keys import Lane
@@ -31,12 +32,11 @@ BINARY = "m"
 RESET = 0
 """In place of an update's number: the owner does not know this incarnation."""
 
-_pack = msgpack.Packer().pack
+_pack = msgspec.msgpack.Encoder().encode
 
 
 def pack(*fields: object) -> bytes:
-    packed: bytes = _pack((FORMAT, *fields))
-    return packed
+    return _pack((FORMAT, *fields))
 
 
 def unpack(packed: bytes) -> list[Any]:

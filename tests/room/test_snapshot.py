@@ -1,5 +1,6 @@
 """Plain games are stored by a shortcut, which must give the bytes that pydantic's serializer would."""
 
+from datetime import datetime, timedelta, timezone
 from enum import Enum
 from functools import cached_property
 from typing import Annotated, Literal
@@ -75,7 +76,8 @@ class Terse(BaseModel):
         (set[int], {3}, False),
         (Colour, Colour.RED, False),
         (list[Annotated[int, PlainSerializer(hex)]], [255], False),
-        (dict[str, Cached], {"a": Cached()}, False),
+        (dict[str, Cached], {"a": Cached()}, True),
+        (datetime, datetime(2026, 1, 2, tzinfo=timezone(timedelta(hours=2))), False),
         (tuple[int, Secretive], (1, Secretive()), False),
         (Open, Open(more=1), False),
         (Computed, Computed(), False),

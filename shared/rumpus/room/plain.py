@@ -1,9 +1,11 @@
 """A game's fields for storing. Most can be packed as they stand, which is cheaper than serialising them."""
 
-from functools import cache, cached_property
 from typing import Any
 
+import msgpack
+import msgspec
 from pydantic import BaseModel
+from pydantic_core import to_jsonable_python
 
 # Of pydantic's core schemas, those whose values its serializer only copies.
 _SCALARS = {"none", "bool", "int", "float", "str", "bytes", "literal"}
@@ -18,17 +20,35 @@ _CUSTOM = (
 )
 
 
-def fields_of(instance: BaseModel) -> Any:
+_sizes: dict[type, int | None] = {}
+"""How many fields each plain model has."""
+
+
+def pack_fields(instance: BaseModel) -> bytes:
+    """As MessagePack, with the bytes that packing its `model_dump` would give."""
     held = instance.__dict__
-    # A rule may have added an attribute with a leading underscore, which is not stored.
-    if len(held) == _size_if_plain(type(instance)):
+    if len(held) == _sizes.get(type(instance)):
+        return _pack_plain(held)
+    packed: bytes = _pack(_packable(instance))
+    return packed
+
+
+def _packable(value: Any) -> Any:
+    model = type(value)
+    if model not in _sizes:
+        if not isinstance(value, BaseModel):
+            return to_jsonable_python(value)
+        _sizes[model] = len(model.model_fields) if is_plain(model) else None
+    held = value.__dict__
+    # It may also hold a cached property, or an attribute with a leading underscore, which are not stored.
+    if len(held) == _sizes[model]:
         return held
-    return instance.__pydantic_serializer__.to_python(instance, by_alias=False)
+    return value.__pydantic_serializer__.to_python(value, by_alias=False)
 
 
-@cache
-def _size_if_plain(model: type[BaseModel]) -> int | None:
-    return len(model.model_fields) if is_plain(model) else None
+_pack = msgpack.Packer(default=_packable).pack
+# Three times as fast, but with its own forms for values that no plain model has, such as a datetime.
+_pack_plain = msgspec.msgpack.Encoder(enc_hook=_packable).encode
 
 
 def is_plain(model: type[BaseModel]) -> bool:
@@ -41,13 +61,7 @@ def _only_copied(schema: Any) -> bool:
         return all(map(_only_copied, schema))
     if schema["type"] not in _SCALARS | _CONTAINERS or any(map(schema.get, _CUSTOM)):
         return False
-    if schema["type"] == "model" and _holds_more_than_fields(schema["cls"]):
+    if schema["type"] == "model" and schema["cls"].model_config.get("extra") == "allow":
         return False
     parts = [schema[name] for name in _PARTS if name in schema]
     return _only_copied([*parts, *schema.get("fields", {}).values()])
-
-
-def _holds_more_than_fields(model: type[BaseModel]) -> bool:
-    members = [member for ancestor in model.__mro__ for member in vars(ancestor).values()]
-    caches = any(isinstance(member, cached_property) for member in members)
-    return caches or model.model_config.get("extra") == "allow"

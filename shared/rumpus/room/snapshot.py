@@ -1,24 +1,17 @@
 """A room as it is stored."""
 
-from typing import Any
-
 import msgpack
-from pydantic_core import to_jsonable_python
+import msgspec
 
 from rumpus.game import Game, Member
 from rumpus.game.state import RoomState, Watcher
-from rumpus.room.plain import fields_of
+from rumpus.room.plain import pack_fields
 
 FORMAT = 1
 
-
-def _packable(value: Any) -> Any:
-    return fields_of(value) if hasattr(value, "__pydantic_fields_set__") else to_jsonable_python(value)
-
-
-_pack = msgpack.Packer(default=_packable).pack
+_pack = msgspec.msgpack.Encoder().encode
 # An array of up to 15 items is one byte and then the items, so it can be packed in pieces.
-_HEADER = msgpack.Packer().pack_array_header(13)
+_OPENING = msgpack.Packer().pack_array_header(13) + _pack(FORMAT)
 
 
 class NewerFormat(Exception):
@@ -27,8 +20,8 @@ class NewerFormat(Exception):
 
 def dump(state: RoomState, game: Game, people: bytes | None = None) -> bytes:
     """One array. `people` is the last `dump_people`, if no step since has had `Effects.reseated`."""
-    start = _pack((FORMAT, game.spec.version, fields_of(game)))
-    return b"".join((_HEADER, start[1:], people or dump_people(state), _pack(state.timers)))
+    version, timers = _pack(game.spec.version), _pack(state.timers)
+    return b"".join((_OPENING, version, pack_fields(game), people or dump_people(state), timers))
 
 
 def dump_people(state: RoomState) -> bytes:
@@ -38,8 +31,7 @@ def dump_people(state: RoomState) -> bytes:
         for member in state.members.values()
     ]
     room = state.gid, state.owner, state.round, state.under_way, state.locked
-    packed: bytes = _pack((*room, members, state.watchers, state.guests, state.banned))
-    return packed[1:]
+    return _pack((*room, members, state.watchers, state.guests, state.banned))[1:]
 
 
 def load(stored: bytes, rules: type[Game]) -> tuple[RoomState, Game]:
