@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import msgspec
+
 from rumpus.frames import Json
 
 
@@ -62,11 +64,10 @@ class RoomState:
         return everyone
 
 
-@dataclass(slots=True)
-class Effects:
+class Effects(msgspec.Struct):
     """What one step asks for. None of it reaches a player before the room is stored."""
 
-    frames: list[tuple[Json, Sequence[str]]] = field(default_factory=list)
+    frames: list[tuple[Json, Sequence[str]]] = msgspec.field(default_factory=list)
     reply: dict[str, Any] | None = None
     stores: bool = True
     """False if the step changed nothing that is stored."""

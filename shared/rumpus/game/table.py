@@ -4,33 +4,24 @@ import secrets
 from collections.abc import Callable, Iterable, Mapping
 from random import Random
 
+import msgspec
+
 from rumpus import frames
 from rumpus.game.state import Effects, Member, RoomSettings, RoomState
 from rumpus.messages import Push
 from rumpus.messages.pushes import CloseReason, PlayerJoined, PlayerLeft, RoomClosed
 
 
-class Table:
+class Table(msgspec.Struct, eq=False):
     """What a rule does here goes out once the room is stored: the reply, then pushes, then `state`."""
 
-    __slots__ = ("_begin", "_effects", "_state", "now", "random", "settings")
-
-    def __init__(
-        self,
-        state: RoomState,
-        effects: Effects,
-        begin: Callable[["Table"], None],
-        now: float,
-        random: Random,
-        settings: RoomSettings,
-    ) -> None:
-        self._state = state
-        self._effects = effects
-        self._begin = begin
-        self.now = now
-        """Seconds on a clock that stops while the room is not being served. Only differences matter."""
-        self.random = random
-        self.settings = settings
+    _state: RoomState
+    _effects: Effects
+    _begin: Callable[["Table"], None]
+    now: float
+    """Seconds on a clock that stops while the room is not being served. Only differences matter."""
+    random: Random
+    settings: RoomSettings
 
     @property
     def round(self) -> int:

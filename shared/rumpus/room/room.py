@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from random import Random
 from typing import Self
 
-from rumpus.game import Created, Game, Interrupted, Member, Properties, Refused, RoomSettings
+from rumpus.game import Created, Game, Interrupted, Member, Properties, Refused, RoomSettings, Table
 from rumpus.game.state import Effects, RoomState, Watcher
 from rumpus.messages.pushes import Renamed
 from rumpus.messages.requests import ROOM_REQUESTS, Chat, Signal
@@ -17,13 +17,14 @@ _ROOM_REQUESTS = {request.type: request for request in ROOM_REQUESTS}
 class Room:
     """Each method takes the time, and returns what the step asks for. If one raises, discard the room."""
 
-    __slots__ = ("_random", "_settings", "game", "state")
+    __slots__ = ("_begin", "_random", "_settings", "_spec", "game", "state")
 
     def __init__(self, state: RoomState, game: Game, random: Random, settings: RoomSettings) -> None:
         self.state = state
         self.game = game
         self._random = random
         self._settings = settings
+        self._spec, self._begin = game.spec, game.begin
 
     @classmethod
     def create(
@@ -58,26 +59,32 @@ class Room:
 
     def request(self, now: float, connection: str, uid: str, name: str, kind: str, data: bytes) -> Effects:
         """Apply a request whose data is JSON, or raise `Refused`."""
-        own_model = self.game.spec.request_models.get(kind)
-        model = own_model or _ROOM_REQUESTS.get(kind)
+        model = self._spec.request_models.get(kind)
         if model is None:
-            raise Refused("invalid", f"{self.game.spec.title} has no such request.")
-        request = model.from_wire(data)
+            return self._request_of_any_room(now, connection, uid, name, kind, data)
+        request, step = model.from_wire(data), self.step(now)
         member = self.state.members.get(uid)
-        seated = member is not None and connection in member.connections
-        step = self.step(now)
-        if not seated or request.round is not None:
-            requests.check_allowed(step, connection, request, seated)
+        if member is None or connection not in member.connections or request.round is not None:
+            requests.check_allowed(step, connection, uid, request)
+        before = self._shown(step) if self._spec.auto_state else None
+        self.game.act(step.table, uid, request)
+        return self._finish(step, before, seats_changed=False)
+
+    def _request_of_any_room(
+        self, now: float, connection: str, uid: str, name: str, kind: str, data: bytes
+    ) -> Effects:
+        model = _ROOM_REQUESTS.get(kind)
+        if model is None:
+            raise Refused("invalid", f"{self._spec.title} has no such request.")
+        request, step = model.from_wire(data), self.step(now)
+        requests.check_allowed(step, connection, uid, request)
         if model is Chat or model is Signal:
             requests.answer(step, connection, uid, name, request)
             step.effects.stores = False
             return step.effects
         before = self._shown(step)
-        if own_model:
-            self.game.act(step.table, uid, request)
-        else:
-            requests.answer(step, connection, uid, name, request)
-        return self._finish(step, before, seats_changed=own_model is None)
+        requests.answer(step, connection, uid, name, request)
+        return self._finish(step, before)
 
     def disconnect(self, now: float, connections: Sequence[str], by_server: bool) -> Effects:
         step = self.step(now)
@@ -127,10 +134,13 @@ class Room:
         return self._finish(step, None)
 
     def step(self, now: float) -> Step:
-        return Step(self.state, self.game, now, self._random, self._settings)
+        state, game, effects = self.state, self.game, Effects()
+        return Step(
+            state, game, effects, Table(state, effects, self._begin, now, self._random, self._settings)
+        )
 
     def _shown(self, step: Step) -> views.States | None:
-        return views.states(step, views.audience(step)) if self.game.spec.auto_state else None
+        return views.states(step, views.audience(step)) if self._spec.auto_state else None
 
     def _finish(self, step: Step, before: views.States | None, seats_changed: bool = True) -> Effects:
         effects = step.effects

@@ -1,22 +1,19 @@
 """One request, disconnection or timer on its way through a room."""
 
-from random import Random
+import msgspec
 
-from rumpus.game import Event, Game, RoomSettings, Table
+from rumpus.game import Event, Game, Table
 from rumpus.game.state import Effects, RoomState
 
 
-class Step:
-    __slots__ = ("effects", "game", "state", "table", "tells_game")
+class Step(msgspec.Struct):
+    """Every move makes one, with its effects and its table. A struct is made without running any Python."""
 
-    def __init__(
-        self, state: RoomState, game: Game, now: float, random: Random, settings: RoomSettings
-    ) -> None:
-        self.state = state
-        self.game = game
-        self.effects = Effects()
-        self.table = Table(state, self.effects, game.begin, now, random, settings)
-        self.tells_game = True
+    state: RoomState
+    game: Game
+    effects: Effects
+    table: Table
+    tells_game: bool = True
 
     def tell(self, event: Event) -> None:
         if self.tells_game:
