@@ -19,6 +19,7 @@ from rumpus_bus.engine import Batch, Machine
 from rumpus_bus.envelopes import Command
 from rumpus_bus.meters import ENGINE
 from rumpus_worker.schedule import Schedule
+from rumpus_worker.unfinished import Applied, Unfinished
 
 log = structlog.get_logger()
 
@@ -46,6 +47,7 @@ class Rooms(Machine):
         self._batch = batch
         self._rooms: dict[str, _Held] = {}
         self._schedule = Schedule()
+        self._unfinished = Unfinished(self._finish)
         self._awaiting_gateway: set[str] = set()
         self._playing = self._players = 0
         for gid, packed in stored.items():
@@ -67,27 +69,32 @@ class Rooms(Machine):
         batch = self._batch
         match command:
             case ["ask", connection, uid, name, gid, kind, request_id, data]:
+                if gid in self._unfinished:
+                    self._finish(self._unfinished.pop(gid))
                 try:
                     if kind == "newgame":
-                        effects = self._create(gid, data, creator=(uid, name))
-                    elif held := self._rooms.get(gid):
+                        held = self._create(gid, data, creator=(uid, name))
+                        effects = Effects(reply={"gid": gid}, stores=False)
+                    elif gid in self._rooms:
+                        held = self._rooms[gid]
                         effects = held.room.request(batch.now, connection, uid, name, kind, data)
-                        self._store(gid, held, effects)
                     else:
                         raise Refused("not_found", "There is no such room. It may have closed.")
                 except Exception as error:
                     batch.answer(connection, self._refusal(gid, kind, request_id, error))
-                    return
-                batch.answer(connection, frames.reply(kind, request_id, effects.reply))
-                self._announce(gid, effects)
-                if effects.deferred_seconds:
-                    batch.charge(connection, effects.deferred_seconds)
+                else:
+                    self._unfinished.add(
+                        Applied(gid, connection, kind, request_id, effects), len(held.stored)
+                    )
             case ["gone", connection, gid, by_server]:
                 self._disconnect(gid, [connection], by_server)
             case ["turned_away", gid, uid]:
                 self._interrupt(gid, uid)
             case ["renamed", gid, uid, name]:
                 self._attempt(gid, lambda room: room.rename(batch.now, uid, name))
+
+    def end_run(self) -> None:
+        self._unfinished.finish_all()
 
     def receive(self, body: Command) -> bool:
         match body:
@@ -103,6 +110,9 @@ class Rooms(Machine):
         return False
 
     def drop_gateway(self, gateway: str) -> None:
+        # Any that are left were in an entry that failed, and will not be answered.
+        while self._unfinished:
+            self._restore(self._unfinished.popitem()[0])
         for gid, held in list(self._rooms.items()):
             if gone := [each for each in held.room.state.connections() if each.startswith(gateway)]:
                 self._disconnect(gid, gone, by_server=True)
@@ -132,6 +142,18 @@ class Rooms(Machine):
                 if self._batch.full or time.perf_counter() > until:
                     return
 
+    def _finish(self, request: Applied) -> None:
+        batch, gid, effects = self._batch, request.gid, request.effects
+        try:
+            self._store(gid, self._rooms[gid], effects)
+        except Exception as error:
+            batch.answer(request.connection, self._refusal(gid, request.kind, request.request_id, error))
+            return
+        batch.answer(request.connection, frames.reply(request.kind, request.request_id, effects.reply))
+        self._announce(gid, effects)
+        if effects.deferred_seconds:
+            batch.charge(request.connection, effects.deferred_seconds)
+
     def _refusal(self, gid: str, kind: str, request_id: int | None, error: Exception) -> Json:
         self._restore(gid)
         if not isinstance(error, Refused):
@@ -145,7 +167,7 @@ class Rooms(Machine):
         properties: bytes,
         creator: tuple[str, str] | None = None,
         reserved: Sequence[Sequence[str]] = (),
-    ) -> Effects:
+    ) -> _Held:
         chosen = self._rules.properties_model().from_wire(properties)
         if gid in self._rooms:
             raise Refused("unavailable", "That room's code was just taken. Try again.")
@@ -159,12 +181,11 @@ class Rooms(Machine):
             creator=creator,
             reserved=reserved,
         )
-        held, effects = _Held(room, b""), Effects()
-        effects.reply = {"gid": gid}
-        self._store(gid, held, effects)
+        held = _Held(room, b"")
+        self._store(gid, held, Effects())
         self._rooms[gid] = held
         self._batch.codes[gid] = self._rules.spec.name
-        return effects
+        return held
 
     def _disconnect(self, gid: str, gone: list[str], by_server: bool) -> None:
         self._insist(gid, lambda room: room.disconnect(self._batch.now, gone, by_server), gone)
@@ -179,6 +200,8 @@ class Rooms(Machine):
             self._attempt(gid, lambda room: room.close(now))
 
     def _attempt(self, gid: str, step: Callable[[Room], Effects]) -> bool:
+        if gid in self._unfinished:
+            self._finish(self._unfinished.pop(gid))
         held = self._rooms.get(gid)
         if held is None:
             return False

@@ -2,10 +2,13 @@
 
 import json
 import math
+from functools import partial
 
+from rumpus.game import RoomSettings
 from rumpus_bus import envelopes
 from rumpus_bus.engine.partition import Partition
 from rumpus_bus.keys import Lane
+from rumpus_worker.rooms import Rooms
 
 GATEWAY = "gateway1"
 OTHER_GATEWAY = "gateway2"
@@ -13,6 +16,10 @@ OTHER_GATEWAY = "gateway2"
 
 def connection(name, gateway=GATEWAY):
     return f"{gateway}j{name}"
+
+
+def worker(rules, **stored):
+    return LaneOnPaper(partial(Rooms, rules, RoomSettings()), **stored)
 
 
 class LaneOnPaper:

@@ -1,15 +1,12 @@
 """A worker's rooms when rules fail, gateways die and formats change."""
 
-from functools import partial
-
 import pytest
 
-from rumpus.game import Disconnected, Game, Refused, Request, RoomSettings, Seats, Spec, Timer, View
+from rumpus.game import Disconnected, Game, Refused, Request, Seats, Spec, Timer, View
 from rumpus.room.snapshot import NewerFormat
 from rumpus_bus import envelopes
 from rumpus_games.tictactoe import TicTacToe
-from rumpus_worker.rooms import Rooms
-from tests.support.lane_on_paper import GATEWAY, OTHER_GATEWAY, LaneOnPaper, connection
+from tests.support.lane_on_paper import GATEWAY, OTHER_GATEWAY, connection, worker
 
 GID = "K7M4QX"
 
@@ -52,10 +49,6 @@ class Renamed(Game):
     @classmethod
     def upgrade(cls, fields, version):
         return {"total": fields["count"]}
-
-
-def worker(rules, **stored):
-    return LaneOnPaper(partial(Rooms, rules, RoomSettings()), **stored)
 
 
 @pytest.fixture
