@@ -1,8 +1,10 @@
 """Plain games are stored by a shortcut, which must give the bytes that pydantic's serializer would."""
 
+from collections import Counter, defaultdict, deque
 from datetime import datetime, timedelta, timezone
 from enum import Enum
 from functools import cached_property
+from http import HTTPStatus
 from typing import Annotated, Literal
 
 import msgpack
@@ -94,6 +96,31 @@ def test_a_field_is_stored_as_pydantic_would(annotation, value, plain):
     stored = snapshot.dump(RoomState("ABC234", None), game)
     assert msgpack.packb(game.model_dump(by_alias=False), default=to_jsonable_python) in stored
     assert is_plain(Sample) == plain
+
+
+@pytest.mark.parametrize(
+    ("annotation", "value"),
+    [
+        (dict[str, int], Counter("aab")),
+        (dict[str, list[int]], defaultdict(list, a=[1])),
+        (tuple[int, int], Seats(2, 3)),
+        (list[int], deque([1, 2])),
+        (int, HTTPStatus.OK),
+        *[(kind, type("Derived", (kind,), {})(7)) for kind in (int, float, str, bytes)],
+        (dict[str, int], {type("Derived", (str,), {})("a"): 1}),
+    ],
+)
+def test_a_rule_may_assign_a_kindred_type(annotation, value):
+    class Sample(Game):
+        spec = Spec(name="sample", title="Sample", seats=Seats(1, 1))
+        field: annotation | None = None
+
+    game, state = Sample(), RoomState("ABC234", None)
+    empty = snapshot.dump(state, game)
+    game.field = value
+    stored = snapshot.dump(state, game)
+    assert stored != empty
+    assert snapshot.load(stored, Sample)[1] == Sample(field=value)
 
 
 def test_an_undeclared_private_attribute_is_not_stored():
