@@ -1,7 +1,7 @@
 """Requests that a room has applied, and that are yet to be stored and answered.
 
 The whole path of a request is more code than a processor keeps at hand. So a run of small requests is first
-applied, and then stored and answered, which takes a tenth less CPU than taking each from end to end.
+applied, and then stored and answered, which takes less CPU than taking each from end to end.
 """
 
 from collections.abc import Callable

@@ -19,7 +19,6 @@ _CUSTOM = (
     "root_model",
 )
 
-
 _sizes: dict[type, int | None] = {}
 """How many fields each plain model has."""
 
@@ -47,7 +46,7 @@ def _packable(value: Any) -> Any:
 
 
 _pack = msgpack.Packer(default=_packable).pack
-# Three times as fast, but with its own forms for values that no plain model has, such as a datetime.
+# Faster, but with its own forms for values that no plain model has, such as a datetime.
 _pack_plain = msgspec.msgpack.Encoder(enc_hook=_packable).encode
 
 
