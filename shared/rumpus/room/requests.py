@@ -7,10 +7,8 @@ from rumpus.room import seating, views
 from rumpus.room.step import Step
 
 
-def check_allowed(step: Step, connection: str, uid: str, request: Request) -> None:
+def check_allowed(step: Step, connection: str, request: Request, seated: bool) -> None:
     """Raise what must be said before any `illegal`."""
-    member = step.state.members.get(uid)
-    seated = member is not None and connection in member.connections
     if not seated and not isinstance(request, Join) and connection not in step.state.watchers:
         raise Refused("forbidden", "You have not joined this room.")
     if not seated and not isinstance(request, Join | Leave | Chat):

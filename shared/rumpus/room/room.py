@@ -24,6 +24,7 @@ class Room:
         self.game = game
         self._random = random
         self._settings = settings
+        # Every move needs these, and a pydantic model's attributes are slow to read.
         self._spec, self._begin = game.spec, game.begin
 
     @classmethod
@@ -59,32 +60,26 @@ class Room:
 
     def request(self, now: float, connection: str, uid: str, name: str, kind: str, data: bytes) -> Effects:
         """Apply a request whose data is JSON, or raise `Refused`."""
-        model = self._spec.request_models.get(kind)
-        if model is None:
-            return self._request_of_any_room(now, connection, uid, name, kind, data)
-        request, step = model.from_wire(data), self.step(now)
-        member = self.state.members.get(uid)
-        if member is None or connection not in member.connections or request.round is not None:
-            requests.check_allowed(step, connection, uid, request)
-        before = self._shown(step) if self._spec.auto_state else None
-        self.game.act(step.table, uid, request)
-        return self._finish(step, before, seats_changed=False)
-
-    def _request_of_any_room(
-        self, now: float, connection: str, uid: str, name: str, kind: str, data: bytes
-    ) -> Effects:
-        model = _ROOM_REQUESTS.get(kind)
+        own_model = self._spec.request_models.get(kind)
+        model = own_model or _ROOM_REQUESTS.get(kind)
         if model is None:
             raise Refused("invalid", f"{self._spec.title} has no such request.")
-        request, step = model.from_wire(data), self.step(now)
-        requests.check_allowed(step, connection, uid, request)
+        request = model.from_wire(data)
+        member = self.state.members.get(uid)
+        seated = member is not None and connection in member.connections
+        step = self.step(now)
+        if not seated or request.round is not None:
+            requests.check_allowed(step, connection, request, seated)
         if model is Chat or model is Signal:
             requests.answer(step, connection, uid, name, request)
             step.effects.stores = False
             return step.effects
         before = self._shown(step)
-        requests.answer(step, connection, uid, name, request)
-        return self._finish(step, before)
+        if own_model:
+            self.game.act(step.table, uid, request)
+        else:
+            requests.answer(step, connection, uid, name, request)
+        return self._finish(step, before, seats_changed=own_model is None)
 
     def disconnect(self, now: float, connections: Sequence[str], by_server: bool) -> Effects:
         step = self.step(now)
