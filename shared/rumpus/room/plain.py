@@ -1,5 +1,6 @@
 """A game's fields for storing. Most can be packed as they stand, which is cheaper than serialising them."""
 
+from functools import cache
 from typing import Any
 
 import msgpack
@@ -19,30 +20,30 @@ _CUSTOM = (
     "root_model",
 )
 
-_sizes: dict[type, int | None] = {}
-"""How many fields each plain model has."""
-
 
 def pack_fields(instance: BaseModel) -> bytes:
     """As MessagePack, with the bytes that packing its `model_dump` would give."""
     held = instance.__dict__
-    if len(held) == _sizes.get(type(instance)):
+    if len(held) == _size_if_plain(type(instance)):
         return _pack_plain(held)
     packed: bytes = _pack(_packable(instance))
     return packed
 
 
-def _packable(value: Any) -> Any:
-    model = type(value)
-    if model not in _sizes:
-        if not isinstance(value, BaseModel):
-            return to_jsonable_python(value)
-        _sizes[model] = len(model.model_fields) if is_plain(model) else None
-    held = value.__dict__
+def _packable(value: object) -> Any:
+    kind: type = type(value)
+    size = _size_if_plain(kind)
     # It may also hold a cached property, or an attribute with a leading underscore, which are not stored.
-    if len(held) == _sizes[model]:
+    if size is not None and len(held := value.__dict__) == size:
         return held
-    return value.__pydantic_serializer__.to_python(value, by_alias=False)
+    if isinstance(value, BaseModel):
+        return value.__pydantic_serializer__.to_python(value, by_alias=False)
+    return to_jsonable_python(value)
+
+
+@cache
+def _size_if_plain(kind: type) -> int | None:
+    return len(kind.model_fields) if issubclass(kind, BaseModel) and is_plain(kind) else None
 
 
 _pack = msgpack.Packer(default=_packable).pack
