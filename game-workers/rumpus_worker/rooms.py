@@ -69,8 +69,7 @@ class Rooms(Machine):
         batch = self._batch
         match command:
             case ["ask", connection, uid, name, gid, kind, request_id, data]:
-                if gid in self._unfinished:
-                    self._finish(self._unfinished.pop(gid))
+                self._unfinished.finish_room(gid)
                 try:
                     if kind == "newgame":
                         held = self._create(gid, data, creator=(uid, name))
@@ -200,8 +199,7 @@ class Rooms(Machine):
             self._attempt(gid, lambda room: room.close(now))
 
     def _attempt(self, gid: str, step: Callable[[Room], Effects]) -> bool:
-        if gid in self._unfinished:
-            self._finish(self._unfinished.pop(gid))
+        self._unfinished.finish_room(gid)
         held = self._rooms.get(gid)
         if held is None:
             return False

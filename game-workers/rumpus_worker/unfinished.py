@@ -39,6 +39,10 @@ class Unfinished(dict[str, Applied]):
         else:
             self[request.gid] = request
 
+    def finish_room(self, gid: str) -> None:
+        if gid in self:
+            self._finish(self.pop(gid))
+
     def finish_all(self) -> None:
         for request in self.values():
             self._finish(request)
