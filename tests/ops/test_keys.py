@@ -6,7 +6,7 @@ from contextlib import AsyncExitStack
 
 from rumpus.client import Client
 from rumpus_bus import envelopes
-from tests.operator.console import succeeds
+from tests.ops.console import succeeds
 from tests.support.tables import Deals, Draws, Flags
 from tests.support.waiting import eventually
 

@@ -14,7 +14,7 @@ from rumpus.client import Client, Refused
 from rumpus_bus import keys
 from rumpus_bus.survey import GameService, Survey
 from rumpus_ops.admin.status import warnings
-from tests.operator.console import records, rumpus, scrape, status_of, succeeds
+from tests.ops.console import records, rumpus, scrape, status_of, succeeds
 from tests.support.ports import free_port
 from tests.support.programs import ROOT, RUMPUS, environment, program
 from tests.support.redis_server import RedisServer

@@ -1,4 +1,4 @@
-"""The manual's table of settings comes from the model: `python -m tests.operator.test_settings` writes it."""
+"""The manual's table of settings comes from the model: `python -m tests.ops.test_settings` writes it."""
 
 import pytest
 

@@ -1,4 +1,4 @@
-"""Time each fault, and rewrite the table in docs/guarantees.md: python -m benchmarks.pauses"""
+"""Time each fault, and rewrite the table in docs/guarantees.md: python -m tests.faults.pauses"""
 
 import argparse
 import sys
@@ -8,11 +8,11 @@ from pathlib import Path
 
 import uvloop
 
-from benchmarks.pauses.faults import MEASUREMENTS, Row
-from benchmarks.pauses.probes import GAME
 from benchmarks.report import markdown, pages
 from benchmarks.results import Results, this_machine
 from rumpus_ops.environment import raise_open_file_limit
+from tests.faults.pauses.faults import MEASUREMENTS, Row
+from tests.faults.pauses.probes import GAME
 from tests.support.stack import Stack
 
 PAGE = pages.PROJECT / "docs" / "guarantees.md"
@@ -35,7 +35,7 @@ def cells(row: Row) -> list[str]:
 
 def main() -> None:
     names = [measurement.__name__ for measurement in MEASUREMENTS]
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.pauses", description=__doc__)
+    parser = argparse.ArgumentParser(prog="python -m tests.faults.pauses", description=__doc__)
     parser.add_argument("--rows", nargs="+", choices=names, default=names, help="only print these")
     chosen = parser.parse_args().rows
     raise_open_file_limit()

@@ -8,10 +8,10 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
-from benchmarks.pauses.probes import GAME, Probes, probing, quiet_client
 from rumpus.client import Client, Refused
 from rumpus_bus import keys
 from tests.faults.nuisances import NUISANCES
+from tests.faults.pauses.probes import GAME, Probes, probing, quiet_client
 from tests.faults.replicas import count, is_serving, lease_holders
 from tests.support.processes import Process
 from tests.support.redis_cluster import ask

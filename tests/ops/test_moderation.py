@@ -6,7 +6,7 @@ import pytest
 
 from rumpus.client import Client, Refused
 from rumpus_bus import bans
-from tests.operator.console import caller, records, rumpus, status_of, succeeds
+from tests.ops.console import caller, records, rumpus, status_of, succeeds
 from tests.support.waiting import eventually
 from tests.support.wire import wire
 

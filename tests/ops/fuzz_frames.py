@@ -1,6 +1,6 @@
 """Feeds mutated frames to the decoder and the request models, under caps on time and memory.
 
-python -m tests.operator.fuzz_frames FRAMES SEED
+python -m tests.ops.fuzz_frames FRAMES SEED
 """
 
 import json

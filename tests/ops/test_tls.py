@@ -11,7 +11,7 @@ import httpx
 import pytest
 
 from rumpus.client import Client
-from tests.operator.console import succeeds
+from tests.ops.console import succeeds
 from tests.support.ports import free_port
 from tests.support.programs import ROOT, program
 from tests.support.wire import wire

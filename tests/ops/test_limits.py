@@ -6,7 +6,7 @@ from contextlib import AsyncExitStack, closing, suppress
 import pytest
 from websockets.exceptions import InvalidStatus
 
-from tests.operator.console import caller, records, scrape
+from tests.ops.console import caller, records, scrape
 from tests.support.waiting import PATIENCE, eventually
 from tests.support.wire import wire
 

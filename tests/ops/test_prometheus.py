@@ -6,7 +6,7 @@ from tests.support.programs import ROOT, program
 
 
 @pytest.mark.parametrize(
-    "command", ["check config ops/prometheus/prometheus.yml", "test rules tests/operator/alerts.yml"]
+    "command", ["check config ops/prometheus/prometheus.yml", "test rules tests/ops/alerts.yml"]
 )
 def test_promtool(command):
     subprocess.run([program("promtool"), *command.split()], cwd=ROOT, check=True)

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rumpus_gateway.incoming import read_if_simple
-from tests.operator.fuzz_frames import check, check_within_caps
+from tests.ops.fuzz_frames import check, check_within_caps
 from tests.support.programs import ROOT
 
 SCALARS = st.none() | st.booleans() | st.integers(-(2**63), 2**64 - 1) | st.text()
@@ -28,7 +28,7 @@ def as_messagepack(value):
 
 
 def test_mutated_frames_stay_within_the_caps():
-    subprocess.run([sys.executable, "-m", "tests.operator.fuzz_frames", "3000", "1"], cwd=ROOT, check=True)
+    subprocess.run([sys.executable, "-m", "tests.ops.fuzz_frames", "3000", "1"], cwd=ROOT, check=True)
 
 
 @given(VALUES)

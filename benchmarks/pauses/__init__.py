@@ -1,1 +1,0 @@
-"""How long players wait when something goes wrong."""
