@@ -12,14 +12,13 @@ from rumpus.frames import Json
 from rumpus.game import Game, Refused, RoomSettings
 from rumpus.game.state import Effects
 from rumpus.messages.refusals import internal_failure
+from rumpus.records import NewerFormat
 from rumpus.room import Room, snapshot
-from rumpus.room.snapshot import NewerFormat
 from rumpus_bus.counts import Figures
 from rumpus_bus.engine import Batch, Machine
 from rumpus_bus.envelopes import Command
 from rumpus_bus.meters import ENGINE
 from rumpus_worker.schedule import Schedule
-from rumpus_worker.unfinished import Applied, Unfinished
 
 log = structlog.get_logger()
 
@@ -32,8 +31,6 @@ class _Held:
     room: Room
     stored: bytes
     """What the room goes back to when a step fails halfway."""
-    people: bytes | None = None
-    """The part of that which most moves do not change."""
     playing: bool = False
     players: int = 0
 
@@ -47,7 +44,6 @@ class Rooms(Machine):
         self._batch = batch
         self._rooms: dict[str, _Held] = {}
         self._schedule = Schedule()
-        self._unfinished = Unfinished(self._finish)
         self._awaiting_gateway: set[str] = set()
         self._playing = self._players = 0
         for gid, packed in stored.items():
@@ -69,31 +65,13 @@ class Rooms(Machine):
         batch = self._batch
         match command:
             case ["ask", connection, uid, name, gid, kind, request_id, data]:
-                self._unfinished.finish_room(gid)
-                try:
-                    if kind == "newgame":
-                        held = self._create(gid, data, creator=(uid, name))
-                        effects = Effects(reply={"gid": gid}, stores=False)
-                    elif gid in self._rooms:
-                        held = self._rooms[gid]
-                        effects = held.room.request(batch.now, connection, uid, name, kind, data)
-                    else:
-                        raise Refused("not_found", "There is no such room. It may have closed.")
-                except Exception as error:
-                    batch.answer(connection, self._refusal(gid, kind, request_id, error))
-                else:
-                    self._unfinished.add(
-                        Applied(gid, connection, kind, request_id, effects), len(held.stored)
-                    )
+                self._answer(connection, uid, name, gid, kind, request_id, data)
             case ["gone", connection, gid, by_server]:
                 self._disconnect(gid, [connection], by_server)
             case ["turned_away", gid, uid]:
                 self._interrupt(gid, uid)
             case ["renamed", gid, uid, name]:
                 self._attempt(gid, lambda room: room.rename(batch.now, uid, name))
-
-    def end_run(self) -> None:
-        self._unfinished.finish_all()
 
     def receive(self, body: Command) -> bool:
         match body:
@@ -109,9 +87,6 @@ class Rooms(Machine):
         return False
 
     def drop_gateway(self, gateway: str) -> None:
-        # Any that are left were in an entry that failed, and will not be answered.
-        while self._unfinished:
-            self._restore(self._unfinished.popitem()[0])
         for gid, held in list(self._rooms.items()):
             if gone := [each for each in held.room.state.connections() if each.startswith(gateway)]:
                 self._disconnect(gid, gone, by_server=True)
@@ -141,17 +116,26 @@ class Rooms(Machine):
                 if self._batch.full or time.perf_counter() > until:
                     return
 
-    def _finish(self, request: Applied) -> None:
-        batch, gid, effects = self._batch, request.gid, request.effects
+    def _answer(
+        self, connection: str, uid: str, name: str, gid: str, kind: str, request_id: int | None, data: bytes
+    ) -> None:
+        batch = self._batch
         try:
-            self._store(gid, self._rooms[gid], effects)
+            if kind == "newgame":
+                self._create(gid, data, creator=(uid, name))
+                effects = Effects(reply={"gid": gid})
+            elif held := self._rooms.get(gid):
+                effects = held.room.request(batch.now, connection, uid, name, kind, data)
+                self._store(gid, held, effects)
+            else:
+                raise Refused("not_found", "There is no such room. It may have closed.")
         except Exception as error:
-            batch.answer(request.connection, self._refusal(gid, request.kind, request.request_id, error))
+            batch.answer(connection, self._refusal(gid, kind, request_id, error))
             return
-        batch.answer(request.connection, frames.reply(request.kind, request.request_id, effects.reply))
+        batch.answer(connection, frames.reply(kind, request_id, effects.reply))
         self._announce(gid, effects)
         if effects.deferred_seconds:
-            batch.charge(request.connection, effects.deferred_seconds)
+            batch.charge(connection, effects.deferred_seconds)
 
     def _refusal(self, gid: str, kind: str, request_id: int | None, error: Exception) -> Json:
         self._restore(gid)
@@ -166,7 +150,7 @@ class Rooms(Machine):
         properties: bytes,
         creator: tuple[str, str] | None = None,
         reserved: Sequence[Sequence[str]] = (),
-    ) -> _Held:
+    ) -> None:
         chosen = self._rules.properties_model().from_wire(properties)
         if gid in self._rooms:
             raise Refused("unavailable", "That room's code was just taken. Try again.")
@@ -181,10 +165,9 @@ class Rooms(Machine):
             reserved=reserved,
         )
         held = _Held(room, b"")
-        self._store(gid, held, Effects())
+        self._store(gid, held, Effects(reseated=True))
         self._rooms[gid] = held
         self._batch.codes[gid] = self._rules.spec.name
-        return held
 
     def _disconnect(self, gid: str, gone: list[str], by_server: bool) -> None:
         self._insist(gid, lambda room: room.disconnect(self._batch.now, gone, by_server), gone)
@@ -199,7 +182,6 @@ class Rooms(Machine):
             self._attempt(gid, lambda room: room.close(now))
 
     def _attempt(self, gid: str, step: Callable[[Room], Effects]) -> bool:
-        self._unfinished.finish_room(gid)
         held = self._rooms.get(gid)
         if held is None:
             return False
@@ -222,10 +204,8 @@ class Rooms(Machine):
             self._players -= held.players
         elif effects.stores:
             room = held.room
-            people = snapshot.dump_people(room.state) if effects.reseated or not held.people else held.people
-            self._batch.items[gid] = held.stored = snapshot.dump(room.state, room.game, people)
-            if people is not held.people:
-                held.people = people
+            self._batch.items[gid] = held.stored = snapshot.dump(room.state, room.game)
+            if effects.reseated:
                 self._count(held)
             if room.state.timers:
                 self._keep_time(gid, held)

@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable
 
-from rumpus.room.snapshot import NewerFormat
+from rumpus.records import NewerFormat
 from rumpus_bus import envelopes, keys
 from rumpus_bus.bus import Bus
 from rumpus_bus.envelopes import Update

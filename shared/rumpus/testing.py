@@ -11,6 +11,7 @@ from rumpus.frames import Frame
 from rumpus.game import Game, Refused, Request, RoomSettings, Table
 from rumpus.game.state import Effects
 from rumpus.messages.requests import ROOM_REQUESTS
+from rumpus.records import pack
 from rumpus.room import Room, snapshot, views
 
 __all__ = ["Playtest"]
@@ -135,7 +136,7 @@ class Playtest(Generic[Rules]):
     def _take_step(self, step: Callable[[Room], Effects]) -> Effects:
         if self.closed:
             raise Refused("not_found", "The room has closed.")
-        before, people = self.stored(), snapshot.dump_people(self._room.state)
+        before, people = self.stored(), pack(snapshot.stored_members(self._room.state))
         try:
             effects = step(self._room)
         except Refused as refused:
@@ -148,7 +149,7 @@ class Playtest(Generic[Rules]):
                 if frame["type"] == "state":
                     self._on_screen[device] = frame["data"]["round"], frame["data"]["screen"]
         if not self.closed:
-            unchanged = people == snapshot.dump_people(self._room.state)
+            unchanged = people == pack(snapshot.stored_members(self._room.state))
             assert effects.reseated or unchanged, "a rule changed a member, which only the room may do"
             self._reload()
             self._check_views(effects.entered)

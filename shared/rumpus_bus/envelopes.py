@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 import msgpack
 import msgspec
 
-from rumpus.room.snapshot import NewerFormat
+from rumpus.records import NewerFormat
 from rumpus_bus.keys import Lane
 
 FORMAT = 1

@@ -3,7 +3,7 @@
 import msgpack
 import pytest
 
-from rumpus.room.snapshot import NewerFormat
+from rumpus.records import NewerFormat
 from rumpus_bus import envelopes
 from rumpus_bus.engine import Machine
 from rumpus_bus.keys import Lane

@@ -1,4 +1,4 @@
-"""Plain games are stored by a shortcut, which must give the bytes that pydantic's serializer would."""
+"""How a game's fields are stored."""
 
 from collections import Counter, defaultdict, deque
 from datetime import datetime, timedelta, timezone
@@ -20,10 +20,10 @@ from pydantic import (
 )
 from pydantic_core import to_jsonable_python
 
-from rumpus.game import Game, Model, Seats, Spec
+from rumpus.game import Game, Member, Model, Seats, Spec
 from rumpus.game.state import RoomState
+from rumpus.records import NewerFormat
 from rumpus.room import snapshot
-from rumpus.room.plain import is_plain
 from rumpus_games.tictactoe import TicTacToe
 
 
@@ -70,24 +70,24 @@ class Terse(BaseModel):
 
 
 @pytest.mark.parametrize(
-    ("annotation", "value", "plain"),
+    ("annotation", "value"),
     [
-        (list[Card], [Card(), Card(suit="spades")], True),
-        (dict[int, tuple[bytes, float]], {1: (b"\xff", 0.5)}, True),
-        (Card | None, None, True),
-        (set[int], {3}, False),
-        (Colour, Colour.RED, False),
-        (list[Annotated[int, PlainSerializer(hex)]], [255], False),
-        (dict[str, Cached], {"a": Cached()}, True),
-        (datetime, datetime(2026, 1, 2, tzinfo=timezone(timedelta(hours=2))), False),
-        (tuple[int, Secretive], (1, Secretive()), False),
-        (Open, Open(more=1), False),
-        (Computed, Computed(), False),
-        (Terse, Terse(), False),
-        (RootModel[int], RootModel[int](4), False),
+        (list[Card], [Card(), Card(suit="spades")]),
+        (dict[int, tuple[bytes, float]], {1: (b"\xff", 0.5)}),
+        (Card | None, None),
+        (set[int], {3}),
+        (Colour, Colour.RED),
+        (list[Annotated[int, PlainSerializer(hex)]], [255]),
+        (dict[str, Cached], {"a": Cached()}),
+        (datetime, datetime(2026, 1, 2, tzinfo=timezone(timedelta(hours=2)))),
+        (tuple[int, Secretive], (1, Secretive())),
+        (Open, Open(more=1)),
+        (Computed, Computed()),
+        (Terse, Terse()),
+        (RootModel[int], RootModel[int](4)),
     ],
 )
-def test_a_field_is_stored_as_pydantic_would(annotation, value, plain):
+def test_a_field_is_stored_as_pydantic_would(annotation, value):
     class Sample(Game):
         spec = Spec(name="sample", title="Sample", seats=Seats(1, 1))
         field: annotation = value
@@ -95,7 +95,6 @@ def test_a_field_is_stored_as_pydantic_would(annotation, value, plain):
     game = Sample()
     stored = snapshot.dump(RoomState("ABC234", None), game)
     assert msgpack.packb(game.model_dump(by_alias=False), default=to_jsonable_python) in stored
-    assert is_plain(Sample) == plain
 
 
 @pytest.mark.parametrize(
@@ -132,5 +131,11 @@ def test_an_undeclared_private_attribute_is_not_stored():
     assert snapshot.dump(state, game) == before
 
 
-def test_the_benchmarked_game_takes_the_shortcut():
-    assert is_plain(TicTacToe)
+def test_a_snapshot_with_fields_that_are_not_known_is_left_for_a_newer_release():
+    state = RoomState("ABC234", None, members={"ann": Member("ann", "Ann")})
+    stored = snapshot.dump(state, TicTacToe())
+    for grow in (lambda room: room.append("more"), lambda room: room[8][0].append("more")):
+        room = msgpack.unpackb(stored)
+        grow(room)
+        with pytest.raises(NewerFormat):
+            snapshot.load(msgpack.packb(room), TicTacToe)

@@ -3,7 +3,7 @@
 import pytest
 
 from rumpus.game import Disconnected, Game, Refused, Request, Seats, Spec, Timer, View
-from rumpus.room.snapshot import NewerFormat
+from rumpus.records import NewerFormat
 from rumpus_bus import envelopes
 from rumpus_games.tictactoe import TicTacToe
 from tests.support.lane_on_paper import GATEWAY, OTHER_GATEWAY, connection, worker

@@ -1,4 +1,4 @@
-"""A worker applies a run of requests before it stores and answers them. Nobody can tell."""
+"""Requests that share an entry or a batch fare as they would alone."""
 
 import json
 from random import Random
@@ -106,9 +106,9 @@ def test_a_large_answer_is_billed_to_its_own_sender():
     assert [payer for payer, cost in lane.updates[-1].costs if cost >= 50] == [connection(f"ann{GIDS[1]}")]
 
 
-def test_a_request_that_a_failed_entry_leaves_unanswered_is_undone():
+def test_an_entry_that_fails_partway_keeps_what_it_applied_and_resets_its_gateway():
     lane = seated()
     garbled = ["ask", "", "ann", "Ann", "NOROOM", "add", None, b"{}"]
-    lane.send(ask(GIDS[0]), garbled)
+    lane.send(ask(GIDS[0]), garbled, ask(GIDS[1]))
     assert lane.updates[-1].number == envelopes.RESET
-    assert stored_counts(lane, GIDS[:1]) == [0]
+    assert stored_counts(lane, GIDS[:2]) == [1, 0]

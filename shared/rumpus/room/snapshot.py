@@ -1,60 +1,99 @@
 """A room as it is stored."""
 
+from typing import Any
+
 import msgpack
 import msgspec
+from pydantic_core import to_jsonable_python
 
 from rumpus.game import Game, Member
 from rumpus.game.state import RoomState, Watcher
-from rumpus.room.plain import pack_fields
+from rumpus.records import NewerFormat, Stored, StoredPart, pack
 
-FORMAT = 1
-
-_pack = msgspec.msgpack.Encoder().encode
-# An array of up to 15 items is one byte and then the items, so it can be packed in pieces.
-_OPENING = msgpack.Packer().pack_array_header(13) + _pack(FORMAT)
+_pack_fields = msgpack.Packer(default=to_jsonable_python).pack
 
 
-class NewerFormat(Exception):
-    """Stored by a later release, of Rumpus or of the game. Reading it here could lose something."""
+class StoredMember(StoredPart):
+    uid: str
+    name: str
+    playing: Any
+    """As a rule gave it to `set_playing`."""
+    bot: bool
+    arrived: bool
+    connections: list[str]
 
 
-def dump(state: RoomState, game: Game, people: bytes | None = None) -> bytes:
-    """One array. `people` is the last `dump_people`, if no step since has had `Effects.reseated`."""
-    version, timers = _pack(game.spec.version), _pack(state.timers)
-    return b"".join((_OPENING, version, pack_fields(game), people or dump_people(state), timers))
+class StoredWatcher(StoredPart):
+    uid: str
+    name: str
 
 
-def dump_people(state: RoomState) -> bytes:
-    """The items of the array that an ordinary move leaves as they were."""
-    members = [
-        (member.uid, member.name, member.playing, member.bot, member.arrived, member.connections)
-        for member in state.members.values()
+class Snapshot(Stored, kw_only=True):
+    version: int
+    """The game's."""
+    fields: msgspec.Raw
+    gid: str
+    owner: str | None
+    round: int
+    under_way: bool
+    locked: bool
+    members: list[StoredMember]
+    watchers: dict[str, StoredWatcher]
+    guests: list[str]
+    banned: list[str]
+    timers: dict[str, float]
+
+    def room_state(self) -> RoomState:
+        """All but the game's fields, so it needs no game."""
+        return RoomState(
+            gid=self.gid,
+            owner=self.owner,
+            round=self.round,
+            under_way=self.under_way,
+            locked=self.locked,
+            members={each.uid: Member(*msgspec.structs.astuple(each)) for each in self.members},
+            watchers={connection: Watcher(each.uid, each.name) for connection, each in self.watchers.items()},
+            guests=self.guests,
+            banned=self.banned,
+            timers=self.timers,
+        )
+
+
+def dump(state: RoomState, game: Game) -> bytes:
+    # pydantic's warnings quote values, which may be players' secrets.
+    fields = game.__pydantic_serializer__.to_python(game, by_alias=False, warnings=False)
+    return pack(
+        Snapshot(
+            version=game.spec.version,
+            fields=msgspec.Raw(_pack_fields(fields)),
+            gid=state.gid,
+            owner=state.owner,
+            round=state.round,
+            under_way=state.under_way,
+            locked=state.locked,
+            members=stored_members(state),
+            watchers={connection: StoredWatcher(*each) for connection, each in state.watchers.items()},
+            guests=state.guests,
+            banned=state.banned,
+            timers=state.timers,
+        )
+    )
+
+
+def stored_members(state: RoomState) -> list[StoredMember]:
+    return [
+        StoredMember(each.uid, each.name, each.playing, each.bot, each.arrived, each.connections)
+        for each in state.members.values()
     ]
-    room = state.gid, state.owner, state.round, state.under_way, state.locked
-    return _pack((*room, members, state.watchers, state.guests, state.banned))[1:]
 
 
 def load(stored: bytes, rules: type[Game]) -> tuple[RoomState, Game]:
-    layout, *rest = msgpack.unpackb(stored, strict_map_key=False)
-    if layout > FORMAT:
-        raise NewerFormat(f"a room is stored in format {layout}, and this release reads up to {FORMAT}")
-    version, fields, gid, owner, round_, under_way, locked, members, watchers, guests, banned, timers = rest
-    if version > rules.spec.version:
+    room = Snapshot.unpack(stored)
+    if room.version > rules.spec.version:
         raise NewerFormat(
-            f"a room is stored by version {version} of the game, and this is {rules.spec.version}"
+            f"a room is stored by version {room.version} of the game, and this is {rules.spec.version}"
         )
-    for older in range(version, rules.spec.version):
+    fields = msgpack.unpackb(room.fields, strict_map_key=False)
+    for older in range(room.version, rules.spec.version):
         fields = rules.upgrade(fields, older)
-    state = RoomState(
-        gid=gid,
-        owner=owner,
-        round=round_,
-        under_way=under_way,
-        locked=locked,
-        members={member[0]: Member(*member) for member in members},
-        watchers={connection: Watcher(*watcher) for connection, watcher in watchers.items()},
-        guests=guests,
-        banned=banned,
-        timers=timers,
-    )
-    return state, rules.model_validate(fields, by_name=True)
+    return room.room_state(), rules.model_validate(fields, by_name=True)

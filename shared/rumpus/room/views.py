@@ -9,14 +9,12 @@ from pydantic_core import to_json
 
 from rumpus import frames
 from rumpus.frames import Json
-from rumpus.game import Request, View
+from rumpus.game import Request
 from rumpus.messages.replies import Joined
 from rumpus.room.step import Step
 
 Viewer = str | None
 States = dict[Viewer, Json]
-
-_STATE = b'{"type":"state","data":%b,"actions":%b,"watching":%b,%b}'
 
 
 def audience(step: Step) -> dict[Viewer, list[str]]:
@@ -30,7 +28,7 @@ def audience(step: Step) -> dict[Viewer, list[str]]:
 
 
 def states(step: Step, viewers: Iterable[Viewer]) -> States:
-    """The `state` frame for each viewer, joined from pieces so that what they share is encoded once."""
+    """The `state` frame for each viewer."""
     state = step.state
     for_all = {
         "gid": state.gid,
@@ -45,22 +43,18 @@ def states(step: Step, viewers: Iterable[Viewer]) -> States:
         "locked": state.locked,
         "matched": state.owner is None,
     }
-    ending = to_json(for_all)[1:]
     game, table, can_begin = step.game, step.table, step.can_begin()
     found: States = {}
-    last: View | None = None
-    opening = b""
     for viewer in viewers:
         view = game.view(table, viewer)
-        if last is None or view.screen != last.screen or view.fields != last.fields:
-            fields = dict(zip(_camel(*view.fields), view.fields.values(), strict=True), screen=view.screen)
-            last, opening = view, to_json(fields, inf_nan_mode="null")[:-1]
         if viewer is None:
             actions = _actions((), table.settings.chat, False, None)
         else:
             beginning = _way_to_begin(step, viewer) if can_begin else None
             actions = _actions(tuple(view.actions), table.settings.chat, viewer == state.owner, beginning)
-        found[viewer] = _STATE % (opening, actions, b"false" if viewer else b"true", ending)
+        data = dict(zip(_camel(*view.fields), view.fields.values(), strict=True))
+        data.update(screen=view.screen, actions=actions, watching=viewer is None, **for_all)
+        found[viewer] = to_json({"type": "state", "data": data}, inf_nan_mode="null")
     return found
 
 
@@ -70,7 +64,7 @@ def _camel(*names: str) -> list[str]:
 
 
 @lru_cache(maxsize=1024)
-def _actions(offered: tuple[type[Request], ...], chat: bool, owner: bool, beginning: str | None) -> Json:
+def _actions(offered: tuple[type[Request], ...], chat: bool, owner: bool, beginning: str | None) -> list[str]:
     actions = [*(request.type for request in offered), "leave"]
     if chat:
         actions.append("chat")
@@ -78,7 +72,7 @@ def _actions(offered: tuple[type[Request], ...], chat: bool, owner: bool, beginn
         actions += "kick", "lock"
     if beginning:
         actions.append(beginning)
-    return to_json(actions)
+    return actions
 
 
 def _way_to_begin(step: Step, viewer: str) -> str | None:

@@ -23,10 +23,6 @@ class Machine(ABC):
     def figures(self) -> Figures:
         """Counts for others to read, stored with each commit."""
 
-    def end_run(self) -> None:
-        """Finish whatever `handle` has put off. It comes after a few dozen commands, and before a commit."""
-        return
-
     def excuse_gateway(self, gateway: str) -> None:
         """This gateway has stalled and is back. Its players could do nothing meanwhile."""
         return

@@ -7,7 +7,7 @@ from typing import Any
 
 import structlog
 
-from rumpus.room.snapshot import NewerFormat
+from rumpus.records import NewerFormat
 from rumpus_bus import envelopes, keys
 from rumpus_bus.counts import Figures
 from rumpus_bus.engine.batch import BYTES_A_REQUEST, SECONDS_A_REQUEST, Batch
@@ -20,7 +20,6 @@ from rumpus_bus.keys import Lane
 
 CLOCK_STORED_EVERY_SECONDS = 2
 
-_LONGEST_RUN = 64
 _START = envelopes.pack(b"0-0", (b"", 0), 0.0, {})
 
 log = structlog.get_logger()
@@ -128,17 +127,9 @@ class Partition:
         return True
 
     def _handle(self, commands: list[Command], until: float) -> bool:
-        while self._offset < len(commands):
-            may_go_on = self._handle_run(commands[self._offset : self._offset + _LONGEST_RUN], until)
-            self.machine.end_run()
-            if not may_go_on:
-                return False
-        return True
-
-    def _handle_run(self, commands: list[Command], until: float) -> bool:
         batch, handle = self.batch, self.machine.handle
         started, cpu_mark = time.perf_counter(), time.thread_time()
-        for command in commands:
+        for command in commands[self._offset :]:
             batch.bytes_sent = 0
             handle(command)
             self._offset += 1

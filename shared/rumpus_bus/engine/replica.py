@@ -10,7 +10,7 @@ from typing import Any
 
 import structlog
 
-from rumpus.room.snapshot import NewerFormat
+from rumpus.records import NewerFormat
 from rumpus_bus import keys, roster, scripts
 from rumpus_bus.bus import Bus
 from rumpus_bus.engine.consumer import Consumer
