@@ -1,0 +1,1 @@
+"""Moves results into a database, and answers questions about them."""
