@@ -30,9 +30,9 @@ from websockets.asyncio.client import connect
 
 from benchmarks.command import count, run
 from rumpus.client import Client
-from rumpus_bus.bus import connect as connect_bus
+from rumpus_bus.operations.survey import survey
+from rumpus_bus.reach.bus import connect as connect_bus
 from rumpus_bus.settings import Settings
-from rumpus_bus.survey import survey
 from rumpus_ops.bench.impostor import ImpostorParty
 from rumpus_ops.bench.minesweeper import MinesweeperParty
 from rumpus_ops.bench.party import Party

@@ -8,16 +8,16 @@ from random import SystemRandom
 import structlog
 
 from rumpus import frames
-from rumpus.frames import Json
 from rumpus.game import Game, Refused, RoomSettings
 from rumpus.game.state import Effects
 from rumpus.messages.refusals import internal_failure
 from rumpus.records import NewerFormat
 from rumpus.room import Room, snapshot
-from rumpus_bus.counts import Figures
 from rumpus_bus.engine import Batch, Machine
-from rumpus_bus.envelopes import Command
+from rumpus_bus.messages.commands import Ask, Command, Gone, Renamed, TurnedAway
+from rumpus_bus.messages.letters import CloseRoom, Letter, MakeRoom
 from rumpus_bus.meters import ENGINE
+from rumpus_bus.stored.counts import Figures
 from rumpus_worker.schedule import Schedule
 
 log = structlog.get_logger()
@@ -36,6 +36,9 @@ class _Held:
 
 
 class Rooms(Machine):
+    commands = Ask | Gone | TurnedAway | Renamed
+    letters = MakeRoom | CloseRoom
+
     def __init__(
         self, rules: type[Game], settings: RoomSettings, batch: Batch, stored: dict[str, bytes]
     ) -> None:
@@ -62,27 +65,26 @@ class Rooms(Machine):
         return {"rooms": len(self._rooms), "playing": self._playing, "players": self._players}
 
     def handle(self, command: Command) -> None:
-        batch = self._batch
         match command:
-            case ["ask", connection, uid, name, gid, kind, request_id, data]:
-                self._answer(connection, uid, name, gid, kind, request_id, data)
-            case ["gone", connection, gid, by_server]:
+            case Ask():
+                self._answer(command)
+            case Gone(connection, gid, by_server):
                 self._disconnect(gid, [connection], by_server)
-            case ["turned_away", gid, uid]:
+            case TurnedAway(gid, uid):
                 self._interrupt(gid, uid)
-            case ["renamed", gid, uid, name]:
-                self._attempt(gid, lambda room: room.rename(batch.now, uid, name))
+            case Renamed(gid, uid, name):
+                self._attempt(gid, lambda room: room.rename(self._batch.now, uid, name))
 
-    def receive(self, body: Command) -> bool:
-        match body:
-            case ["make_room", gid, players]:
+    def receive(self, letter: Letter) -> bool:
+        match letter:
+            case MakeRoom(gid, players):
                 try:
                     self._create(gid, b"{}", reserved=players)
                 except Exception:
                     self._report_failure(gid)
                     return False
                 return True
-            case ["close_room", gid]:
+            case CloseRoom(gid):
                 return self._attempt(gid, lambda room: room.close(self._batch.now))
         return False
 
@@ -116,33 +118,28 @@ class Rooms(Machine):
                 if self._batch.full or time.perf_counter() > until:
                     return
 
-    def _answer(
-        self, connection: str, uid: str, name: str, gid: str, kind: str, request_id: int | None, data: bytes
-    ) -> None:
-        batch = self._batch
+    def _answer(self, ask: Ask) -> None:
+        batch, gid = self._batch, ask.place
         try:
-            if kind == "newgame":
-                self._create(gid, data, creator=(uid, name))
+            if ask.kind == "newgame":
+                self._create(gid, ask.data, creator=(ask.uid, ask.name))
                 effects = Effects(reply={"gid": gid})
             elif held := self._rooms.get(gid):
-                effects = held.room.request(batch.now, connection, uid, name, kind, data)
+                effects = held.room.request(batch.now, ask.connection, ask.uid, ask.name, ask.kind, ask.data)
                 self._store(gid, held, effects)
             else:
                 raise Refused("not_found", "There is no such room. It may have closed.")
         except Exception as error:
-            batch.answer(connection, self._refusal(gid, kind, request_id, error))
+            self._restore(gid)
+            if not isinstance(error, Refused):
+                self._report_failure(gid)
+                error = internal_failure()
+            batch.answer(ask.connection, frames.refusal(ask.kind, ask.request_id, error))
             return
-        batch.answer(connection, frames.reply(kind, request_id, effects.reply))
+        batch.answer(ask.connection, frames.reply(ask.kind, ask.request_id, effects.reply))
         self._announce(gid, effects)
         if effects.deferred_seconds:
-            batch.charge(connection, effects.deferred_seconds)
-
-    def _refusal(self, gid: str, kind: str, request_id: int | None, error: Exception) -> Json:
-        self._restore(gid)
-        if not isinstance(error, Refused):
-            self._report_failure(gid)
-            error = internal_failure()
-        return frames.refusal(kind, request_id, error)
+            batch.charge(ask.connection, effects.deferred_seconds)
 
     def _create(
         self,

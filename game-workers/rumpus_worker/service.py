@@ -7,9 +7,9 @@ import structlog
 
 from rumpus.catalog import installed_games
 from rumpus.game import RoomSettings
-from rumpus_bus.bus import connect
 from rumpus_bus.engine import run_replica
 from rumpus_bus.errors import StartupError
+from rumpus_bus.reach.bus import connect
 from rumpus_bus.settings import Settings
 from rumpus_worker.rooms import Rooms
 

@@ -1,49 +1,41 @@
 """The parts of one gateway process."""
 
-import asyncio
-
 from rumpus.game import Game
 from rumpus.messages.replies import GameList, GameListing, SeatRange
-from rumpus_bus import envelopes
-from rumpus_bus.bans import Bans
-from rumpus_bus.bus import Bus
+from rumpus_bus.messages.connections import new_gateway_id
+from rumpus_bus.reach.bus import Bus
 from rumpus_bus.settings import Settings
-from rumpus_gateway.addresses import Addresses
-from rumpus_gateway.blocked_words import BlockedWords
-from rumpus_gateway.bulletin import Bulletin
-from rumpus_gateway.health import Health
-from rumpus_gateway.identity import Identities
-from rumpus_gateway.links import Links
-from rumpus_gateway.session import Session
+from rumpus_gateway.identity import Tokens
+from rumpus_gateway.lanes.bulletin import Bulletin
+from rumpus_gateway.lanes.health import Health
+from rumpus_gateway.lanes.links import Links
+from rumpus_gateway.limits.addresses import Addresses
+from rumpus_gateway.limits.banning import Banning
+from rumpus_gateway.limits.blocked_words import BlockedWords
+from rumpus_gateway.transport.session import Session
 
 
 class Gateway:
     def __init__(self, settings: Settings, bus: Bus, games: dict[str, type[Game]]) -> None:
-        self.id = envelopes.new_gateway_id()
+        self.id = new_gateway_id()
         self.settings = settings
         self.bus = bus
         self.games = games
         self.game_list = GameList(games=[_listing(rules) for rules in games.values()]).to_wire()
         self.sessions: set[Session] = set()
         """Every open socket, logged in or not."""
-        self.login_deadlines: dict[Session, asyncio.TimerHandle] = {}
         self.draining = False
         self.health = Health(bus, games)
         self.addresses = Addresses(settings)
-        self.links = Links(bus, self.id, self.health.is_absent, self.addresses.bill)
+        self.links = Links(bus, self.id, self.health, self.addresses.bill)
         self.bulletin = Bulletin(bus, self.links.sessions.values())
-        self.identities = Identities(bus, settings)
+        self.tokens = Tokens(bus.installation.secret, settings)
         self.blocked_words = BlockedWords.read(settings.blocked_words)
-        self.bans = Bans()
+        self.banning = Banning(bus, self.sessions)
 
     @property
     def ready(self) -> bool:
         return self.links.subscriber.ready and not self.draining
-
-    def cancel_login_deadline(self, session: Session) -> None:
-        """Also for a socket that has closed, whose buffers the timer would hold."""
-        if deadline := self.login_deadlines.pop(session, None):
-            deadline.cancel()
 
 
 def _listing(rules: type[Game]) -> GameListing:

@@ -12,16 +12,16 @@ import structlog
 import uvicorn
 
 from rumpus.catalog import installed_games
-from rumpus_bus import roster
-from rumpus_bus.bus import connect
 from rumpus_bus.errors import StartupError
+from rumpus_bus.reach.bus import connect
 from rumpus_bus.settings import Settings
-from rumpus_gateway import banning, routes
-from rumpus_gateway.door import Door
+from rumpus_bus.stored import roster
 from rumpus_gateway.gateway import Gateway
-from rumpus_gateway.http_deadline import http_protocol
-from rumpus_gateway.session import SERVICE_RESTART
-from rumpus_gateway.websocket import LARGEST_FRAME, uvicorn_protocol
+from rumpus_gateway.http import routes
+from rumpus_gateway.http.deadline import http_protocol
+from rumpus_gateway.http.door import Door
+from rumpus_gateway.transport.session import SERVICE_RESTART
+from rumpus_gateway.transport.websocket import LARGEST_FRAME, uvicorn_protocol
 
 UNREADY_SECONDS = 1
 """For the balancer to notice, before the first socket is sent back to it."""
@@ -38,7 +38,7 @@ async def serve(settings: Settings, stop: asyncio.Event, host: str, port: int) -
     with _bind(host, port) as listener:
         async with connect(settings) as bus:
             gateway = Gateway(settings, bus, games)
-            await banning.catch_up(gateway)
+            await gateway.banning.catch_up()
             async with asyncio.TaskGroup() as group:
                 links = gateway.links
                 chores = (
@@ -46,7 +46,7 @@ async def serve(settings: Settings, stop: asyncio.Event, host: str, port: int) -
                     links.keep_alive(),
                     gateway.health.run(),
                     gateway.bulletin.run(),
-                    banning.enforce(gateway),
+                    gateway.banning.enforce(),
                 )
                 tasks = [group.create_task(chore) for chore in chores]
                 group.create_task(roster.stay_listed(bus, gateway.id, stop))

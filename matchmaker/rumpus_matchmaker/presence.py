@@ -1,29 +1,35 @@
 """Who is online, among the players whose uid falls in one partition."""
 
-from rumpus_bus import envelopes
-from rumpus_bus.counts import Figures
+from rumpus.records import Stored, pack
 from rumpus_bus.engine import Batch, Machine
-from rumpus_bus.envelopes import Command
+from rumpus_bus.messages.commands import Command, Gone, Online
+from rumpus_bus.stored.counts import Figures
+
+
+class Connected(Stored, kw_only=True):
+    uid: str
 
 
 class Presence(Machine):
     """Stores an item a connection, so that a player with many sockets costs no more for each."""
 
+    commands = Online | Gone
+
     def __init__(self, batch: Batch, stored: dict[str, bytes]) -> None:
         self._batch = batch
         self._connections: dict[str, set[str]] = {}
         for connection, packed in stored.items():
-            self._connections.setdefault(envelopes.unpack(packed)[0], set()).add(connection)
+            self._connections.setdefault(Connected.unpack(packed).uid, set()).add(connection)
 
     def figures(self) -> Figures:
         return {"users": len(self._connections)}
 
     def handle(self, command: Command) -> None:
         match command:
-            case ["online", connection, uid]:
+            case Online(connection, uid):
                 self._connections.setdefault(uid, set()).add(connection)
-                self._batch.items[connection] = envelopes.pack(uid)
-            case ["gone", connection, uid, _]:
+                self._batch.items[connection] = pack(Connected(uid=uid))
+            case Gone(connection, uid):
                 self._remove(connection, uid)
 
     def drop_gateway(self, gateway: str) -> None:

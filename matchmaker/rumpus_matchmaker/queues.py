@@ -2,17 +2,16 @@
 
 import heapq
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from itertools import islice
 
 from rumpus.game import Seats
+from rumpus.records import Stored
 
 SETTLE_SECONDS = 5
 """How long enough players for a game wait for more."""
 
 
-@dataclass(slots=True)
-class Seek:
+class Seek(Stored, kw_only=True):
     uid: str
     name: str
     game: str

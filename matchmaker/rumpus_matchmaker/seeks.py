@@ -1,7 +1,6 @@
 """Every seek, from `search` to `matched`."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import astuple
 from typing import Any
 
 from rumpus import frames
@@ -11,11 +10,12 @@ from rumpus.messages import Push
 from rumpus.messages.pushes import Matched, SearchEnded
 from rumpus.messages.replies import Searching
 from rumpus.messages.requests import Challenge, Search
-from rumpus_bus import envelopes
-from rumpus_bus.counts import Figures
+from rumpus.records import pack
 from rumpus_bus.engine import Batch, Machine
-from rumpus_bus.envelopes import Command
-from rumpus_bus.keys import Lane
+from rumpus_bus.keys import LaneId
+from rumpus_bus.messages.commands import Ask, Command, Gone, Renamed
+from rumpus_bus.messages.letters import Letter, MakeRoom
+from rumpus_bus.stored.counts import Figures
 from rumpus_matchmaker.queues import Queues, Seek
 
 MOST_LISTED = 50
@@ -25,19 +25,20 @@ _CODE_LENGTH = 12
 
 
 class Seeks(Machine):
+    commands = Ask | Gone | Renamed
+    letters = MakeRoom
+
     def __init__(
         self,
         sizes: Mapping[str, Seats],
-        lane_of: Callable[[str, str], Lane],
+        lane_of: Callable[[str, str], LaneId],
         batch: Batch,
         stored: dict[str, bytes],
     ) -> None:
         self._batch = batch
         self._lane_of = lane_of
         self._queues = Queues(sizes)
-        seeks = sorted(
-            (Seek(*envelopes.unpack(packed)) for packed in stored.values()), key=lambda s: s.ticket
-        )
+        seeks = sorted(map(Seek.unpack, stored.values()), key=lambda seek: seek.ticket)
         self._seeks = {seek.uid: seek for seek in seeks}
         self._last_ticket = seeks[-1].ticket if seeks else 0
         for seek in seeks:
@@ -51,16 +52,16 @@ class Seeks(Machine):
 
     def handle(self, command: Command) -> None:
         match command:
-            case ["ask", connection, uid, name, _, kind, request_id, data]:
+            case Ask(connection, uid, name, _, kind, request_id, data):
                 try:
                     reply = frames.reply(kind, request_id, self._request(connection, uid, name, kind, data))
                 except Refused as refused:
                     reply = frames.refusal(kind, request_id, refused)
                 self._batch.answer(connection, reply)
                 self._match(self._batch.now)
-            case ["gone", connection, uid, _] if uid in self._seeks:
+            case Gone(connection, uid) if uid in self._seeks:
                 self._lose(self._seeks[uid], [connection])
-            case ["renamed", _, uid, name] if uid in self._seeks:
+            case Renamed(_, uid, name) if uid in self._seeks:
                 self._seeks[uid].name = name
                 self._store(self._seeks[uid])
 
@@ -75,14 +76,14 @@ class Seeks(Machine):
     def run_timers(self, horizon: float, until: float) -> None:
         self._match(horizon)
 
-    def settle(self, body: Command, accepted: bool) -> None:
-        _, gid, players = body
-        for uid, _ in players:
+    def settle(self, letter: Letter, accepted: bool) -> None:
+        assert isinstance(letter, MakeRoom)
+        for uid, _ in letter.players:
             seek = self._seeks.get(uid)
-            if seek is None or seek.gid != gid:
+            if seek is None or seek.gid != letter.gid:
                 continue
             if accepted:
-                self._end(seek, Matched(gid=gid, game=seek.game))
+                self._end(seek, Matched(gid=letter.gid, game=seek.game))
             else:
                 seek.gid = None
                 self._queues.add(seek)
@@ -112,7 +113,9 @@ class Seeks(Machine):
             seek = None
         if seek is None:
             self._last_ticket += 1
-            seek = self._seeks[uid] = Seek(uid, name, game, self._last_ticket, self._batch.now, [])
+            seek = self._seeks[uid] = Seek(
+                uid=uid, name=name, game=game, ticket=self._last_ticket, since=self._batch.now, connections=[]
+            )
             self._queues.add(seek)
         if connection not in seek.connections:
             if len(seek.connections) >= MOST_CONNECTIONS:
@@ -143,8 +146,8 @@ class Seeks(Machine):
             self._queues.remove(seek)
             seek.gid = gid
             self._store(seek)
-        body = envelopes.make_room(gid, [(seek.uid, seek.name) for seek in group])
-        self._batch.post(self._lane_of(group[0].game, gid), body)
+        letter = MakeRoom(gid, [(seek.uid, seek.name) for seek in group])
+        self._batch.post(self._lane_of(group[0].game, gid), letter)
 
     def _lose(self, seek: Seek, gone: list[str]) -> None:
         seek.connections = [connection for connection in seek.connections if connection not in gone]
@@ -164,4 +167,4 @@ class Seeks(Machine):
             self._batch.move(connection, seek.uid, inside=False)
 
     def _store(self, seek: Seek) -> None:
-        self._batch.items[seek.uid] = envelopes.pack(*astuple(seek))
+        self._batch.items[seek.uid] = pack(seek)

@@ -7,8 +7,8 @@ import structlog
 
 from rumpus.catalog import installed_games
 from rumpus_bus import keys
-from rumpus_bus.bus import connect
 from rumpus_bus.engine import run_replica
+from rumpus_bus.reach.bus import connect
 from rumpus_bus.settings import Settings
 from rumpus_matchmaker.presence import Presence
 from rumpus_matchmaker.seeks import Seeks

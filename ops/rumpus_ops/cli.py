@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from rumpus.catalog import BadGameFile
+from rumpus.messages import Refused
 from rumpus_bus.errors import StartupError
 from rumpus_ops.admin.commands import ban, close, status, unban, who
 from rumpus_ops.bench.command import bench
@@ -92,3 +93,5 @@ def main() -> None:
         app()
     except (StartupError, BadGameFile) as error:
         sys.exit(f"rumpus: {error}")
+    except Refused as refused:
+        sys.exit(f"rumpus: {refused.message}")

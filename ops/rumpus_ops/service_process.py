@@ -45,7 +45,7 @@ def expose_metrics(service: str, host: str, port: int | None) -> None:
         return
     from prometheus_client import REGISTRY, start_http_server
 
-    from rumpus_bus.exposition import EngineCollector
+    from rumpus_bus.operations.exposition import EngineCollector
 
     REGISTRY.register(EngineCollector(service))
     try:

@@ -1,1 +1,1 @@
-"""All that is Redis: settings, keys, envelopes and the partition engine."""
+"""All that is Redis: what travels, how Redis is reached, what is stored, the engine and the operations."""

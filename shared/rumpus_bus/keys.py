@@ -1,19 +1,20 @@
 """The names of the engine's keys and channels. All that belongs to partition p has the hash tag `{p}`."""
 
 import zlib
-from dataclasses import dataclass
 from functools import cached_property
+
+import msgspec
 
 INSTALLATION = "rumpus:installation"
 
 # Every other service is named after its game, and a game's name has no dot.
 PRESENCE = "lobby.presence"
 SEEKS = "lobby.seeks"
+LOBBY = (PRESENCE, SEEKS)
 
 
-@dataclass(frozen=True)
-class Lane:
-    """One service's share of one partition. Its keys are permanent: a new stream could restart its ids."""
+class LaneId(msgspec.Struct, array_like=True, frozen=True, cache_hash=True, dict=True):
+    """Its keys are permanent: a new stream could restart its ids."""
 
     service: str
     partition: int
@@ -34,14 +35,14 @@ class Lane:
 
     @cached_property
     def committed_keys(self) -> tuple[str, ...]:
-        """In the order that `lua/commit.lua` takes them."""
+        """In the order that `commit.lua` takes them."""
         return self.stream, self.progress, self.items, codes(self.partition), counts(self.partition)
 
     def _key(self, name: str) -> str:
         return f"rumpus:{{{self.partition}}}:{self.service}:{name}"
 
 
-SEEKS_LANE = Lane(SEEKS, 0)
+SEEKS_LANE = LaneId(SEEKS, 0)
 
 
 def partition_of(name: str, partitions: int) -> int:

@@ -4,15 +4,16 @@ import asyncio
 
 import pytest
 
-from rumpus_bus import bus as bus_module
-from rumpus_bus import keys, scripts
-from rumpus_bus.bus import connect
+from rumpus_bus import keys
 from rumpus_bus.engine.commit import Commit, store
 from rumpus_bus.errors import NotApplied
-from rumpus_bus.keys import Lane
+from rumpus_bus.keys import LaneId
+from rumpus_bus.reach import bus as bus_module
+from rumpus_bus.reach import scripts
+from rumpus_bus.reach.bus import connect
 from rumpus_bus.settings import Settings
 
-LANE = Lane("test", 5)
+LANE = LaneId("test", 5)
 
 
 @pytest.fixture
@@ -48,12 +49,12 @@ async def test_a_commit_needs_the_latest_fence_and_can_land_only_once(bus):
 
 
 async def test_lanes_that_commit_together_succeed_or_fail_alone(bus):
-    lanes = first, fenced_out, damaged, last = [Lane("test", partition) for partition in range(4)]
+    lanes = first, fenced_out, damaged, last = [LaneId("test", partition) for partition in range(4)]
     for lane in lanes:
         await load(bus, b"another's" if lane is fenced_out else b"ours", lane)
     await bus.redis.set(damaged.items, "not a hash")
     commits = [Commit(lane, b"ours", b"0-0", {}, {"room": lane.stream}, {}, {}, [], []) for lane in lanes]
-    assert await store(bus, commits) == [1, 0, 0, 1]
+    assert await store(bus, commits) == [1, 0, f"{damaged.items} is a string, not a hash".encode(), 1]
     stored = [await bus.redis.hget(lane.items, "room") for lane in (first, fenced_out, last)]
     assert stored == [first.stream, None, last.stream]
 

@@ -2,7 +2,7 @@
 
 import re
 
-from rumpus_bus import envelopes
+from rumpus_bus.stored.progress import Position
 from tests.faults.replicas import count
 
 PERMANENT = re.compile(r"rumpus:(installation|leases:.+|\{\d+\}:(counts|.+:(stream|progress)))")
@@ -28,7 +28,7 @@ def leaks(stack):
                 progress = redis.hgetall(key)
                 if any(field.startswith(b"posted:") for field in progress):
                     found.append(f"{key} has a letter left")
-                if envelopes.unpack(progress[b"position"])[3]:
+                if Position.unpack(progress[b"position"]).peers:
                     found.append(f"{key} still remembers a gateway")
     return found
 

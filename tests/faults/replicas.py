@@ -5,7 +5,8 @@ from contextlib import suppress
 from redis.exceptions import RedisClusterException, RedisError
 
 from rumpus.room import snapshot
-from rumpus_bus import envelopes, keys
+from rumpus_bus import keys
+from rumpus_bus.stored.counts import Counts
 
 PARTITIONS = 16
 
@@ -26,10 +27,10 @@ def count(stack, figure):
     """A figure such as `users` or `rooms`, over all partitions."""
     with stack.redis.client() as redis:
         stored = [each for partition in range(PARTITIONS) for each in redis.hvals(keys.counts(partition))]
-    return sum(envelopes.unpack(figures)[0].get(figure, 0) for figures in stored)
+    return sum(Counts.unpack(figures).figures.get(figure, 0) for figures in stored)
 
 
 def stored_room(stack, rules, gid):
-    lane = keys.Lane(rules.spec.name, keys.partition_of(gid, PARTITIONS))
+    lane = keys.LaneId(rules.spec.name, keys.partition_of(gid, PARTITIONS))
     with stack.redis.client() as redis:
         return snapshot.load(redis.hget(lane.items, gid), rules)[0]

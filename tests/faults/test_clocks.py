@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from rumpus_bus.engine.peers import SILENCE_SECONDS
+from rumpus_bus.engine.lane import SILENCE_SECONDS
 from tests.faults.scenes import matched_pair
 from tests.support.retrying import persist
 

@@ -6,7 +6,7 @@ from functools import partial
 import pytest
 
 from rumpus.client import Client
-from rumpus_bus.keys import Lane
+from rumpus_bus.keys import LaneId
 from tests.faults.replicas import PARTITIONS, count, is_serving, lease_holders
 from tests.faults.scenes import close_codes, matched_pair, play, play_during, table_in_each_partition
 from tests.support.retrying import refusal_to_start
@@ -87,7 +87,7 @@ async def test_a_game_without_a_worker_is_refused_clearly_while_the_others_go_on
 
     def backlog():
         with stack.redis.client() as redis:
-            return sum(redis.xlen(Lane("tictactoe", partition).stream) for partition in range(PARTITIONS))
+            return sum(redis.xlen(LaneId("tictactoe", partition).stream) for partition in range(PARTITIONS))
 
     error, message = await eventually(lambda: refusal("search", game="tictactoe"), "a refusal")
     assert error == "unavailable"

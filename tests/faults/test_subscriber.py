@@ -4,9 +4,9 @@ import asyncio
 
 import pytest
 
-from rumpus_bus.bus import connect
+from rumpus_bus.reach.bus import connect
 from rumpus_bus.settings import Settings
-from rumpus_gateway.subscriber import Subscriber
+from rumpus_gateway.lanes.subscriber import Subscriber
 from tests.support.redis_cluster import ask
 from tests.support.redis_server import RedisServer
 from tests.support.waiting import eventually

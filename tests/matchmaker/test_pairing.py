@@ -7,14 +7,16 @@ import msgpack
 import pytest
 
 from rumpus.game import Seats
-from rumpus_bus import envelopes
-from rumpus_bus.keys import Lane
+from rumpus.records import pack
+from rumpus_bus.keys import LaneId
+from rumpus_bus.messages.commands import Gone, Online
+from rumpus_bus.messages.entries import Receipt
 from rumpus_matchmaker.presence import Presence
 from rumpus_matchmaker.seeks import Seeks
 from tests.support.lane_on_paper import OTHER_GATEWAY, LaneOnPaper, connection
 
 SEEKS = partial(
-    Seeks, {"duel": Seats(2, 2), "other": Seats(2, 2), "party": Seats(3, 5)}, lambda game, _: Lane(game, 0)
+    Seeks, {"duel": Seats(2, 2), "other": Seats(2, 2), "party": Seats(3, 5)}, lambda game, _: LaneId(game, 0)
 )
 
 
@@ -36,7 +38,7 @@ def answer_letters(lobby, accepted=True):
     letters = {letter_id: body for _, (_, letter_id, _, _, body) in lobby.mail}
     lobby.mail.clear()
     for letter_id in letters:
-        lobby.write(envelopes.pack("receipt", letter_id, accepted))
+        lobby.write(pack(Receipt(id=letter_id, accepted=accepted)))
     lobby.turn()
     return [[uid for uid, _ in players] for _, _, players in letters.values()]
 
@@ -77,7 +79,7 @@ def test_a_seek_ends_with_cancelling_its_connection_or_its_gateway(lobby):
     search(lobby, "duel", "ann")
     assert lobby.ask("ann", "cancelsearch")["result"]
     search(lobby, "duel", "bob")
-    lobby.send(envelopes.gone(connection("bob"), "bob", by_server=False))
+    lobby.send(Gone(connection("bob"), "bob", by_server=False))
     lobby.ask("cat", "search", game="duel", gateway=OTHER_GATEWAY)
     lobby.wait(7.5)
     assert listed(lobby) == ["cat"]
@@ -109,7 +111,7 @@ def test_a_bigger_table_fills_up_or_settles_after_a_short_wait(lobby):
 
 def test_seeks_whose_room_was_refused_get_their_places_back(lobby):
     search(lobby, "duel", "ann", "bob", "cat")
-    lobby.send(envelopes.gone(connection("bob"), "bob", by_server=False))
+    lobby.send(Gone(connection("bob"), "bob", by_server=False))
     assert answer_letters(lobby, accepted=False) == [["ann", "bob"]]
     assert answer_letters(lobby) == [["ann", "cat"]]
     assert len(lobby.pushes("ann", "matched")) == 1
@@ -125,17 +127,17 @@ def test_a_match_under_way_outlives_the_matchmaker(lobby):
 
 
 def test_the_list_shows_the_50_who_have_waited_longest():
-    lobby = LaneOnPaper(partial(Seeks, {"crowd": Seats(99, 99)}, Lane))
+    lobby = LaneOnPaper(partial(Seeks, {"crowd": Seats(99, 99)}, LaneId))
     search(lobby, "crowd", *(f"p{number}" for number in range(60)))
     assert (listed(lobby), lobby.figures["total"]) == ([f"p{number}" for number in range(50)], 60)
 
 
 def test_presence_counts_players_and_not_connections():
     presence = LaneOnPaper(Presence)
-    presence.send(*(envelopes.online(connection(each), each[:3]) for each in ["ann", "ann/tab", "bob"]))
-    presence.send(envelopes.online(connection("cat", OTHER_GATEWAY), "cat"), gateway=OTHER_GATEWAY)
+    presence.send(*(Online(connection(each), each[:3]) for each in ["ann", "ann/tab", "bob"]))
+    presence.send(Online(connection("cat", OTHER_GATEWAY), "cat"), gateway=OTHER_GATEWAY)
     presence.fail_over()
-    presence.send(envelopes.gone(connection("ann"), "ann", by_server=False))
+    presence.send(Gone(connection("ann"), "ann", by_server=False))
     assert presence.figures == {"users": 3}
     presence.wait(8)
     assert presence.figures == {"users": 2}

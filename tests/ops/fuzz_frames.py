@@ -18,8 +18,8 @@ from rumpus import frames
 from rumpus.catalog import installed_games
 from rumpus.messages import Refused
 from rumpus.messages.requests import LOBBY_REQUESTS, ROOM_REQUESTS
-from rumpus_gateway.decoding import decode, decode_in_full
-from rumpus_gateway.websocket import LARGEST_FRAME
+from rumpus_gateway.transport.decoding import decode, decode_in_full
+from rumpus_gateway.transport.websocket import LARGEST_FRAME
 
 MOST_BYTES = 24 * 2**20
 """Allocated for one frame."""

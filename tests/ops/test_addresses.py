@@ -7,8 +7,8 @@ import pytest
 
 from rumpus.messages import Refused
 from rumpus_bus.settings import Settings
-from rumpus_gateway import addresses, allowance
-from rumpus_gateway.addresses import Addresses
+from rumpus_gateway.limits import addresses, allowance
+from rumpus_gateway.limits.addresses import Addresses
 
 SCHOOL = "192.0.2.1"
 

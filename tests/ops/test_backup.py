@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from rumpus.client import Client
-from rumpus_bus import bans
+from rumpus_bus.stored import bans
 from tests.support.programs import program
 from tests.support.retrying import persist
 

@@ -1,7 +1,7 @@
 import pytest
 
 from rumpus_bus.errors import StartupError
-from rumpus_gateway.blocked_words import MOST_PATTERNS, BlockedWords
+from rumpus_gateway.limits.blocked_words import MOST_PATTERNS, BlockedWords
 
 BLOCKED = BlockedWords(["ass", "Bad Egg", "*turnip*", "grub*", "5pud", "笨蛋", "\U0001f595", "дурак", "*"])
 

@@ -1,8 +1,8 @@
 import pytest
 
-from rumpus_bus.bans import Bans, read_target, target_of
 from rumpus_bus.settings import Settings
-from rumpus_gateway.forwarding import caller_of
+from rumpus_bus.stored.bans import Bans, read_target, target_of
+from rumpus_gateway.limits.forwarding import caller_of
 
 TRUSTED = Settings(trusted_proxies=" 10.0.0.0/8, 127.0.0.1;fd00::/8 ").trusted_proxies
 

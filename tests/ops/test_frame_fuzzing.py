@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rumpus_gateway.incoming import read_if_simple
+from rumpus_gateway.transport.decoding import read_if_simple
 from tests.ops.fuzz_frames import check, check_within_caps
 from tests.support.programs import ROOT
 

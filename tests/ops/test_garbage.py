@@ -5,7 +5,7 @@ import uvloop
 
 from rumpus_bus.settings import Settings
 from rumpus_gateway.service import serve
-from rumpus_gateway.session import Session
+from rumpus_gateway.transport.session import Session
 from rumpus_ops.up.network import gateway_health
 from tests.support.ports import free_port
 from tests.support.redis_server import RedisServer

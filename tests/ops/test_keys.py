@@ -5,7 +5,7 @@ import re
 from contextlib import AsyncExitStack
 
 from rumpus.client import Client
-from rumpus_bus import envelopes
+from rumpus_bus.stored.progress import Position
 from tests.ops.console import succeeds
 from tests.support.tables import Deals, Draws, Flags
 from tests.support.waiting import eventually
@@ -68,5 +68,5 @@ async def test_every_key_is_fixed_or_deleted_or_expires(make_stack):
             if key.endswith(":stream"):
                 assert redis.xlen(key) == 0
             elif key.endswith(":progress"):
-                *_, gateways = envelopes.unpack(raw.hget(key, "position"))
+                gateways = Position.unpack(raw.hget(key, "position")).peers
                 assert not gateways

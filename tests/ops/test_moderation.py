@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from rumpus.client import Client, Refused
-from rumpus_bus import bans
+from rumpus_bus.stored import bans
 from tests.ops.console import caller, records, rumpus, status_of, succeeds
 from tests.support.waiting import eventually
 from tests.support.wire import wire

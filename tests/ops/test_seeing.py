@@ -12,7 +12,7 @@ import pytest
 
 from rumpus.client import Client, Refused
 from rumpus_bus import keys
-from rumpus_bus.survey import GameService, Survey
+from rumpus_bus.operations.survey import GameService, Survey
 from rumpus_ops.admin.status import warnings
 from tests.ops.console import records, rumpus, scrape, status_of, succeeds
 from tests.support.ports import free_port

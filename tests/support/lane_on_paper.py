@@ -4,10 +4,17 @@ import json
 import math
 from functools import partial
 
+import msgpack
+from msgspec import Raw
+
 from rumpus.game import RoomSettings
-from rumpus_bus import envelopes
-from rumpus_bus.engine.partition import Partition
-from rumpus_bus.keys import Lane
+from rumpus.records import pack
+from rumpus_bus.engine.lane import Lane
+from rumpus_bus.keys import LaneId
+from rumpus_bus.messages.commands import Ask
+from rumpus_bus.messages.entries import Commands, Envelope
+from rumpus_bus.messages.updates import Update
+from rumpus_bus.stored.counts import Counts
 from rumpus_worker.rooms import Rooms
 
 GATEWAY = "gateway1"
@@ -18,13 +25,17 @@ def connection(name, gateway=GATEWAY):
     return f"{gateway}j{name}"
 
 
+def envelope(letter, deadline_ms, sender=None):
+    return pack(Envelope(id="id", deadline_ms=deadline_ms, sender=sender, letter=Raw(pack(letter))))
+
+
 def worker(rules, **stored):
     return LaneOnPaper(partial(Rooms, rules, RoomSettings()), **stored)
 
 
 class LaneOnPaper:
     def __init__(self, make_machine, service="test", progress=None, items=None):
-        self.lane = Lane(service, 0)
+        self.id = LaneId(service, 0)
         self.progress, self.items, self.codes = dict(progress or {"fence": b"first"}), dict(items or {}), {}
         self.figures = None
         self.mail, self.updates, self.frames = [], [], {}
@@ -35,16 +46,17 @@ class LaneOnPaper:
 
     def fail_over(self):
         """Start again from what was committed."""
-        self.partition = Partition(self.lane, dict(self.progress), dict(self.items), self._make_machine)
+        self.owned = Lane(self.id, dict(self.progress), dict(self.items), self._make_machine)
 
     def write(self, entry):
         self.redis_ms += 1
-        self.partition.entries.append((b"%d-0" % self.redis_ms, entry))
+        self.owned.entries.append((b"%d-0" % self.redis_ms, entry))
 
     def entry(self, commands, gateway=GATEWAY, incarnation=1, number=None):
         last = self._numbers.get((gateway, incarnation), 0)
         self._numbers[gateway, incarnation] = number = number or last + 1
-        return envelopes.pack("commands", gateway, incarnation, number, commands)
+        packed = [Raw(pack(command)) for command in commands]
+        return pack(Commands(gateway=gateway, incarnation=incarnation, number=number, commands=packed))
 
     def send(self, *commands, **sender):
         self.write(self.entry(commands, **sender))
@@ -54,9 +66,7 @@ class LaneOnPaper:
         """A request from `ann` or `ann/phone`. Returns its reply's data."""
         uid = device.partition("/")[0]
         asking = connection(device, gateway)
-        self.send(
-            envelopes.ask(asking, uid, uid.title(), gid, kind, 1, json.dumps(data).encode()), gateway=gateway
-        )
+        self.send(Ask(asking, uid, uid.title(), gid, kind, 1, json.dumps(data).encode()), gateway=gateway)
         [reply] = [frame for frame in self.frames[asking] if "id" in frame]
         self.frames[asking].remove(reply)
         return reply["data"]
@@ -68,16 +78,16 @@ class LaneOnPaper:
 
     def wait(self, seconds, hearts=(GATEWAY,)):
         for _ in range(round(seconds * 2)):
-            self.partition.batch.now += 0.5
+            self.owned.batch.now += 0.5
             self.redis_ms += 500
             for gateway in hearts:
                 self.write(self.entry([], gateway))
             self.turn()
 
     def turn(self, until=math.inf):
-        self.partition.horizon = self.partition.batch.now
-        self.partition.work(until)
-        if commit := self.partition.take_commit():
+        self.owned.horizon = self.owned.batch.now
+        self.owned.work(until)
+        if commit := self.owned.take_commit():
             self._keep(commit)
 
     def _keep(self, commit):
@@ -91,10 +101,10 @@ class LaneOnPaper:
             for deleted in [field for field, value in changes.items() if value is None]:
                 del kept[deleted]
         for packed in commit.counts.values():
-            [self.figures] = envelopes.unpack(packed)
-        self.mail += [(lane, envelopes.unpack(entry)) for lane, entry in commit.mail]
+            self.figures = Counts.unpack(packed).figures
+        self.mail += [(lane, msgpack.unpackb(entry)[1:]) for lane, entry in commit.mail]
         for message in commit.messages[1::2]:
-            self.updates.append(envelopes.Update(*envelopes.unpack(message)))
-            for payload, _, connections in self.updates[-1].deliveries:
-                for each in connections:
-                    self.frames.setdefault(each, []).append(json.loads(payload))
+            self.updates.append(Update.unpack(message))
+            for delivery in self.updates[-1].deliveries:
+                for each in delivery.connections:
+                    self.frames.setdefault(each, []).append(json.loads(delivery.frame))

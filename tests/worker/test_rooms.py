@@ -4,9 +4,11 @@ import pytest
 
 from rumpus.game import Disconnected, Game, Refused, Request, Seats, Spec, Timer, View
 from rumpus.records import NewerFormat
-from rumpus_bus import envelopes
+from rumpus_bus.messages.commands import Ask, Gone, TurnedAway
+from rumpus_bus.messages.letters import MakeRoom
+from rumpus_bus.messages.updates import Cost
 from rumpus_games.tictactoe import TicTacToe
-from tests.support.lane_on_paper import GATEWAY, OTHER_GATEWAY, connection, worker
+from tests.support.lane_on_paper import GATEWAY, OTHER_GATEWAY, connection, envelope, worker
 
 GID = "K7M4QX"
 
@@ -67,7 +69,7 @@ def count(lane, device="ann"):
 @pytest.mark.parametrize(("then", "error"), [("raise", "internal"), ("refuse", "illegal")])
 def test_a_rule_that_fails_halfway_costs_only_its_own_request(lane, then, error):
     data = [b"{}", b'{"then": "%b"}' % then.encode(), b"{}"]
-    lane.send(*(envelopes.ask(connection("ann"), "ann", "Ann", GID, "add", None, each) for each in data))
+    lane.send(*(Ask(connection("ann"), "ann", "Ann", GID, "add", None, each) for each in data))
     assert [reply.get("error") for reply in lane.pushes("ann", "add")] == [None, error, None]
     lane.fail_over()
     assert count(lane) == 2
@@ -77,14 +79,14 @@ def test_rules_that_fail_on_timers_and_disconnections_neither_loop_nor_leak(lane
     lane.ask("ann", "add", GID, then="timer")
     lane.wait(2)
     assert count(lane) == 1
-    lane.send(envelopes.gone(connection("ann"), GID, by_server=False))
+    lane.send(Gone(connection("ann"), GID, by_server=False))
     lane.wait(601)
     assert (lane.items, lane.codes, lane.figures) == ({}, {}, {"rooms": 0, "playing": 0, "players": 0})
 
 
 def test_deferred_work_is_billed_to_its_sender(lane):
     lane.ask("ann", "add", GID, then="work")
-    assert (connection("ann"), 20) in map(tuple, lane.updates[-1].costs)
+    assert Cost(connection("ann"), 20) in lane.updates[-1].costs
 
 
 def test_a_game_upgrades_its_rooms_and_an_older_worker_leaves_them_alone(lane):
@@ -105,11 +107,7 @@ def test_an_unreadable_room_stays_stored_and_stops_no_other(lane):
 def match():
     """Ann, whose move it is, is on a gateway of her own, and has half a second left."""
     lane = worker(TicTacToe)
-    lane.write(
-        envelopes.letter(
-            "id", lane.redis_ms + 99, None, envelopes.make_room(GID, [("ann", "A"), ("bob", "B")])
-        )
-    )
+    lane.write(envelope(MakeRoom(GID, [("ann", "A"), ("bob", "B")]), lane.redis_ms + 99))
     lane.ask("ann", "join", GID, gateway=OTHER_GATEWAY)
     lane.ask("bob", "join", GID)
     lane.wait(29.5, hearts=(GATEWAY, OTHER_GATEWAY))
@@ -138,13 +136,13 @@ def test_nobody_loses_on_time_behind_a_gateway_that_stalled(match):
 
 
 def test_a_move_written_before_the_deadline_counts_however_late_it_is_read(match):
-    move = envelopes.ask(connection("ann", OTHER_GATEWAY), "ann", "A", GID, "move", 1, b'{"cell": 4}')
+    move = Ask(connection("ann", OTHER_GATEWAY), "ann", "A", GID, "move", 1, b'{"cell": 4}')
     match.write(match.entry([move], OTHER_GATEWAY))
-    match.partition.batch.now += 2
+    match.owned.batch.now += 2
     match.send()
     assert (len(match.pushes("bob", "moved")), match.pushes("bob", "gameover")) == (1, [])
 
 
 def test_a_move_that_was_turned_away_starts_the_clock_afresh(match):
-    match.send(envelopes.turned_away(GID, "ann"), gateway=OTHER_GATEWAY)
+    match.send(TurnedAway(GID, "ann"), gateway=OTHER_GATEWAY)
     assert match.pushes("bob", "state")[-1]["clock"] == 30

@@ -6,8 +6,9 @@ from random import Random
 import pytest
 
 from rumpus.game import Game, Push, Refused, Request, Seats, Spec, View
-from rumpus_bus import envelopes
 from rumpus_bus.engine.batch import BYTES_A_REQUEST
+from rumpus_bus.messages.commands import Ask, Gone, Renamed
+from rumpus_bus.messages.updates import RESET
 from tests.support.lane_on_paper import OTHER_GATEWAY, connection, worker
 
 GIDS = [f"ROOM{number:02}" for number in range(20)]
@@ -42,7 +43,7 @@ class Sum(Game):
 
 
 def ask(gid, kind="add", device="ann", **data):
-    return envelopes.ask(connection(device + gid), device, "Ann", gid, kind, None, json.dumps(data).encode())
+    return Ask(connection(device + gid), device, "Ann", gid, kind, None, json.dumps(data).encode())
 
 
 def seated():
@@ -66,8 +67,8 @@ def any_command(random):
         [
             ask(gid, "add", device, then=then, padding=random.choice([0, 0, 0, 5000])),
             ask(gid, random.choice(["newgame", "join", "join", "leave"]), device),
-            envelopes.gone(connection(device + gid), gid, by_server=False),
-            envelopes.renamed(gid, device, "Zed"),
+            Gone(connection(device + gid), gid, by_server=False),
+            Renamed(gid, device, "Zed"),
         ],
         [12, 6, 1, 1],
     )[0]
@@ -103,12 +104,14 @@ def test_a_batch_that_ends_within_an_entry_stores_all_that_it_applied():
 def test_a_large_answer_is_billed_to_its_own_sender():
     lane = seated()
     lane.send(ask(GIDS[0]), ask(GIDS[1], padding=50 * BYTES_A_REQUEST), ask(GIDS[2]))
-    assert [payer for payer, cost in lane.updates[-1].costs if cost >= 50] == [connection(f"ann{GIDS[1]}")]
+    assert [cost.connection for cost in lane.updates[-1].costs if cost.requests >= 50] == [
+        connection(f"ann{GIDS[1]}")
+    ]
 
 
 def test_an_entry_that_fails_partway_keeps_what_it_applied_and_resets_its_gateway():
     lane = seated()
     garbled = ["ask", "", "ann", "Ann", "NOROOM", "add", None, b"{}"]
     lane.send(ask(GIDS[0]), garbled, ask(GIDS[1]))
-    assert lane.updates[-1].number == envelopes.RESET
+    assert lane.updates[-1].number == RESET
     assert stored_counts(lane, GIDS[:2]) == [1, 0]

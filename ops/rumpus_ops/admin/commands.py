@@ -27,31 +27,41 @@ def status(
 
 def who(gid: Gid, data: Data = None) -> None:
     """List the uid and name of everyone in a room."""
-    from rumpus_ops.admin import moderation, reach
+    from rumpus_bus.operations import moderation
+    from rumpus_ops.admin import reach
 
     code = moderation.read_room(gid)
-    reach.run(data, lambda bus, settings: moderation.who(bus, settings, code))
+    for person in reach.run(data, lambda bus, _: moderation.who(bus, code)):
+        print(f"{person.uid}  {person.presence:8}  {person.name!r}")
 
 
 def ban(target: Target, data: Data = None) -> None:
     """Disconnect a player or an address, and keep them out."""
-    from rumpus_ops.admin import moderation, reach
+    from rumpus_bus.operations import moderation
+    from rumpus_bus.stored.bans import target_of
+    from rumpus_ops.admin import reach
 
     entry = moderation.read_ban(target)
-    reach.run(data, lambda bus, _: moderation.ban(bus, entry))
+    changed = reach.run(data, lambda bus, _: moderation.ban(bus, entry))
+    print(f"{target_of(entry)} is {'now' if changed else 'already'} banned.")
 
 
 def unban(target: Target, data: Data = None) -> None:
     """Lift a ban. `rumpus status` lists them."""
-    from rumpus_ops.admin import moderation, reach
+    from rumpus_bus.operations import moderation
+    from rumpus_bus.stored.bans import target_of
+    from rumpus_ops.admin import reach
 
     entry = moderation.read_ban(target)
     reach.run(data, lambda bus, _: moderation.unban(bus, entry))
+    print(f"{target_of(entry)} is no longer banned.")
 
 
 def close(gid: Gid, data: Data = None) -> None:
     """Close a room, and tell everyone in it."""
-    from rumpus_ops.admin import moderation, reach
+    from rumpus_bus.operations import moderation
+    from rumpus_ops.admin import reach
 
     code = moderation.read_room(gid)
     reach.run(data, lambda bus, _: moderation.close(bus, code))
+    print(f"{code} is closed.")

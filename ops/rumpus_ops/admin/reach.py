@@ -5,33 +5,38 @@ import sys
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
 from urllib.parse import quote
 
 from redis.exceptions import RedisClusterException, RedisError
 
 from rumpus_bus import keys
-from rumpus_bus.bus import Bus, connect
 from rumpus_bus.errors import BusError, StartupError
+from rumpus_bus.reach.bus import Bus, connect
 from rumpus_bus.settings import Settings
 from rumpus_ops import logs
 from rumpus_ops.environment import read_settings
 from rumpus_ops.up.private_redis import default_folder
 
+Outcome = TypeVar("Outcome")
 
-def run(data: Path | None, command: Callable[[Bus, Settings], Awaitable[None]]) -> None:
+
+def run(data: Path | None, command: Callable[[Bus, Settings], Awaitable[Outcome]]) -> Outcome:
     settings = read_settings()
     settings.redis_url = redis_url(settings, data)
     logs.configure(settings)
 
-    async def main() -> None:
+    async def main() -> Outcome:
         await _check_in_use(settings.redis_url)
         async with connect(settings) as bus:
-            await command(bus, settings)
+            return await command(bus, settings)
 
     try:
-        asyncio.run(main())
+        return asyncio.run(main())
     except BusError as error:
         sys.exit(f"rumpus: Redis failed: {error}")
+    except TimeoutError as error:
+        sys.exit(f"rumpus: {error}")
 
 
 def redis_url(settings: Settings, data: Path | None) -> str:

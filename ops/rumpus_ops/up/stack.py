@@ -10,8 +10,8 @@ from functools import partial
 from pathlib import Path
 
 from rumpus.catalog import installed_games
-from rumpus_bus.bus import connect
 from rumpus_bus.errors import StartupError
+from rumpus_bus.reach.bus import connect
 from rumpus_bus.settings import Settings
 from rumpus_ops.up.child import Child
 from rumpus_ops.up.network import check_port, gateway_health, lan_address

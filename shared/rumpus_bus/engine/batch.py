@@ -5,11 +5,13 @@ from collections.abc import Iterable, Sequence
 
 from rumpus import frames
 from rumpus.frames import Json
-from rumpus_bus.engine.peers import Parcel, Peer
-from rumpus_bus.envelopes import BINARY, GATEWAY_ID_LENGTH, Command
-from rumpus_bus.keys import Lane
+from rumpus_bus.keys import LaneId
+from rumpus_bus.messages.connections import BINARY, GATEWAY_ID_LENGTH
+from rumpus_bus.messages.letters import Letter
+from rumpus_bus.messages.updates import Cost, Delivery, Move, Update
+from rumpus_bus.stored.progress import Peer
 
-LARGEST_PARCEL = 1_000_000
+LARGEST_UPDATE = 1_000_000
 """In bytes. Redis cuts off a subscriber that falls 32 MB behind."""
 
 # An ordinary request's allowance. One that takes more counts as several against the rate limit.
@@ -27,6 +29,8 @@ class Batch:
         self.now = now
         """The lane's clock."""
         self.peers = peers
+        self.probed: set[str] = set()
+        """The gateways that have been asked for a heart."""
         self.bytes_sent = 0
         self.clear()
 
@@ -35,16 +39,20 @@ class Batch:
         """The service's state to store, by name. None deletes."""
         self.codes: dict[str, str | None] = {}
         """Rooms made, by code, with their game. None for one deleted."""
-        self.letters: list[tuple[Lane, Command]] = []
-        self.parcels: defaultdict[str, Parcel] = defaultdict(Parcel)
+        self.letters: list[tuple[LaneId, Letter]] = []
+        self.updates: defaultdict[str, Update] = defaultdict(Update)
+        """By gateway. The lane numbers them."""
+        self._sizes: defaultdict[str, int] = defaultdict(int)
         self.full = False
 
     def answer(self, connection: str, reply: Json) -> None:
         """Reply to a connection's request, which lets its gateway send the next."""
         binary = connection[GATEWAY_ID_LENGTH] == BINARY
-        parcel = self.parcels[connection[:GATEWAY_ID_LENGTH]]
-        parcel.deliveries.append((frames.as_binary(reply) if binary else reply, binary, (connection,)))
-        parcel.answered.append(connection)
+        update = self.updates[connection[:GATEWAY_ID_LENGTH]]
+        update.deliveries.append(
+            Delivery(frames.as_binary(reply) if binary else reply, binary, (connection,))
+        )
+        update.answered.append(connection)
 
     def send(self, frame: Json, connections: Sequence[str]) -> None:
         """Address a frame once to each gateway and encoding."""
@@ -67,28 +75,28 @@ class Batch:
 
     def _address(self, payload: bytes, route: str, connections: Sequence[str]) -> None:
         """A route is a gateway's id and an encoding's letter."""
-        parcel = self.parcels[route[:-1]]
-        parcel.deliveries.append((payload, route[-1] == BINARY, (*connections,)))
+        gateway = route[:-1]
+        self.updates[gateway].deliveries.append(Delivery(payload, route[-1] == BINARY, (*connections,)))
         size, count = len(payload), len(connections)
-        parcel.size += size + 16 * count
+        self._sizes[gateway] += size + 16 * count
         self.bytes_sent += size * count
-        if parcel.size > LARGEST_PARCEL:
+        if self._sizes[gateway] > LARGEST_UPDATE:
             self.full = True
 
     def move(self, connection: str, place: str, inside: bool) -> None:
         """Tell a connection's gateway that it is now in, or out of, a room or a seek."""
-        self.parcels[connection[:GATEWAY_ID_LENGTH]].moves.append((connection, place, inside))
+        self.updates[connection[:GATEWAY_ID_LENGTH]].moves.append(Move(connection, place, inside))
 
     def charge(self, connection: str, seconds: float, bytes_sent: int = 0) -> None:
         cost = seconds / SECONDS_A_REQUEST + bytes_sent / BYTES_A_REQUEST
         if cost > 1:
-            self.parcels[connection[:GATEWAY_ID_LENGTH]].costs.append(
-                (connection, min(cost, _DEAREST_REQUEST))
+            self.updates[connection[:GATEWAY_ID_LENGTH]].costs.append(
+                Cost(connection, min(cost, _DEAREST_REQUEST))
             )
 
-    def post(self, lane: Lane, body: Command) -> None:
+    def post(self, lane: LaneId, letter: Letter) -> None:
         """Send a letter until it is confirmed or too late. `Machine.settle` is told which."""
-        self.letters.append((lane, body))
+        self.letters.append((lane, letter))
 
     def reachable(self, connections: Iterable[str], since: float) -> bool:
         """Whether their gateways are known to have been alive at that time. Asks any that is not.
@@ -100,6 +108,7 @@ class Batch:
             peer = self.peers.get(gateway)
             if peer and peer.heard < since - _RECENT_SECONDS:
                 known = False
-                if not peer.probed:
-                    peer.probed = self.parcels[gateway].probe = True
+                if gateway not in self.probed:
+                    self.probed.add(gateway)
+                    self.updates[gateway].probe = True
         return known

@@ -1,13 +1,15 @@
-"""One batch, ready for `lua/commit.lua`."""
+"""One batch, ready for `commit.lua`."""
 
 import asyncio
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from rumpus_bus import scripts
-from rumpus_bus.bus import Bus
-from rumpus_bus.keys import Lane
-from rumpus_bus.pipe import Argument
+from rumpus_bus.keys import LaneId
+from rumpus_bus.reach import scripts
+from rumpus_bus.reach.bus import Bus
+from rumpus_bus.reach.pipe import Argument
+
+STORED, FENCED_OUT = 1, 0
 
 Changes = Mapping[str, str | bytes | None]
 """Fields of a hash to set, or with None to delete."""
@@ -15,7 +17,7 @@ Changes = Mapping[str, str | bytes | None]
 
 @dataclass(slots=True)
 class Commit:
-    lane: Lane
+    lane: LaneId
     fence: bytes
     cursor: bytes
     progress: Changes
@@ -24,7 +26,7 @@ class Commit:
     counts: Changes
     messages: list[str | bytes]
     """Channels, each followed by its message."""
-    mail: list[tuple[Lane, bytes]]
+    mail: list[tuple[LaneId, bytes]]
     """Entries for other lanes, to send once this has succeeded."""
 
     def arguments(self) -> list[Argument]:
@@ -42,8 +44,8 @@ class Commit:
         return [*arguments, len(self.messages), *self.messages]
 
 
-def store(bus: Bus, commits: Sequence[Commit]) -> asyncio.Future[list[int]]:
-    """Whether each went through, or a `BusError`. In a cluster they must be of one partition."""
+def store(bus: Bus, commits: Sequence[Commit]) -> asyncio.Future[list[int | bytes]]:
+    """For each, `STORED`, `FENCED_OUT` or what is wrong. In a cluster they must be of one partition."""
     names: list[str] = []
     arguments: list[Argument] = []
     for commit in commits:

@@ -9,15 +9,15 @@ from typing import Any
 
 import structlog
 
-from rumpus_bus import scripts
-from rumpus_bus.bus import Bus
-from rumpus_bus.engine.commit import Commit, store
+from rumpus_bus.engine.commit import FENCED_OUT, STORED, Commit, store
+from rumpus_bus.engine.lane import Lane
 from rumpus_bus.engine.machine import MachineFactory
-from rumpus_bus.engine.partition import Partition
 from rumpus_bus.errors import BusError
-from rumpus_bus.keys import Lane
+from rumpus_bus.keys import LaneId
 from rumpus_bus.meters import ENGINE
-from rumpus_bus.pipe import Pipe, RedisCommand
+from rumpus_bus.reach import scripts
+from rumpus_bus.reach.bus import Bus
+from rumpus_bus.reach.pipe import Pipe, RedisCommand
 
 BATCH_SECONDS = 0.05
 MOST_ENTRIES_A_READ = 200
@@ -36,24 +36,24 @@ class Consumer:
     """Serves lanes that one command can read together: all of them, or in a cluster just one."""
 
     def __init__(self, bus: Bus, make_machine: MachineFactory, on_loss: Callable[[], None]) -> None:
-        self.partitions: dict[str, Partition] = {}
+        self.lanes: dict[str, Lane] = {}
         """By stream."""
         self.any_gateway = True
         """While no gateway runs nobody can come back, so the clock of a lane that has lost its own stops."""
         self._bus = bus
         self._make_machine = make_machine
         self._on_loss = on_loss
-        self._to_load: list[Lane] = []
+        self._to_load: list[LaneId] = []
         self._granted = asyncio.Event()
         self._reading: Pipe | None = None
         self._last_turn = time.monotonic()
         self._turns = 0
 
-    def grant(self, lanes: Collection[Lane]) -> None:
+    def grant(self, lanes: Collection[LaneId]) -> None:
         """Serve just these. A lane whose commit has failed is loaded again only on a later grant."""
         streams = {lane.stream for lane in lanes}
-        self.partitions = {stream: each for stream, each in self.partitions.items() if stream in streams}
-        self._to_load = [lane for lane in lanes if lane.stream not in self.partitions]
+        self.lanes = {stream: each for stream, each in self.lanes.items() if stream in streams}
+        self._to_load = [lane for lane in lanes if lane.stream not in self.lanes]
         if self._to_load:
             self._granted.set()
             if self._reading:
@@ -63,18 +63,18 @@ class Consumer:
     async def run(self) -> None:
         try:
             while True:
-                if not self.partitions:
+                if not self.lanes:
                     await self._granted.wait()
                 if self._granted.is_set():
                     await self._load()
-                if self.partitions and await self._read():
+                if self.lanes and await self._read():
                     await self._work_and_commit()
         finally:
             if self._reading:
                 self._reading.close()
 
     async def _load(self) -> None:
-        call, lanes = self._bus.call, self._to_load
+        call, wanted = self._bus.call, self._to_load
         loads = [
             asyncio.gather(
                 call(lane.stream, "EVALSHA", scripts.LOAD, 1, lane.progress, secrets.token_bytes(12)),
@@ -82,31 +82,29 @@ class Consumer:
                 call(lane.stream, "HGETALL", lane.items),
                 return_exceptions=True,
             )
-            for lane in lanes
+            for lane in wanted
         ]
-        for lane, load in zip(lanes, loads, strict=True):
+        for lane, load in zip(wanted, loads, strict=True):
             progress, items = await load
             if isinstance(progress, list) and isinstance(items, list):
-                self.partitions[lane.stream] = Partition(
-                    lane, _fields(progress), _fields(items), self._make_machine
-                )
+                self.lanes[lane.stream] = Lane(lane, _fields(progress), _fields(items), self._make_machine)
                 # Lets the leases be renewed between large lanes.
                 await asyncio.sleep(0)
-        self._to_load = [lane for lane in self._to_load if lane not in lanes]
+        self._to_load = [lane for lane in self._to_load if lane not in wanted]
         if not self._to_load:
             self._granted.clear()
         self._last_turn = time.monotonic()
 
     async def _read(self) -> bool:
         """Fetch new entries for each lane that has none waiting, and move the clocks on."""
-        partitions = list(self.partitions.values())
-        hungry = {each.lane.stream: each for each in partitions if not each.entries}
-        wait = self._time_to_wait(partitions) if len(hungry) == len(partitions) else 0
+        lanes = list(self.lanes.values())
+        hungry = {each.id.stream: each for each in lanes if not each.entries}
+        wait = self._time_to_wait(lanes) if len(hungry) == len(lanes) else 0
         try:
             found = await self._fetch(hungry, wait) if hungry else ()
         except BusError:
-            for partition in partitions:
-                partition.check_fence()
+            for lane in lanes:
+                lane.check_fence()
             if not self._granted.is_set():
                 await asyncio.sleep(_RETRY_SECONDS)
             self._last_turn = time.monotonic()
@@ -117,35 +115,35 @@ class Consumer:
         elapsed, self._last_turn = now - self._last_turn, now
         if elapsed > wait + _STALL_SECONDS:
             elapsed = wait + _STALL_SECONDS
-            for partition in partitions:
-                partition.check_fence()
-        for partition in hungry.values():
-            if len(partition.entries) < MOST_ENTRIES_A_READ:
-                partition.horizon = partition.batch.now
-        for partition in partitions:
-            if self.any_gateway or partition.has_gateways:
-                partition.batch.now += elapsed
+            for lane in lanes:
+                lane.check_fence()
+        for lane in hungry.values():
+            if len(lane.entries) < MOST_ENTRIES_A_READ:
+                lane.horizon = lane.batch.now
+        for lane in lanes:
+            if self.any_gateway or lane.has_gateways:
+                lane.batch.now += elapsed
         return True
 
-    def _time_to_wait(self, partitions: list[Partition]) -> float:
+    def _time_to_wait(self, lanes: list[Lane]) -> float:
         wait = _IDLE_BLOCK_SECONDS
-        for partition in partitions:
-            if partition.has_gateways:
+        for lane in lanes:
+            if lane.has_gateways:
                 wait = min(wait, _BLOCK_SECONDS)
             elif not self.any_gateway:
                 continue
-            if (deadline := partition.machine.deadline()) is not None:
-                wait = min(wait, deadline - partition.batch.now)
+            if (deadline := lane.machine.deadline()) is not None:
+                wait = min(wait, deadline - lane.batch.now)
         return max(0, wait)
 
-    async def _fetch(self, hungry: dict[str, Partition], wait: float) -> Any:
+    async def _fetch(self, hungry: dict[str, Lane], wait: float) -> Any:
         node = self._bus.node(next(iter(hungry)))
         if self._reading is None or self._reading.closed or self._reading.node != node:
             if self._reading:
                 self._reading.close()
             self._reading = self._bus.open_pipe(node)
         block: RedisCommand = ("BLOCK", math.ceil(wait * 1000)) if wait > 0 else ()
-        cursors = [partition.cursor for partition in hungry.values()]
+        cursors = [lane.cursor for lane in hungry.values()]
         command = ("XREAD", "COUNT", MOST_ENTRIES_A_READ, *block, "STREAMS", *hungry, *cursors)
         return await self._reading.call(command) or ()
 
@@ -153,13 +151,13 @@ class Consumer:
         started = time.perf_counter()
         until = started + BATCH_SECONDS
         # A different lane goes first each time, so that a busy one cannot starve the rest.
-        partitions = list(self.partitions.values())
+        lanes = list(self.lanes.values())
         self._turns += 1
-        first = self._turns % max(1, len(partitions))
+        first = self._turns % max(1, len(lanes))
         commits = []
-        for partition in partitions[first:] + partitions[:first]:
-            partition.work(until)
-            if commit := partition.take_commit():
+        for lane in lanes[first:] + lanes[:first]:
+            lane.work(until)
+            if commit := lane.take_commit():
                 commits.append(commit)
         ENGINE.busy_seconds += time.perf_counter() - started
         if commits:
@@ -170,16 +168,17 @@ class Consumer:
         try:
             outcomes = await store(self._bus, commits)
         except BusError:
-            outcomes = [0] * len(commits)
-        for commit, stored in zip(commits, outcomes, strict=True):
-            if stored:
+            outcomes = [FENCED_OUT] * len(commits)
+        for commit, outcome in zip(commits, outcomes, strict=True):
+            if outcome == STORED:
                 for lane, entry in commit.mail:
                     # Whoever misses it asks again.
                     self._bus.append(lane, entry, even_if_full=True).add_done_callback(
                         asyncio.Future.exception
                     )
-            elif self.partitions.pop(commit.lane.stream, None):
-                log.debug("a commit did not go through", lane=commit.lane.stream)
+            elif self.lanes.pop(commit.lane.stream, None):
+                if isinstance(outcome, bytes):
+                    log.error("a key in Redis is damaged", lane=commit.lane.stream, problem=outcome.decode())
                 ENGINE.failed_commits += 1
                 self._on_loss()
 

@@ -2,14 +2,21 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from typing import Any, ClassVar
 
-from rumpus_bus.counts import Figures
 from rumpus_bus.engine.batch import Batch
-from rumpus_bus.envelopes import Command
+from rumpus_bus.messages.commands import Command
+from rumpus_bus.messages.letters import Letter
+from rumpus_bus.stored.counts import Figures
 
 
 class Machine(ABC):
     """One lane's state in memory. It does no I/O: all that it stores and says goes through its `Batch`."""
+
+    commands: ClassVar[Any]
+    """The union of those that it handles. The engine refuses any other."""
+    letters: ClassVar[Any] = None
+    """Likewise, of those that it receives or posts."""
 
     @abstractmethod
     def handle(self, command: Command) -> None:
@@ -27,11 +34,11 @@ class Machine(ABC):
         """This gateway has stalled and is back. Its players could do nothing meanwhile."""
         return
 
-    def receive(self, body: Command) -> bool:
+    def receive(self, letter: Letter) -> bool:
         """Apply a letter, once, and say whether it was accepted."""
         return False
 
-    def settle(self, body: Command, accepted: bool) -> None:
+    def settle(self, letter: Letter, accepted: bool) -> None:
         """Learn what became of a letter that this lane posted."""
         raise NotImplementedError
 

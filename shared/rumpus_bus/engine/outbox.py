@@ -1,11 +1,14 @@
 """Effects on other lanes, applied once or not at all."""
 
 import secrets
-from dataclasses import dataclass
 
-from rumpus_bus import envelopes
-from rumpus_bus.envelopes import Command
-from rumpus_bus.keys import Lane
+from msgspec import Raw
+
+from rumpus.records import pack
+from rumpus_bus.keys import LaneId
+from rumpus_bus.messages.entries import Envelope
+from rumpus_bus.messages.letters import Letter
+from rumpus_bus.stored.progress import Posted, Seen
 
 LIFETIME_SECONDS = 10
 RESEND_SECONDS = 0.5
@@ -14,80 +17,68 @@ _POSTED = "posted:"
 _SEEN = "seen:"
 
 
-@dataclass(slots=True)
-class _Letter:
-    to: Lane
-    deadline_ms: int
-    """On Redis's clock, for the receiver."""
-    give_up: float
-    """On this lane's clock."""
-    body: Command
-    send_at: float = 0
-
-
 class Outbox:
     """The letters that this lane awaits a receipt for, and the ids of those that it has received."""
 
-    def __init__(self, lane: Lane, progress: dict[str, bytes]) -> None:
+    def __init__(self, lane: LaneId, progress: dict[str, bytes]) -> None:
         self.changes: dict[str, bytes | None] = {}
         """For the next commit to store."""
-        self.mail: list[tuple[Lane, bytes]] = []
+        self.mail: list[tuple[LaneId, bytes]] = []
         """To send after it."""
         self._lane = lane
-        self._letters: dict[str, _Letter] = {}
-        self._seen: dict[str, tuple[int, bool]] = {}
+        self._posted: dict[str, Posted] = {}
+        self._send_at: dict[str, float] = {}
+        self._seen: dict[str, Seen] = {}
         for name, stored in progress.items():
             if name.startswith(_POSTED):
-                to, *rest = envelopes.unpack(stored)
-                self._letters[name.removeprefix(_POSTED)] = _Letter(Lane(*to), *rest)
+                self._posted[name.removeprefix(_POSTED)] = Posted.unpack(stored)
             elif name.startswith(_SEEN):
-                deadline_ms, accepted = envelopes.unpack(stored)
-                self._seen[name.removeprefix(_SEEN)] = deadline_ms, accepted
+                self._seen[name.removeprefix(_SEEN)] = Seen.unpack(stored)
 
     def __bool__(self) -> bool:
-        return bool(self._letters or self._seen)
+        return bool(self._posted or self._seen)
 
-    def post(self, to: Lane, body: Command, now: float, redis_ms: int) -> None:
+    def post(self, to: LaneId, letter: Letter, now: float, redis_ms: int) -> None:
         letter_id = secrets.token_urlsafe(9)
-        letter = self._letters[letter_id] = _Letter(
-            to, redis_ms + LIFETIME_SECONDS * 1000, now + LIFETIME_SECONDS, body
-        )
-        address = (to.service, to.partition)
-        self.changes[_POSTED + letter_id] = envelopes.pack(address, letter.deadline_ms, letter.give_up, body)
+        deadline_ms, give_up = redis_ms + LIFETIME_SECONDS * 1000, now + LIFETIME_SECONDS
+        posted = Posted(to=to, deadline_ms=deadline_ms, give_up=give_up, letter=Raw(pack(letter)))
+        self._posted[letter_id], self.changes[_POSTED + letter_id] = posted, pack(posted)
 
     def send_due(self, now: float) -> None:
-        for letter_id, letter in self._letters.items():
-            if letter.send_at <= now:
-                letter.send_at = now + RESEND_SECONDS
-                entry = envelopes.letter(letter_id, letter.deadline_ms, self._lane, letter.body)
-                self.mail.append((letter.to, entry))
+        for letter_id, posted in self._posted.items():
+            if self._send_at.get(letter_id, now) <= now:
+                self._send_at[letter_id] = now + RESEND_SECONDS
+                envelope = Envelope(
+                    id=letter_id, deadline_ms=posted.deadline_ms, sender=self._lane, letter=posted.letter
+                )
+                self.mail.append((posted.to, pack(envelope)))
 
-    def withdraw(self, letter_id: str) -> Command | None:
-        """Stop sending a letter. Returns its body, unless it was withdrawn before."""
-        letter = self._letters.pop(letter_id, None)
-        if letter is None:
+    def withdraw(self, letter_id: str) -> Raw | None:
+        """Stop sending a letter. Returns it, unless it was withdrawn before."""
+        if letter_id not in self._posted:
             return None
         self.changes[_POSTED + letter_id] = None
-        return letter.body
+        self._send_at.pop(letter_id, None)
+        return self._posted.pop(letter_id).letter
 
     def overdue(self, now: float) -> list[str]:
-        return [letter_id for letter_id, letter in self._letters.items() if letter.give_up <= now]
+        return [letter_id for letter_id, posted in self._posted.items() if posted.give_up <= now]
 
-    def verdict(self, letter_id: str, deadline_ms: int, written_ms: int) -> bool | None:
+    def verdict(self, envelope: Envelope, written_ms: int) -> bool | None:
         """What was, or must be, answered to this letter. None if it is new and in time."""
-        if letter_id in self._seen:
-            return self._seen[letter_id][1]
-        return False if written_ms > deadline_ms else None
+        if seen := self._seen.get(envelope.id):
+            return seen.accepted
+        return False if written_ms > envelope.deadline_ms else None
 
-    def remember(self, letter_id: str, deadline_ms: int, accepted: bool) -> None:
-        self._seen[letter_id] = deadline_ms, accepted
-        self.changes[_SEEN + letter_id] = envelopes.pack(deadline_ms, accepted)
+    def remember(self, envelope: Envelope, accepted: bool) -> None:
+        seen = self._seen[envelope.id] = Seen(deadline_ms=envelope.deadline_ms, accepted=accepted)
+        self.changes[_SEEN + envelope.id] = pack(seen)
 
     def forget_before(self, redis_ms: int) -> None:
         """Any later copy of these letters is refused as too late, so their ids can go."""
         while self._seen:
             letter_id = next(iter(self._seen))
-            if self._seen[letter_id][0] >= redis_ms:
+            if self._seen[letter_id].deadline_ms >= redis_ms:
                 return
             del self._seen[letter_id]
             self.changes[_SEEN + letter_id] = None

@@ -11,12 +11,14 @@ from typing import Any
 import structlog
 
 from rumpus.records import NewerFormat
-from rumpus_bus import keys, roster, scripts
-from rumpus_bus.bus import Bus
+from rumpus_bus import keys
 from rumpus_bus.engine.consumer import Consumer
 from rumpus_bus.engine.machine import MachineFactory
 from rumpus_bus.errors import BusError
-from rumpus_bus.keys import Lane
+from rumpus_bus.keys import LaneId
+from rumpus_bus.reach import scripts
+from rumpus_bus.reach.bus import Bus
+from rumpus_bus.stored import roster
 
 LEASE_SECONDS = 1.6
 RENEW_SECONDS = 0.4
@@ -48,7 +50,7 @@ class Replica:
         self._bus = bus
         self._service = service
         self._name = f"{socket.gethostname()}:{os.getpid()}:{secrets.token_hex(2)}"
-        self._lanes = [Lane(service, partition) for partition in range(partitions)]
+        self._lanes = [LaneId(service, partition) for partition in range(partitions)]
         self._held: list[int] = []
         self._lost_a_lane = asyncio.Event()
         groups = [[lane] for lane in self._lanes] if bus.is_cluster else [self._lanes]

@@ -1,0 +1,57 @@
+"""Which requests for a WebSocket are let in."""
+
+import re
+import sys
+from http import HTTPStatus
+
+from picows import WSUpgradeRequest, WSUpgradeResponse, WSUpgradeResponseWithListener
+
+from rumpus_gateway.gateway import Gateway
+from rumpus_gateway.limits.forwarding import caller_of
+from rumpus_gateway.requests.router import Router
+from rumpus_gateway.transport.session import Session
+from rumpus_gateway.transport.websocket import Socket
+
+_HOST = re.compile(r"([a-z0-9_.-]{1,253}|\[[0-9a-f:.]{2,45}\])(:\d{1,5})?")
+
+
+class Door:
+    def __init__(self, gateway: Gateway) -> None:
+        self._gateway = gateway
+        self._router = Router(gateway)
+        self._origins = {*gateway.settings.origins, gateway.settings.public_url}
+
+    def handshake(self, request: WSUpgradeRequest, peer: str) -> Socket | WSUpgradeResponseWithListener:
+        host = request.headers.get("Host", "").lower()
+        origin = request.headers.get("Origin", "").lower()
+        own_page = origin in (f"http://{host}", f"https://{host}")
+        if request.path.partition(b"?")[0] != b"/ws":
+            return _refusal(HTTPStatus.NOT_FOUND, "The WebSocket is at /ws.")
+        if not _HOST.fullmatch(host):
+            return _refusal(HTTPStatus.BAD_REQUEST, "The Host header does not name a host.")
+        if origin and not own_page and origin not in self._origins:
+            return _refusal(HTTPStatus.FORBIDDEN, "This origin is not allowed. See RUMPUS_ORIGINS.")
+        if self._gateway.draining:
+            return _refusal(HTTPStatus.SERVICE_UNAVAILABLE, "This gateway is shutting down.")
+        address, scheme = caller_of(
+            peer,
+            request.headers.getall("X-Forwarded-For", []),
+            request.headers.get("X-Forwarded-Proto", ""),
+            self._gateway.settings.trusted_proxies,
+        )
+        if not self._gateway.addresses.has_room(address):
+            return _refusal(HTTPStatus.TOO_MANY_REQUESTS, "Too many sockets are open from your address.")
+        site = sys.intern(origin if own_page else f"{scheme}://{host}")
+        return Socket(lambda socket: self._admit(socket, sys.intern(address), site))
+
+    def _admit(self, socket: Socket, address: str, site: str) -> Session:
+        session = Session(socket, self._router, self._gateway.settings, address, site)
+        self._gateway.sessions.add(session)
+        self._gateway.addresses.enter(address)
+        return session
+
+
+def _refusal(status: HTTPStatus, reason: str) -> WSUpgradeResponseWithListener:
+    return WSUpgradeResponseWithListener(
+        WSUpgradeResponse.create_error_response(status, reason.encode()), None
+    )

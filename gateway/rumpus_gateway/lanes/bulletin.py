@@ -1,0 +1,82 @@
+"""The counts, and who is searching: read once a second, and sent as the same bytes to all."""
+
+import asyncio
+import time
+from collections.abc import Collection, Iterable
+
+from rumpus import frames
+from rumpus.messages import Push
+from rumpus.messages.pushes import Seekers, Stats
+from rumpus_bus import keys
+from rumpus_bus.reach.bus import Bus
+from rumpus_bus.stored import counts
+from rumpus_bus.stored.counts import Figures
+from rumpus_gateway.transport.session import Session
+from rumpus_gateway.transport.websocket import framed
+
+_MANY_SOCKETS = 1000
+_SECONDS_BETWEEN_STATS_FOR_MANY = 5
+_SOCKETS_AT_A_TIME = 250
+
+
+class Bulletin:
+    def __init__(self, bus: Bus, logged_in: Collection[Session]) -> None:
+        self.watchers: dict[Session, Seekers] = {}
+        """Those who watch the lobby, and the list that each was last sent."""
+        self._bus = bus
+        self._logged_in = logged_in
+        self._partitions: dict[int, dict[str, Figures]] = {}
+        self._stats = Stats(users=0, games=0)
+        self._stats_sent_at = 0.0
+
+    def welcome(self) -> Stats:
+        # The counts are up to a second old, but there is surely one user.
+        return Stats(users=max(1, self._stats.users), games=self._stats.games)
+
+    async def watch(self, session: Session) -> Seekers:
+        """Returns the list as it is now, for the caller to send."""
+        seekers = _seekers(await counts.read_partition(self._bus, keys.SEEKS_LANE.partition))
+        if not session.closed:
+            self.watchers[session] = seekers
+        return seekers
+
+    async def run(self) -> None:
+        while True:
+            await asyncio.sleep(1)
+            # A watcher who arrives during the read has a later list.
+            watching = list(self.watchers)
+            self._partitions |= await counts.read_all(self._bus)
+            await self._send_seekers(watching)
+            await self._send_stats()
+
+    async def _send_seekers(self, watching: list[Session]) -> None:
+        seekers = _seekers(self._partitions.get(keys.SEEKS_LANE.partition, {}))
+        # Most watchers hold the same object, so each list is compared once.
+        shown = {id(each): each for each in self.watchers.values()}
+        outdated = {key for key, each in shown.items() if each != seekers}
+        watching = [session for session in watching if session in self.watchers]
+        behind = [session for session in watching if id(self.watchers[session]) in outdated]
+        self.watchers.update(dict.fromkeys(watching, seekers))
+        await _broadcast(seekers, behind)
+
+    async def _send_stats(self) -> None:
+        partitions = self._partitions.values()
+        stats = Stats(users=counts.total(partitions, "users"), games=counts.total(partitions, "playing"))
+        many = len(self._logged_in) > _MANY_SOCKETS
+        too_soon = many and time.monotonic() - self._stats_sent_at < _SECONDS_BETWEEN_STATS_FOR_MANY
+        if stats != self._stats and not too_soon:
+            self._stats, self._stats_sent_at = stats, time.monotonic()
+            await _broadcast(stats, list(self._logged_in))
+
+
+def _seekers(services: dict[str, Figures]) -> Seekers:
+    return Seekers.model_validate(services.get(keys.SEEKS, {"seekers": [], "total": 0}))
+
+
+async def _broadcast(push: Push, sessions: Iterable[Session]) -> None:
+    frame = frames.push(push)
+    encoded = {False: framed(frame, binary=False), True: framed(frames.as_binary(frame), binary=True)}
+    for count, session in enumerate(sessions, 1):
+        session.socket.write(encoded[session.binary])
+        if count % _SOCKETS_AT_A_TIME == 0:
+            await asyncio.sleep(0)

@@ -1,0 +1,63 @@
+"""What the gateway knows of the other services, and of Redis's memory."""
+
+import asyncio
+import re
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+
+from rumpus_bus import keys
+from rumpus_bus.errors import BusError
+from rumpus_bus.reach.bus import Bus
+
+ABSENT_SECONDS = 5
+"""How long requests are still queued for a service that has no replica."""
+NEARLY_FULL = 0.9
+"""The share of `maxmemory` from which new rooms are refused, to leave the rest to games under way."""
+
+_MEMORY_FIGURES = re.compile(rb"^(used_memory|mem_not_counted_for_evict|maxmemory):(\d+)", re.MULTILINE)
+
+
+def absence_of(service: str) -> str:
+    what = "Matchmaking" if service == keys.SEEKS else "This game"
+    return f"{what} is not being served just now. Try again in a little while."
+
+
+class Health:
+    def __init__(self, bus: Bus, games: Iterable[str]) -> None:
+        self._services = [*keys.LOBBY, *games]
+        self.unserved = dict.fromkeys(self._services, time.monotonic())
+        """The services that had no replica when last looked at, and since when that has been seen."""
+        self.nearly_full = False
+        self._bus = bus
+
+    def is_absent(self, service: str) -> bool:
+        return service in self.unserved and time.monotonic() - self.unserved[service] > ABSENT_SECONDS
+
+    async def run(self) -> None:
+        while True:
+            await asyncio.gather(self._look_at_memory(), *map(self._look_for, self._services))
+            await asyncio.sleep(0.2 if self.unserved else 1)
+
+    async def _look_for(self, service: str) -> None:
+        key = keys.leases(service)
+        try:
+            if await self._bus.call(key, "EXISTS", key):
+                self.unserved.pop(service, None)
+            else:
+                self.unserved.setdefault(service, time.monotonic())
+        except BusError:
+            # Redis's own outage says nothing about the service.
+            if service in self.unserved:
+                self.unserved[service] = time.monotonic()
+
+    async def _look_at_memory(self) -> None:
+        key_by_node = {self._bus.node(key): key for key in map(keys.codes, range(self._bus.partitions))}
+        nearly_full = False
+        for key in key_by_node.values():
+            with suppress(BusError):
+                info = await self._bus.call(key, "INFO", "memory")
+                memory = {name: int(value) for name, value in _MEMORY_FIGURES.findall(info)}
+                used = memory[b"used_memory"] - memory.get(b"mem_not_counted_for_evict", 0)
+                nearly_full |= 0 < memory.get(b"maxmemory", 0) * NEARLY_FULL < used
+        self.nearly_full = nearly_full

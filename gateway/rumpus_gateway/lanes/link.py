@@ -1,0 +1,168 @@
+"""The gateway's link to one lane: numbered entries go up, and numbered updates come down. It does no I/O.
+
+There is one way to recover. On any doubt the link starts a new incarnation, and the sockets that relied on
+the old one are closed. Their clients come back and are sent the whole state.
+"""
+
+import asyncio
+import time
+from functools import partial
+from typing import Protocol
+
+from msgspec import Raw
+
+from rumpus.records import pack
+from rumpus_bus.errors import NotApplied
+from rumpus_bus.keys import LaneId
+from rumpus_bus.messages.commands import Ask, Command, TurnedAway
+from rumpus_bus.messages.entries import Commands
+from rumpus_bus.messages.updates import RESET, Update
+from rumpus_gateway.lanes.places import Places
+
+HEART_SECONDS = 1.5
+PATIENCE_SECONDS = 10
+LARGEST_ENTRY = 256 * 1024
+
+OUT_OF_MEMORY = "The server is out of room. Try again in a little while."
+UNREACHABLE = "The server cannot take that just now. Try again in a moment."
+
+
+class Outside(Protocol):
+    """What a link needs done for it."""
+
+    def append(self, lane: LaneId, entry: bytes, *, even_if_full: bool) -> asyncio.Future[int]: ...
+    def obstacle(self, lane: LaneId) -> str | None: ...
+    def flush_soon(self, link: "Link") -> None: ...
+    def refuse(self, connection: str, message: str) -> None: ...
+    def recover(self, lane: LaneId, reason: str) -> None: ...
+
+
+class Link:
+    def __init__(self, lane: LaneId, gateway_id: str, places: Places, outside: Outside) -> None:
+        self.lane = lane
+        self._gateway_id = gateway_id
+        self._places = places
+        self._outside = outside
+        self._incarnation = 1
+        self._written = self._received = 0
+        """The numbers of the last entry and the last update."""
+        self._writing = self._heart_due = False
+        self._owed_since: float | None = None
+        """Since when there has been something to say, and no update."""
+        self._pending: list[Command] = []
+        self._last_written = 0.0
+
+    @property
+    def settled(self) -> bool:
+        """Whether Redis has all that there is to say."""
+        return not self._pending and not self._writing
+
+    def send(self, command: Command) -> None:
+        """An `Ask` may be refused. Any other is kept until Redis takes it, or the incarnation ends."""
+        self._pending.append(command)
+        self._outside.flush_soon(self)
+
+    def tick(self, now: float) -> None:
+        if self._owed_since is not None and now - self._owed_since > PATIENCE_SECONDS:
+            self.reset("no answer")
+        elif self._pending or self._heart_due:
+            self._outside.flush_soon(self)
+        elif self._written and now - self._last_written > HEART_SECONDS:
+            if self._places.in_use(self.lane):
+                self._beat()
+            elif self._owed_since is None and not self._writing:
+                # The owner will forget a silent gateway, so the next entry must be a first one.
+                self._start_incarnation()
+
+    def flush(self) -> None:
+        if self._writing or not (self._pending or self._heart_due):
+            return
+        self._last_written = time.monotonic()
+        if self._owed_since is None:
+            self._owed_since = self._last_written
+        if obstacle := self._outside.obstacle(self.lane):
+            self._turn_away(self._take(len(self._pending)), obstacle)
+            return
+        packed = self._pack_an_entrys_worth()
+        taken = self._take(len(packed))
+        entry = Commands(
+            gateway=self._gateway_id, incarnation=self._incarnation, number=self._written + 1, commands=packed
+        )
+        self._writing, self._heart_due = True, False
+        outcome = self._outside.append(self.lane, pack(entry), even_if_full=Ask not in map(type, taken))
+        outcome.add_done_callback(partial(self._on_written, self._incarnation, taken))
+
+    def accept(self, update: Update) -> bool:
+        """Whether this is the update that comes next."""
+        if update.incarnation != self._incarnation:
+            return False
+        if update.number != self._received + 1:
+            self.reset("forgotten by the owner" if update.number == RESET else "a gap in the updates")
+            return False
+        self._received, self._owed_since = update.number, None
+        if update.probe:
+            self._beat()
+        return True
+
+    def reset(self, reason: str) -> None:
+        reached_owner = self._written > 0 or self._writing
+        self._pending = []
+        self._start_incarnation()
+        self._outside.recover(self.lane, reason)
+        if reached_owner:
+            # So that the owner drops the old connections at once.
+            self._beat()
+
+    def _beat(self) -> None:
+        self._heart_due = True
+        self._outside.flush_soon(self)
+
+    def _start_incarnation(self) -> None:
+        self._incarnation += 1
+        self._written = self._received = 0
+        self._writing = self._heart_due = False
+        self._owed_since = None
+
+    def _pack_an_entrys_worth(self) -> list[Raw]:
+        packed, size = [], 0
+        for command in self._pending:
+            packed.append(raw := Raw(pack(command)))
+            if (size := size + len(raw)) > LARGEST_ENTRY:
+                break
+        return packed
+
+    def _take(self, count: int) -> list[Command]:
+        taken, self._pending = self._pending[:count], self._pending[count:]
+        return taken
+
+    def _on_written(self, incarnation: int, taken: list[Command], outcome: asyncio.Future[int]) -> None:
+        error = outcome.exception()
+        if incarnation != self._incarnation:
+            return
+        if error and not isinstance(error, NotApplied):
+            self.reset("a write of unknown outcome")
+            return
+        self._writing = False
+        if isinstance(error, NotApplied) and error.out_of_memory:
+            # Redis still takes hearts and notices, but not in an entry with requests.
+            self._turn_away(taken + self._take(len(self._pending)), OUT_OF_MEMORY, outage=True)
+            self._heart_due = True
+            self.flush()
+        elif error or not outcome.result():
+            self._turn_away(taken, UNREACHABLE, outage=True)
+        else:
+            self._written += 1
+            if self._pending or self._heart_due:
+                self._outside.flush_soon(self)
+
+    def _turn_away(self, unsent: list[Command], message: str, outage: bool = False) -> None:
+        """Refuse the requests, and keep the rest. In an `outage` the room's clocks may be running."""
+        kept = [command for command in unsent if not isinstance(command, Ask)]
+        for ask in unsent:
+            if isinstance(ask, Ask) and self._places.stop_waiting(ask.connection, self.lane):
+                if outage and (room := self._places.room_of(ask.connection)) and room.lane == self.lane:
+                    kept.append(TurnedAway(room.name, ask.uid))
+                self._outside.refuse(ask.connection, message)
+        self._pending[:0] = kept
+        if not (self._pending or self._heart_due or self._places.is_awaited(self.lane)):
+            self._owed_since = None

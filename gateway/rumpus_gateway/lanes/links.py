@@ -1,0 +1,152 @@
+"""All of a gateway's links: when they are written, and where their updates go."""
+
+import asyncio
+import time
+from collections.abc import Callable
+
+import structlog
+
+from rumpus.messages import Refused
+from rumpus.records import NewerFormat
+from rumpus_bus import keys
+from rumpus_bus.keys import LaneId
+from rumpus_bus.messages.commands import Ask, Command, Gone, Online
+from rumpus_bus.messages.updates import Update
+from rumpus_bus.reach.bus import Bus
+from rumpus_gateway import meters
+from rumpus_gateway.lanes.health import Health, absence_of
+from rumpus_gateway.lanes.link import UNREACHABLE, Link
+from rumpus_gateway.lanes.places import Place, Places
+from rumpus_gateway.lanes.subscriber import Subscriber
+from rumpus_gateway.transport.decoding import Incoming
+from rumpus_gateway.transport.session import SERVICE_RESTART, Session
+from rumpus_gateway.transport.websocket import framed
+
+TICK_SECONDS = 0.5
+
+log = structlog.get_logger()
+
+
+class Links:
+    def __init__(self, bus: Bus, gateway_id: str, health: Health, bill: Callable[[str, float], None]) -> None:
+        self.sessions: dict[str, Session] = {}
+        """Those that are logged in, by connection."""
+        self.places = Places()
+        self.subscriber = Subscriber(bus, gateway_id, self._deliver, self._doubt)
+        self.append = bus.append
+        self._bus = bus
+        self._gateway_id = gateway_id
+        self._health = health
+        self._bill = bill
+        self._links: dict[LaneId, Link] = {}
+        self._to_flush: set[Link] = set()
+        self._loop = asyncio.get_running_loop()
+
+    @property
+    def settled(self) -> bool:
+        return all(link.settled for link in self._links.values())
+
+    def ask(self, session: Session, request: Incoming, place: Place, data: bytes) -> None:
+        """Hand on a request, whose answer will come in an update."""
+        if not session.closed:
+            self.places.start_waiting(session.id, place)
+            ask = Ask(session.id, session.uid, session.name, place.name, request.kind, request.id, data)
+            self.send(place.lane, ask)
+
+    def send(self, lane: LaneId, command: Command) -> None:
+        if (link := self._links.get(lane)) is None:
+            link = self._links[lane] = Link(lane, self._gateway_id, self.places, self)
+        link.send(command)
+
+    def come_online(self, session: Session) -> None:
+        self.sessions[session.id] = session
+        online = self._presence_of(session)
+        self.places.enter(session.id, online)
+        self.send(online.lane, Online(session.id, session.uid))
+
+    def go_offline(self, session: Session, by_server: bool) -> None:
+        del self.sessions[session.id]
+        for place in self.places.forget(session.id, self._presence_of(session)):
+            self.send(place.lane, Gone(session.id, place.name, by_server))
+
+    async def keep_alive(self) -> None:
+        while True:
+            await asyncio.sleep(TICK_SECONDS)
+            now = time.monotonic()
+            for link in list(self._links.values()):
+                link.tick(now)
+
+    def obstacle(self, lane: LaneId) -> str | None:
+        """Why nothing should be written to this lane now."""
+        if not self.subscriber.hears(lane.partition):
+            return UNREACHABLE
+        return absence_of(lane.service) if self._health.is_absent(lane.service) else None
+
+    def flush_soon(self, link: Link) -> None:
+        # What arrives in one turn of the loop, or while a link is being written, shares an entry.
+        if not self._to_flush:
+            self._loop.call_soon(self._flush)
+        self._to_flush.add(link)
+
+    def refuse(self, connection: str, message: str) -> None:
+        self.sessions[connection].refuse(Refused("unavailable", message))
+
+    def recover(self, lane: LaneId, reason: str) -> None:
+        if lane.service == keys.PRESENCE:
+            # Nothing comes down that link, so it is enough to say again who is online.
+            for connection, place in self.places.inside(lane):
+                self.send(lane, Online(connection, place.name))
+        elif doubtful := self.places.relying_on(lane):
+            meters.RESETS[lane.service] += len(doubtful)
+            log.warning("closing sockets", lane=lane.stream, reason=reason, sockets=len(doubtful))
+            for connection in doubtful:
+                self.sessions[connection].socket.close(SERVICE_RESTART)
+
+    def _presence_of(self, session: Session) -> Place:
+        return Place(self._bus.lane(keys.PRESENCE, session.uid), session.uid)
+
+    def _flush(self) -> None:
+        links, self._to_flush = self._to_flush, set()
+        for link in links:
+            link.flush()
+
+    def _doubt(self, partition: int, reason: str) -> None:
+        for link in list(self._links.values()):
+            if link.lane.partition == partition:
+                link.reset(reason)
+
+    def _deliver(self, partition: int, message: bytes) -> None:
+        try:
+            update = Update.unpack(message)
+        except NewerFormat as newer:
+            self._doubt(partition, str(newer))
+            return
+        link = self._links.get(LaneId(update.service, partition))
+        if link is None or not link.accept(update):
+            return
+        self._write_frames(update)
+        sessions, places, lane = self.sessions, self.places, link.lane
+        for move in update.moves:
+            if not move.inside:
+                places.leave(move.connection, Place(lane, move.place))
+            elif move.connection in sessions and (
+                left := places.enter(move.connection, Place(lane, move.place))
+            ):
+                self.send(left.lane, Gone(move.connection, left.name, by_server=False))
+        for cost in update.costs:
+            if (session := sessions.get(cost.connection)) and session.allowance:
+                session.allowance.charge(cost.requests)
+                self._bill(session.address, cost.requests)
+        for connection in update.answered:
+            if places.stop_waiting(connection, lane):
+                sessions[connection].proceed()
+
+    def _write_frames(self, update: Update) -> None:
+        outgoing: dict[str, list[bytes]] = {}
+        for delivery in update.deliveries:
+            frame = framed(delivery.frame, delivery.binary)
+            for connection in delivery.connections:
+                outgoing.setdefault(connection, []).append(frame)
+        for connection, parts in outgoing.items():
+            if session := self.sessions.get(connection):
+                session.socket.write(b"".join(parts))

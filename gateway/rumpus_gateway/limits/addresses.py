@@ -1,0 +1,122 @@
+"""How much one address may ask of this gateway. A whole school may stand behind it."""
+
+import asyncio
+import math
+import time
+from dataclasses import dataclass, field
+from typing import Literal
+
+import structlog
+
+from rumpus.messages import Refused
+from rumpus_bus.settings import Settings
+from rumpus_gateway import meters
+from rumpus_gateway.limits.allowance import Bucket
+
+Limit = Literal["logins", "rooms", "wrong_codes", "work"]
+
+MINUTE = 60
+"""A bucket holds this many seconds' worth, so an address that has been away as long can be forgotten."""
+MOST_REMEMBERED_CODES = 1024
+
+_EXCESS = {"logins": "logins", "rooms": "new rooms", "wrong_codes": "wrong codes", "work": "big requests"}
+
+log = structlog.get_logger()
+
+
+@dataclass(slots=True)
+class _Use:
+    sockets: int = 0
+    buckets: dict[Limit, Bucket] = field(default_factory=dict)
+    codes: dict[str, None] = field(default_factory=dict)
+    """Those that it has been answered about, oldest first."""
+    forgetting: asyncio.TimerHandle | None = None
+    reported_at: float = -math.inf
+
+
+class Addresses:
+    """With limits lifted it knows no address, and an address that it does not know is refused nothing."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._lifted = not settings.rate_limit
+        self._most_sockets = settings.address_sockets
+        self._a_minute: dict[Limit, int] = {
+            "logins": settings.address_logins,
+            "rooms": settings.address_rooms,
+            "wrong_codes": settings.address_wrong_codes,
+            "work": settings.address_work,
+        }
+        self._uses: dict[str, _Use] = {}
+
+    def __len__(self) -> int:
+        return len(self._uses)
+
+    def has_room(self, address: str) -> bool:
+        use = self._uses.get(address)
+        if use and use.sockets >= self._most_sockets:
+            _report(address, use, "sockets")
+            return False
+        return True
+
+    def enter(self, address: str) -> None:
+        if not self._lifted:
+            use = self._uses.setdefault(address, _Use())
+            use.sockets += 1
+            if use.forgetting:
+                use.forgetting.cancel()
+
+    def leave(self, address: str) -> None:
+        if use := self._uses.get(address):
+            use.sockets -= 1
+            if not use.sockets:
+                use.forgetting = asyncio.get_running_loop().call_later(MINUTE, self._uses.pop, address)
+
+    def spend(self, address: str, limit: Limit, cost: float = 1) -> None:
+        if use := self._uses.get(address):
+            try:
+                self._bucket(use, limit).take(cost)
+            except Refused:
+                _report(address, use, limit)
+                message = f"There have been too many {_EXCESS[limit]} from your network. Wait a moment."
+                raise Refused("rate_limited", message) from None
+
+    def bill(self, address: str, cost: float) -> None:
+        """Count work that has been done, so that a new socket does not escape what the last one ran up."""
+        if use := self._uses.get(address):
+            self._bucket(use, "work").charge(cost)
+
+    def refund(self, address: str, limit: Limit, cost: float) -> None:
+        if use := self._uses.get(address):
+            self._bucket(use, limit).charge(-cost)
+
+    def try_code(self, address: str, gid: str, right: bool) -> None:
+        """Past the limit a right code is refused too, or guessing would go on as before.
+
+        A code that the address has used is no guess. So one guesser cannot keep a school out of its
+        rooms, and a class that returns to a closed room spends one try between them.
+        """
+        use = self._uses.get(address)
+        if use and gid not in use.codes:
+            self.spend(address, "wrong_codes")
+            if right:
+                self.refund(address, "wrong_codes", 1)
+        self.remember_code(address, gid)
+
+    def remember_code(self, address: str, gid: str) -> None:
+        if use := self._uses.get(address):
+            use.codes.pop(gid, None)
+            use.codes[gid] = None
+            if len(use.codes) > MOST_REMEMBERED_CODES:
+                del use.codes[next(iter(use.codes))]
+
+    def _bucket(self, use: _Use, limit: Limit) -> Bucket:
+        if limit not in use.buckets:
+            use.buckets[limit] = Bucket(self._a_minute[limit] / MINUTE, burst=self._a_minute[limit])
+        return use.buckets[limit]
+
+
+def _report(address: str, use: _Use, limit: str) -> None:
+    meters.LIMITED[limit] += 1
+    if time.monotonic() - use.reported_at > MINUTE:
+        use.reported_at = time.monotonic()
+        log.warning("an address is at its limit", address=address, setting=f"RUMPUS_ADDRESS_{limit.upper()}")

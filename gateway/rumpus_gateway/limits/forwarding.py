@@ -1,0 +1,46 @@
+"""Whose connection this is, when proxies may stand between."""
+
+import re
+from collections.abc import Sequence
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+from typing import NamedTuple
+
+from rumpus_bus.settings import Network
+from rumpus_bus.stored.bans import household
+
+_MOST_HOPS = 16
+_WITH_PORT = re.compile(r"\[(.*)\](?::\d+)?|([\d.]+):\d+")
+_NOWHERE = IPv4Address(0)
+"""For a peer that hung up before it could be asked."""
+
+
+class Caller(NamedTuple):
+    address: str
+    """An IPv4 address, or an IPv6 /64."""
+    scheme: str
+
+
+def caller_of(peer: str, forwarded_for: Sequence[str], proto: str, trusted: Sequence[Network]) -> Caller:
+    """Each proxy appends whom it heard from, so the list is believed from the right, while trust lasts."""
+
+    def is_trusted(hop: IPv4Address | IPv6Address) -> bool:
+        return any(hop in network for network in trusted)
+
+    address = _read(peer) or _NOWHERE
+    secure = is_trusted(address) and proto.partition(",")[0].strip().lower() == "https"
+    hops = ",".join(forwarded_for).split(",")[-_MOST_HOPS:]
+    while hops and is_trusted(address) and (earlier := _read(hops.pop())):
+        address = earlier
+    name = str(address if address.version == 4 else household(ip_network(address)))
+    return Caller(name, "https" if secure else "http")
+
+
+def _read(hop: str) -> IPv4Address | IPv6Address | None:
+    hop = hop.strip()
+    if with_port := _WITH_PORT.fullmatch(hop):
+        hop = with_port[1] or with_port[2] or ""
+    try:
+        address = ip_address(hop.partition("%")[0])
+    except ValueError:
+        return None
+    return (address.ipv4_mapped or address) if isinstance(address, IPv6Address) else address

@@ -1,0 +1,116 @@
+"""The requests that find a room, or make one."""
+
+from contextlib import suppress
+
+from pydantic_core import to_json
+
+from rumpus.codes import new_code, read_code
+from rumpus.game import Spec
+from rumpus.messages import Refused, requests
+from rumpus_bus import keys
+from rumpus_bus.errors import BusError
+from rumpus_bus.stored import codes, players
+from rumpus_gateway.gateway import Gateway
+from rumpus_gateway.lanes.health import absence_of
+from rumpus_gateway.lanes.link import OUT_OF_MEMORY
+from rumpus_gateway.lanes.places import Place
+from rumpus_gateway.requests.invitations import invitation, room_path
+from rumpus_gateway.requests.outcomes import Forward, Reply
+from rumpus_gateway.transport.decoding import Incoming
+from rumpus_gateway.transport.session import Session
+
+_QR_CODE_COST = 3
+_HALF_A_ROOM = 0.5
+
+
+async def games(gateway: Gateway, session: Session, request: Incoming) -> Reply:
+    return Reply(gateway.game_list)
+
+
+async def lobby(gateway: Gateway, session: Session, request: Incoming) -> Reply:
+    if not requests.Lobby.from_wire(request.json()).watch:
+        gateway.bulletin.watchers.pop(session, None)
+        return Reply()
+    return Reply(then=[await gateway.bulletin.watch(session)])
+
+
+async def search(gateway: Gateway, session: Session, request: Incoming) -> Forward:
+    spec = _spec(gateway, requests.Search.from_wire(request.json()).game)
+    if spec.search_size is None:
+        raise Refused("invalid", f"{spec.title} cannot be searched for. Start a room, and invite others.")
+    _allow_a_room(gateway, session, spec.name, _HALF_A_ROOM)
+    await _refresh_name(gateway, session)
+    return Forward(Place(keys.SEEKS_LANE, session.uid), to_json({"game": spec.name}))
+
+
+async def challenge(gateway: Gateway, session: Session, request: Incoming) -> Forward:
+    requests.Challenge.from_wire(request.json())
+    _allow_a_room(gateway, session, keys.SEEKS, _HALF_A_ROOM)
+    await _refresh_name(gateway, session)
+    return Forward(Place(keys.SEEKS_LANE, session.uid), request.json())
+
+
+async def cancel_search(gateway: Gateway, session: Session, request: Incoming) -> Forward:
+    return Forward(Place(keys.SEEKS_LANE, session.uid), b"{}")
+
+
+async def new_game(gateway: Gateway, session: Session, request: Incoming) -> Forward:
+    asked = requests.NewGame.from_wire(request.json())
+    game = _spec(gateway, asked.game).name
+    _allow_a_room(gateway, session, game)
+    gid = new_code()
+    while await codes.game_of(gateway.bus, gid):
+        gid = new_code()
+    gateway.addresses.remember_code(session.address, gid)
+    return Forward(Place(gateway.bus.lane(game, gid), gid), to_json(asked.properties))
+
+
+async def join(gateway: Gateway, session: Session, request: Incoming) -> Forward:
+    requests.Join.from_wire(request.json())
+    gid = code_in(request)
+    game = await codes.game_of(gateway.bus, gid) if gid else None
+    if gid:
+        gateway.addresses.try_code(session.address, gid, right=game is not None)
+    if not gid or not game:
+        raise Refused("not_found", "There is no room with that code. It may have closed.")
+    if game not in gateway.games:
+        raise Refused("unavailable", absence_of(game))
+    gateway.addresses.spend(session.address, "work", 0)
+    await _refresh_name(gateway, session)
+    return Forward(Place(gateway.bus.lane(game, gid), gid), request.json())
+
+
+async def invite(gateway: Gateway, session: Session, request: Incoming) -> Reply:
+    path = room_path(requests.Invite.from_wire(request.json()).gid)
+    if session.allowance:
+        session.allowance.charge(_QR_CODE_COST)
+    return Reply(invitation(gateway.settings.public_url or session.site, path).to_wire())
+
+
+def code_in(request: Incoming) -> str | None:
+    if not isinstance(typed := request.data.get("gid"), str):
+        raise Refused("invalid", "gid: It must be a room's code.")
+    return read_code(typed)
+
+
+async def _refresh_name(gateway: Gateway, session: Session) -> None:
+    """The player may have renamed on another device. An old name is no reason to keep them from a game."""
+    with suppress(BusError):
+        name = await players.new_name(gateway.bus, session.uid)
+        if name and not gateway.blocked_words.found_in(name):
+            session.name = name
+
+
+def _spec(gateway: Gateway, game: str) -> Spec:
+    rules = gateway.games.get(game.strip().lower())
+    if rules is None:
+        raise Refused("not_found", f"There is no such game. This server has {', '.join(gateway.games)}.")
+    return rules.spec
+
+
+def _allow_a_room(gateway: Gateway, session: Session, service: str, share: float = 1) -> None:
+    if gateway.health.nearly_full:
+        raise Refused("unavailable", OUT_OF_MEMORY)
+    if gateway.health.is_absent(service):
+        raise Refused("unavailable", absence_of(service))
+    gateway.addresses.spend(session.address, "rooms", share)

@@ -1,0 +1,116 @@
+"""Where each request goes: to the connection's room, or to a handler."""
+
+import asyncio
+import itertools
+from collections.abc import Awaitable, Callable
+
+from rumpus.messages import Refused, requests
+from rumpus_bus.errors import BusError, NotApplied
+from rumpus_bus.messages.connections import connection_id
+from rumpus_gateway import meters
+from rumpus_gateway.gateway import Gateway
+from rumpus_gateway.lanes.link import OUT_OF_MEMORY, UNREACHABLE
+from rumpus_gateway.lanes.places import Place
+from rumpus_gateway.requests import players, rooms
+from rumpus_gateway.requests.outcomes import Forward, Reply
+from rumpus_gateway.transport.decoding import Incoming
+from rumpus_gateway.transport.session import SERVICE_RESTART, Session
+
+Handler = Callable[[Gateway, Session, Incoming], Awaitable[Reply | Forward]]
+
+HANDLERS: dict[str, Handler] = {
+    requests.Login.type: players.login,
+    requests.SetName.type: players.set_name,
+    requests.LinkDevice.type: players.link_device,
+    requests.Games.type: rooms.games,
+    requests.Lobby.type: rooms.lobby,
+    requests.Search.type: rooms.search,
+    requests.Challenge.type: rooms.challenge,
+    requests.CancelSearch.type: rooms.cancel_search,
+    requests.NewGame.type: rooms.new_game,
+    requests.Join.type: rooms.join,
+    requests.Invite.type: rooms.invite,
+}
+
+_CHAT = requests.Chat.type
+
+
+class Router:
+    def __init__(self, gateway: Gateway) -> None:
+        self._gateway = gateway
+        self._links = gateway.links
+        self._numbers = itertools.count()
+        self._tasks: set[asyncio.Task[None]] = set()
+        of_games = {kind for rules in gateway.games.values() for kind in rules.spec.request_models}
+        self._for_rooms = of_games.union(each.type for each in requests.ROOM_REQUESTS) - HANDLERS.keys()
+        meters.REQUESTS.update(dict.fromkeys(("ping", *HANDLERS, *self._for_rooms), 0))
+
+    def connection_id(self, binary: bool) -> str:
+        return connection_id(self._gateway.id, binary, next(self._numbers))
+
+    def dispatch(self, session: Session, request: Incoming) -> None:
+        kind = request.kind
+        if kind in self._for_rooms:
+            room, data = self._links.places.room_of(session.id), request.data
+            if room is None or data.get("gid") != room.name or "uid" in data:
+                room = _check_addressed(room, session, request)
+            if kind == _CHAT:
+                self._check_chat(session, request)
+            self._links.ask(session, request, room, request.json())
+        elif kind == "ping":
+            if session.uid:
+                _check_identity(session, request)
+            session.reply()
+        elif handler := HANDLERS.get(kind):
+            if kind != "login":
+                _check_identity(session, request)
+            task = asyncio.create_task(self._handle(handler, session, request))
+            self._tasks.add(task)
+            task.add_done_callback(self._tasks.discard)
+        else:
+            raise Refused("invalid", "There is no such request.")
+
+    def forget(self, session: Session, by_server: bool) -> None:
+        self._gateway.sessions.discard(session)
+        self._gateway.addresses.leave(session.address)
+        self._gateway.bulletin.watchers.pop(session, None)
+        if session.uid:
+            self._links.go_offline(session, by_server)
+
+    def _check_chat(self, session: Session, request: Incoming) -> None:
+        text = requests.Chat.from_wire(request.json()).text
+        if session.allowance:
+            session.allowance.take_slowly(_CHAT)
+        self._gateway.blocked_words.check(text, "message")
+
+    async def _handle(self, handler: Handler, session: Session, request: Incoming) -> None:
+        try:
+            match await handler(self._gateway, session, request):
+                case Reply(fields, pushes):
+                    session.reply(fields, pushes)
+                case Forward(place, data):
+                    self._links.ask(session, request, place, data)
+        except Refused as refused:
+            session.refuse(refused)
+        except NotApplied as error:
+            session.refuse(Refused("unavailable", OUT_OF_MEMORY if error.out_of_memory else UNREACHABLE))
+        except BusError:
+            # `unavailable` would promise that nothing was written.
+            session.socket.close(SERVICE_RESTART)
+        except Exception:
+            session.fail()
+
+
+def _check_addressed(room: Place | None, session: Session, request: Incoming) -> Place:
+    _check_identity(session, request)
+    gid = rooms.code_in(request)
+    if room is None or gid != room.name:
+        raise Refused("forbidden", "You have not joined this room.")
+    return room
+
+
+def _check_identity(session: Session, request: Incoming) -> None:
+    if not session.uid:
+        raise Refused("unauthorized", "Log in first.")
+    if request.data.get("uid", session.uid) != session.uid:
+        raise Refused("unauthorized", "That uid is not yours.")

@@ -1,0 +1,1 @@
+"""What travels on the bus: entries go up a stream, and updates come down a channel."""

@@ -1,0 +1,45 @@
+"""What goes up a lane's stream. Commands and letters stay packed, so an unknown one spoils no other."""
+
+from msgspec import Raw
+
+from rumpus.records import NewerFormat, Versioned
+from rumpus_bus.keys import LaneId
+
+
+class Entry(Versioned, kw_only=True):
+    kind: str
+
+
+class Commands(Entry, kw_only=True):
+    """From a gateway. With none it is a heart."""
+
+    kind: str = "commands"
+    gateway: str
+    incarnation: int
+    number: int
+    commands: list[Raw]
+
+
+class Envelope(Entry, kw_only=True):
+    kind: str = "letter"
+    id: str
+    deadline_ms: int
+    """On Redis's clock."""
+    sender: LaneId | None
+    letter: Raw
+
+
+class Receipt(Entry, kw_only=True):
+    kind: str = "receipt"
+    id: str
+    accepted: bool
+
+
+_KINDS: dict[str, type[Entry]] = {"commands": Commands, "letter": Envelope, "receipt": Receipt}
+
+
+def read_entry(packed: bytes) -> Entry:
+    kind = Entry.unpack(packed).kind
+    if kind not in _KINDS:
+        raise NewerFormat(f"an entry is of the kind {kind!r}, which this release lacks")
+    return _KINDS[kind].unpack(packed)

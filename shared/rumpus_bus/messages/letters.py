@@ -1,0 +1,19 @@
+"""What one lane, or an operator, asks of another lane."""
+
+from rumpus.records import Record
+
+
+class Letter(Record):
+    """It travels with its tag first."""
+
+
+class MakeRoom(Letter, tag="make_room"):
+    """Seat these in a new matched room."""
+
+    gid: str
+    players: list[tuple[str, str]]
+    """Each one's uid and name."""
+
+
+class CloseRoom(Letter, tag="close_room"):
+    gid: str

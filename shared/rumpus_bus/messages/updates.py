@@ -1,0 +1,43 @@
+"""What comes down a gateway's channel."""
+
+from collections.abc import Sequence
+
+from rumpus.records import Record, Versioned
+
+RESET = 0
+"""In place of an update's number: the owner does not know this incarnation."""
+
+
+class Delivery(Record, gc=False):
+    frame: bytes
+    binary: bool
+    connections: Sequence[str]
+
+
+class Move(Record, gc=False):
+    """A connection is now in, or out of, a room or a seek."""
+
+    connection: str
+    place: str
+    inside: bool
+
+
+class Cost(Record, gc=False):
+    connection: str
+    requests: float
+    """How many ordinary ones its last was worth."""
+
+
+class Update(Versioned, kw_only=True):
+    """What one commit tells one gateway."""
+
+    service: str = ""
+    incarnation: int = 0
+    number: int = RESET
+    deliveries: list[Delivery] = []
+    moves: list[Move] = []
+    costs: list[Cost] = []
+    answered: list[str] = []
+    """Connections that may now send their next request."""
+    probe: bool = False
+    """Whether the owner wants a heart at once."""

@@ -1,0 +1,1 @@
+"""What an operator can ask of an installation. These return values, and print nothing."""

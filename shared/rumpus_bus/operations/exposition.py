@@ -1,0 +1,71 @@
+"""Meters and surveys as Prometheus metrics. Only a process that serves metrics imports this."""
+
+from collections.abc import Iterator, Mapping
+from itertools import accumulate
+
+from prometheus_client import Metric
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily
+from prometheus_client.registry import Collector
+
+from rumpus_bus.meters import BOUNDS, ENGINE, Timings
+from rumpus_bus.operations.survey import Survey
+
+
+def counter(name: str, meaning: str, label: str, values: Mapping[str, float]) -> Metric:
+    family = CounterMetricFamily(f"rumpus_{name}", meaning, labels=[label])
+    for key, value in values.items():
+        family.add_metric([key], value)
+    return family
+
+
+def gauge(name: str, meaning: str, value: float) -> Metric:
+    return GaugeMetricFamily(f"rumpus_{name}", meaning, value)
+
+
+def histogram(name: str, meaning: str, label: str, values: Mapping[str, Timings]) -> Metric:
+    family = HistogramMetricFamily(f"rumpus_{name}", meaning, labels=[label])
+    for key, timings in values.items():
+        buckets = zip([*map(str, BOUNDS), "+Inf"], accumulate(timings.counts), strict=True)
+        family.add_metric([key], list(buckets), timings.seconds)
+    return family
+
+
+class EngineCollector(Collector):
+    """A worker's or a matchmaker's own metrics."""
+
+    def __init__(self, service: str) -> None:
+        self._service = service
+
+    def collect(self) -> Iterator[Metric]:
+        for name, meaning, value in (
+            ("busy_seconds", "Time spent applying requests and timers.", ENGINE.busy_seconds),
+            ("failed_commits", "Commits after which a partition was loaded again.", ENGINE.failed_commits),
+            ("rule_failures", "Exceptions raised by a game's rules.", ENGINE.rule_failures),
+        ):
+            yield counter(name, meaning, "service", {self._service: value})
+        meaning = "From taking up a batch to its being stored and published."
+        yield histogram("batch_seconds", meaning, "service", {self._service: ENGINE.batches})
+
+
+def of_survey(survey: Survey) -> Iterator[Metric]:
+    """Every gateway reports the same, so that a game with no worker is still reported."""
+    services, games = survey.services.items(), survey.games.items()
+    for name, meaning, values in (
+        ("replicas", "Live replicas.", {key: len(each.replicas) for key, each in services}),
+        (
+            "unowned_partitions",
+            "Partitions with no owner.",
+            {key: len(each.unowned) for key, each in services},
+        ),
+        ("backlog_entries", "Stream entries waiting.", {key: each.backlog for key, each in services}),
+        ("backlog_age_seconds", "The longest wait.", {key: each.backlog_seconds for key, each in services}),
+        ("rooms", "Rooms.", {key: each.rooms for key, each in games}),
+        ("rooms_playing", "Rooms with a round under way.", {key: each.playing for key, each in games}),
+        ("players", "People with a place in a room.", {key: each.players for key, each in games}),
+    ):
+        family = GaugeMetricFamily(f"rumpus_{name}", meaning, labels=["service"])
+        for service, value in values.items():
+            family.add_metric([service], value)
+        yield family
+    yield gauge("users", "Distinct players online.", survey.users)
+    yield gauge("seekers", "Players searching for a game.", survey.seekers)

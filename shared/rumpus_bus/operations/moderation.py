@@ -1,0 +1,96 @@
+"""Bans, and looking into or closing a room. What cannot be done raises `Refused`."""
+
+import asyncio
+import secrets
+import time
+from typing import Literal, NamedTuple
+from urllib.parse import urlsplit
+
+from msgspec import Raw
+
+from rumpus.codes import read_code
+from rumpus.messages import Refused
+from rumpus.records import pack
+from rumpus.room.snapshot import Snapshot
+from rumpus_bus.keys import LaneId
+from rumpus_bus.messages.entries import Envelope
+from rumpus_bus.messages.letters import CloseRoom
+from rumpus_bus.reach.bus import Bus
+from rumpus_bus.stored import bans, codes
+
+CLOSING_SECONDS = 5
+_LETTER_SECONDS = 60
+
+
+class Person(NamedTuple):
+    uid: str
+    presence: Literal["here", "away", "watching"]
+    name: str
+
+
+def read_ban(typed: str) -> str:
+    try:
+        return bans.read_target(typed)
+    except ValueError:
+        problem = f"{typed!r} is not a uid, an IP address or a range; `rumpus who GID` lists uids"
+        raise Refused("invalid", problem) from None
+
+
+def read_room(typed: str) -> str:
+    gid = read_code(urlsplit(typed).path.rstrip("/").rpartition("/")[2] if "/r/" in typed else typed)
+    if gid is None:
+        raise Refused("invalid", f"{typed!r} is not a room's code")
+    return gid
+
+
+async def ban(bus: Bus, entry: str) -> bool:
+    """False if it was banned already."""
+    return await bans.change(bus, entry, banned=True)
+
+
+async def unban(bus: Bus, entry: str) -> None:
+    target = bans.target_of(entry)
+    changed = await bans.change(bus, entry, banned=False)
+    if entry.startswith("network:") and (await bans.read(bus)).cover("", target):
+        problem = f"a ban on a wider range still covers {target}; `rumpus status --json` lists them"
+        raise Refused("illegal", problem)
+    if not changed:
+        raise Refused("not_found", f"{target} is not banned")
+
+
+async def who(bus: Bus, gid: str) -> list[Person]:
+    lane = await _lane_of(bus, gid)
+    stored = await bus.call(lane.items, "HGET", lane.items, gid)
+    if stored is None:
+        raise Refused("not_found", f"{gid} has just closed")
+    state = Snapshot.unpack(stored).room_state()
+    people = {each.uid: Person(each.uid, "watching", each.name) for each in state.watchers.values()}
+    for each in state.members.values():
+        if not each.bot:
+            people[each.uid] = Person(each.uid, "here" if each.connected else "away", each.name)
+    return list(people.values())
+
+
+async def close(bus: Bus, gid: str) -> None:
+    lane = await _lane_of(bus, gid)
+    now, _ = await bus.call(lane.stream, "TIME")
+    envelope = Envelope(
+        id=secrets.token_urlsafe(9),
+        deadline_ms=(int(now) + _LETTER_SECONDS) * 1000,
+        sender=None,
+        letter=Raw(pack(CloseRoom(gid))),
+    )
+    if not await bus.append(lane, pack(envelope), even_if_full=True):
+        raise Refused("unavailable", f"{gid} is still open, as the backlog of {lane.service} is full")
+    give_up = time.monotonic() + CLOSING_SECONDS
+    while await codes.game_of(bus, gid):
+        if time.monotonic() > give_up:
+            raise TimeoutError(f"no {lane.service} worker has answered; {gid} will close as soon as one does")
+        await asyncio.sleep(0.05)
+
+
+async def _lane_of(bus: Bus, gid: str) -> LaneId:
+    game = await codes.game_of(bus, gid)
+    if game is None:
+        raise Refused("not_found", f"there is no room {gid}")
+    return bus.lane(game, gid)

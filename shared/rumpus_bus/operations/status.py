@@ -1,0 +1,52 @@
+"""The survey, the bans, and what is wrong."""
+
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import asdict, dataclass
+from itertools import groupby
+from typing import Any
+
+from rumpus_bus.operations.survey import Survey, survey
+from rumpus_bus.reach.bus import Bus
+from rumpus_bus.stored import bans
+
+FORMAT = 1
+BEHIND_SECONDS = 1
+
+
+@dataclass(frozen=True)
+class Status:
+    survey: Survey
+    bans: list[str]
+    warnings: list[str]
+
+    def to_json(self) -> dict[str, Any]:
+        return {"format": FORMAT, **asdict(self.survey), "bans": self.bans, "warnings": self.warnings}
+
+
+async def status(bus: Bus, installed: Iterable[str]) -> Status:
+    """May raise `BusError`."""
+    found = await survey(bus, installed)
+    return Status(found, sorted(map(bans.target_of, (await bans.read(bus)).stored)), list(warnings(found)))
+
+
+def warnings(found: Survey) -> Iterator[str]:
+    if found.unreachable:
+        yield f"Redis is not answering for partitions {ranges(found.unreachable)}."
+    if not found.gateways:
+        yield "No gateway is running: start one with `rumpus gateway`."
+    if not any(service.replicas for service in found.lobby.values()):
+        yield "No matchmaker is running: start one with `rumpus matchmaker`."
+    for name, service in found.services.items():
+        if not service.replicas:
+            if name in found.games:
+                yield f"{name} has no worker: start one with `rumpus worker {name}`."
+        elif service.unowned:
+            yield f"{name} has no owner for partitions {ranges(service.unowned)}."
+        elif service.backlog_seconds > BEHIND_SECONDS:
+            yield f"{name} is falling behind: a request has waited {service.backlog_seconds:.1f} s."
+
+
+def ranges(partitions: Collection[int]) -> str:
+    """Such as "0-3, 8"."""
+    runs = ([each for _, each in run] for _, run in groupby(enumerate(partitions), lambda at: at[1] - at[0]))
+    return ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)

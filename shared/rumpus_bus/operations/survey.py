@@ -1,0 +1,124 @@
+"""The whole installation as Redis knows it, for `rumpus status` and the metrics."""
+
+import asyncio
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from rumpus_bus import keys
+from rumpus_bus.errors import BusError
+from rumpus_bus.keys import LaneId
+from rumpus_bus.reach.bus import Bus
+from rumpus_bus.stored import counts
+from rumpus_bus.stored.counts import Figures
+from rumpus_bus.stored.roster import GATEWAYS
+
+Replicas = dict[str, list[int]]
+"""Each live replica's name, and the partitions that it holds."""
+
+
+@dataclass(frozen=True)
+class Service:
+    replicas: Replicas
+    unowned: list[int]
+    backlog: int
+    """Stream entries not yet committed. One entry holds what a gateway gathered in a millisecond or so."""
+    backlog_seconds: float
+    """How long the oldest of them has waited."""
+
+
+@dataclass(frozen=True)
+class GameService(Service):
+    rooms: int
+    playing: int
+    players: int
+
+
+@dataclass(frozen=True)
+class Survey:
+    partitions: int
+    unreachable: list[int]
+    """Partitions whose Redis node did not answer. The figures leave them out."""
+    gateways: list[str]
+    users: int
+    seekers: int
+    lobby: dict[str, Service]
+    games: dict[str, GameService]
+
+    @property
+    def services(self) -> dict[str, Service]:
+        return {**self.games, **self.lobby}
+
+
+async def survey(bus: Bus, installed: Iterable[str]) -> Survey:
+    """Covers the `installed` games, and any other that has rooms or a worker. May raise `BusError`."""
+    figures = await counts.read_all(bus)
+    if not figures:
+        raise BusError("Redis is not answering")
+    expected = set(installed)
+    names = expected.union(*figures.values()) - set(keys.LOBBY)
+    games = {name: await _game(bus, name, figures) for name in sorted(names)}
+    return Survey(
+        partitions=bus.partitions,
+        unreachable=[partition for partition in range(bus.partitions) if partition not in figures],
+        gateways=list(await _replicas(bus, GATEWAYS)),
+        users=counts.total(figures.values(), "users"),
+        seekers=figures.get(keys.SEEKS_LANE.partition, {}).get(keys.SEEKS, {}).get("total", 0),
+        lobby={
+            keys.PRESENCE: await _service(bus, keys.PRESENCE, figures),
+            keys.SEEKS: await _service(bus, keys.SEEKS, figures.keys() & {keys.SEEKS_LANE.partition}),
+        },
+        games={name: game for name, game in games.items() if name in expected or game.rooms or game.replicas},
+    )
+
+
+async def _game(bus: Bus, name: str, figures: dict[int, dict[str, Figures]]) -> GameService:
+    def total(figure: str) -> int:
+        return sum(services.get(name, {}).get(figure, 0) for services in figures.values())
+
+    service = await _service(bus, name, figures)
+    return GameService(
+        **vars(service), rooms=total("rooms"), playing=total("playing"), players=total("players")
+    )
+
+
+async def _service(bus: Bus, name: str, partitions: Iterable[int]) -> Service:
+    replicas = await _replicas(bus, name)
+    backlogs = await asyncio.gather(*(_backlog(bus, LaneId(name, partition)) for partition in partitions))
+    return Service(
+        replicas=replicas,
+        unowned=sorted(set(partitions).difference(*replicas.values())),
+        backlog=sum(length for length, _ in backlogs),
+        backlog_seconds=max((age for _, age in backlogs), default=0.0),
+    )
+
+
+async def _replicas(bus: Bus, service: str) -> Replicas:
+    key = keys.leases(service)
+    now = await _now_ms(bus, key)
+    reply = [field.decode() for field in await bus.call(key, "HGETALL", key)]
+    leases = dict(zip(reply[::2], reply[1::2], strict=True))
+    replicas: Replicas = {
+        field.removeprefix("replica:"): []
+        for field, lapses in sorted(leases.items())
+        if field.startswith("replica:") and int(lapses) > now
+    }
+    for partition in sorted(int(field) for field in leases if field.isdigit()):
+        replicas.get(leases[str(partition)], []).append(partition)
+    return replicas
+
+
+async def _backlog(bus: Bus, lane: LaneId) -> tuple[int, float]:
+    """Each commit trims the stream, so all that is in it is waiting."""
+    length = await bus.call(lane.stream, "XLEN", lane.stream)
+    if not length:
+        return 0, 0.0
+    now = await _now_ms(bus, lane.stream)
+    oldest = await bus.call(lane.stream, "XRANGE", lane.stream, "-", "+", "COUNT", 1)
+    written = int(oldest[0][0].partition(b"-")[0]) if oldest else now
+    return length, max(0, now - written) / 1000
+
+
+async def _now_ms(bus: Bus, key: str) -> int:
+    """On the clock of the key's own node, which wrote the times that it is compared with."""
+    seconds, microseconds = await bus.call(key, "TIME")
+    return int(seconds) * 1000 + int(microseconds) // 1000

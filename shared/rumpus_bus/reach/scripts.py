@@ -1,0 +1,21 @@
+"""The Lua scripts, by digest. Every connection loads them before its first command."""
+
+import hashlib
+from pathlib import Path
+
+SOURCES: list[bytes] = []
+
+
+def _script(name: str, flags: str = "") -> str:
+    source = (Path(__file__).parent / "lua" / f"{name}.lua").read_bytes()
+    SOURCES.append(source.replace(b"#!lua", f"#!lua{flags}".encode(), 1))
+    return hashlib.sha1(SOURCES[-1], usedforsecurity=False).hexdigest()
+
+
+COMMIT = _script("commit")
+LOAD = _script("load")
+BAN = _script("ban")
+LEASE = _script("lease")
+APPEND = _script("append")
+APPEND_EVEN_IF_FULL = _script("append", " flags=allow-oom")
+"""For hearts and disconnections, which a Redis that is out of memory needs in order to drain."""

@@ -1,0 +1,1 @@
+"""What is kept in Redis, other than the services' own items."""

@@ -1,0 +1,58 @@
+"""The little that is kept of a player: a changed name, and links for further devices."""
+
+import secrets
+
+from rumpus.records import Versioned, pack
+from rumpus_bus.reach.bus import Bus
+
+NAME_SECONDS = 365 * 24 * 3600
+"""How long tokens from before a renaming go on getting the new name."""
+DEVICE_LINK_SECONDS = 120
+
+
+class NewName(Versioned, kw_only=True):
+    name: str
+
+
+class Linked(Versioned, kw_only=True):
+    uid: str
+    name: str
+
+
+async def new_name(bus: Bus, uid: str) -> str | None:
+    """The last that the player gave to `setname`, on any device."""
+    key = _name_key(uid)
+    stored = await bus.call(key, "GET", key)
+    return NewName.unpack(stored).name if stored else None
+
+
+async def rename(bus: Bus, uid: str, name: str) -> None:
+    key = _name_key(uid)
+    await bus.call(key, "SET", key, pack(NewName(name=name)), "EX", NAME_SECONDS)
+
+
+async def new_link(bus: Bus, player: Linked) -> str:
+    link = secrets.token_urlsafe(12)
+    key = _link_key(link)
+    await bus.call(key, "SET", key, pack(player), "EX", DEVICE_LINK_SECONDS)
+    return link
+
+
+async def read_link(bus: Bus, link: str) -> Linked | None:
+    key = _link_key(link)
+    stored = await bus.call(key, "GET", key)
+    return Linked.unpack(stored) if stored else None
+
+
+async def use_up_link(bus: Bus, link: str) -> bool:
+    """Of two devices that race for a link, one gets false."""
+    key = _link_key(link)
+    return bool(await bus.call(key, "DEL", key))
+
+
+def _name_key(uid: str) -> str:
+    return f"rumpus:name:{uid}"
+
+
+def _link_key(link: str) -> str:
+    return f"rumpus:device:{link.encode().hex()[:64]}"
