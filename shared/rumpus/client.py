@@ -66,6 +66,7 @@ class Client:
         self._pushed = asyncio.Event()
         self._ready = asyncio.Event()
         self._ended = False
+        self._keeper: asyncio.Task[None] | None = None
 
     async def __aenter__(self) -> Self:
         await self.connect()
@@ -79,6 +80,8 @@ class Client:
         self._keeper = asyncio.create_task(self._keep_connected())
 
     async def close(self) -> None:
+        if self._keeper is None:
+            return  # A `connect` that fails leaves nothing open.
         self._keeper.cancel()
         await asyncio.wait([self._keeper])
         await self._socket.close()
@@ -194,7 +197,9 @@ class Client:
                 answer.set_exception(ConnectionLost(f"the socket closed with {self.close_code}"))
 
     def _receive(self, frame: Frame) -> None:
-        self._follow(frame["type"], frame["data"])
+        # Only a reply can be a refusal: in a push, `result` is some game's own field.
+        if "id" not in frame or frame["data"]["result"]:
+            self._follow(frame["type"], frame["data"])
         if self._on_frame:
             self._on_frame(frame)
         if "id" not in frame:
@@ -206,8 +211,6 @@ class Client:
 
     def _follow(self, kind: str, data: Data) -> None:
         """Keep what a reconnection needs."""
-        if data.get("result") is False:
-            return
         if kind == "state":
             self.state = data
         elif kind in ("login", "setname"):

@@ -1,14 +1,16 @@
 """Play a game in a test: no Redis, no sockets, and a clock that moves only when told to."""
 
+import warnings
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from random import Random
 from typing import Any, Generic, TypeVar, cast
 
+from pydantic import ValidationError
 from pydantic_core import from_json, to_json
 
 from rumpus.frames import Frame
-from rumpus.game import Game, Refused, Request, RoomSettings, Table
+from rumpus.game import Game, Properties, Refused, Request, RoomSettings, Table
 from rumpus.game.state import Effects
 from rumpus.messages.requests import ROOM_REQUESTS
 from rumpus.records import pack
@@ -54,7 +56,7 @@ class Playtest(Generic[Rules]):
             self.now,
             _GID,
             rules,
-            rules.properties_model().from_wire(to_json(properties or {})),
+            _read_properties(rules, to_json(properties or {})),
             self._random,
             self._settings,
             creator=None if matched else (creator, creator.title()),
@@ -184,6 +186,21 @@ class Playtest(Generic[Rules]):
             if joined in audience[viewer]:
                 list(step.game.catch_up(step.table, viewer))
         assert self.stored() == before, "`view` or `catch_up` changed the room"
+
+
+def _read_properties(rules: type[Game], json: bytes) -> Properties:
+    """A server ignores a property that it does not know. In a test, that is more likely a slip."""
+    model = rules.properties_model()
+    properties = model.from_wire(json)
+    try:
+        model.model_validate_json(json, strict=True, by_name=False, extra="forbid")
+    except ValidationError as error:
+        known = ", ".join(field.alias or name for name, field in model.model_fields.items()) or "none"
+        for path in (each["loc"] for each in error.errors() if each["type"] == "extra_forbidden"):
+            if path[0] not in (properties.model_extra or ()):
+                unknown = ".".join(map(str, path))
+                warnings.warn(f"{rules.__name__} has no property {unknown!r}: it has {known}", stacklevel=3)
+    return properties
 
 
 def _attributes(game: Game) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import pytest
 
-from rumpus.game import Game, Refused, Request, Seats, Spec, Timer, View
+from rumpus.game import Game, Model, Properties, Refused, Request, Seats, Spec, Timer, View
 from rumpus.testing import Playtest
 
 
@@ -182,3 +182,40 @@ def test_a_room_stored_by_an_earlier_version_is_upgraded_one_version_at_a_time()
     room = Playtest(Third)
     room.restore(play(Counter).stored())
     assert room.game.count == 112
+
+
+class Board(Model):
+    side: int = 3
+
+
+class Options(Properties):
+    move_limit: int = 9
+    board: Board = Board()
+
+
+class WithOptions(Game):
+    spec = Spec(name="options", title="Options", seats=Seats(2, 2))
+    properties: Options = Options()
+
+    def view(self, table, viewer):
+        return View("waiting")
+
+
+@pytest.mark.parametrize(
+    ("properties", "unknown"),
+    [
+        ({"movelimit": 5}, "movelimit"),
+        ({"move_limit": 5}, "move_limit"),
+        ({"board": {"size": 4}}, "board.size"),
+    ],
+)
+def test_an_unknown_property_is_warned_of(properties, unknown):
+    with pytest.warns(UserWarning, match=f"no property '{unknown}'.*moveLimit, board") as warned:
+        assert Playtest(WithOptions, properties=properties).game.properties == Options()
+    assert warned[0].filename == __file__
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_known_property_is_not():
+    play = Playtest(WithOptions, properties={"moveLimit": 5, "board": {"side": 4}})
+    assert play.game.properties == Options(move_limit=5, board=Board(side=4))

@@ -10,8 +10,9 @@ from jsonschema import Draft202012Validator
 
 from docs.reference.pages import DOCS, current_pages
 from docs.reference.schema import GAMES
+from rumpus.game.reserved import STATE_FIELDS
 from rumpus.messages import ErrorCode
-from rumpus.messages.pushes import CloseReason, State
+from rumpus.messages.pushes import ROOM_FACTS, CloseReason
 from tests.devkit.recording import record
 
 PAGE = (DOCS / "protocol.md").read_text()
@@ -73,7 +74,7 @@ def test_the_generated_files_are_current():
 
 def test_the_page_has_every_message_and_code():
     for name in SCHEMA["$defs"]:
-        if found := re.fullmatch(r"\w+\.(?:request|push)\.(\w+)", name):
+        if found := re.fullmatch(r"\w+\.(?:request|push)\.([\w.]+)", name):
             assert f"\n| `{found[1]}` |" in PAGE
     assert first_column(PAGE, "`error`") == set(get_args(ErrorCode))
     assert first_column(PAGE, "`roomclosed` reason") == set(get_args(CloseReason))
@@ -112,7 +113,7 @@ def test_a_wrong_frame_does_not_fit(side, frame):
 @pytest.mark.parametrize("spec", [rules.spec for rules in GAMES], ids=lambda spec: spec.name)
 def test_the_page_has_the_fields_that_a_game_adds_to_state(recorded, spec):
     states = [frame["data"] for game, frame in recorded[1] if (game, frame["type"]) == (spec.name, "state")]
-    added = {field for state in states for field in state} - {"gid", *State.model_fields}
+    added = {field for state in states for field in state} - STATE_FIELDS - {ROOM_FACTS}
     assert first_column(PAGE.split(f"\n## {spec.title}\n")[1], "`state` adds") == added
 
 

@@ -94,7 +94,11 @@ export interface State {
   matched: boolean;
   /** True if this connection is a spectator. */
   watching: boolean;
+  /** More about the room, under a key that no game's field can have. A worker of version 0.1 sends none. */
+  $room?: RoomFacts;
 }
+
+export interface RoomFacts {}
 
 export interface Player {
   uid: string;

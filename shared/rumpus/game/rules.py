@@ -9,12 +9,10 @@ from typing import Any, ClassVar, cast
 from pydantic import BaseModel
 
 from rumpus.game.events import Event
+from rumpus.game.reserved import STATE_FIELDS
 from rumpus.game.spec import Spec
 from rumpus.game.table import Table
 from rumpus.messages import Model, Push, Refused, Request
-from rumpus.messages.pushes import State
-
-_ROOM_FIELDS = frozenset({"gid", *State.model_fields})
 
 
 class Properties(Model):
@@ -27,8 +25,8 @@ class View:
     __slots__ = ("actions", "fields", "screen")
 
     def __init__(self, screen: str, actions: Sequence[type[Request]] = (), /, **fields: Any) -> None:
-        if not _ROOM_FIELDS.isdisjoint(fields):
-            taken = min(_ROOM_FIELDS.intersection(fields))
+        if not STATE_FIELDS.isdisjoint(fields):
+            taken = min(STATE_FIELDS.intersection(fields))
             raise ValueError(f"every `state` already has {taken!r}: give the view's field another name")
         self.screen = screen
         self.actions = actions

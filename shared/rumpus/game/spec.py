@@ -7,12 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from rumpus.game.reserved import MESSAGE_TYPES
 from rumpus.messages import Push, Request
-from rumpus.messages.pushes import LOBBY_PUSHES, ROOM_PUSHES
-from rumpus.messages.requests import LOBBY_REQUESTS, ROOM_REQUESTS, Restart
-
-_SHARED_MESSAGES = (*LOBBY_REQUESTS, *ROOM_REQUESTS, *LOBBY_PUSHES, *ROOM_PUSHES)
-_RESERVED_TYPES = {"error", *(message.type for message in _SHARED_MESSAGES)} - {Restart.type}
 
 
 class Seats(NamedTuple):
@@ -70,7 +66,7 @@ class Spec:
         for message in messages:
             if not (isinstance(message, type) and issubclass(message, kind)):
                 raise ValueError(f"{message!r} is not a subclass of {kind.__name__}")
-            if message.type in _RESERVED_TYPES:
+            if message.type in MESSAGE_TYPES:
                 raise ValueError(f"the server has its own message named {message.type!r}: rename yours")
             if message.type in types:
                 raise ValueError(f"two messages are named {message.type!r}")

@@ -1,13 +1,16 @@
 """All that a client may be sent unasked, apart from each game's own pushes."""
 
-from typing import Literal
+from typing import Final, Literal
 
-from pydantic import ConfigDict, JsonValue
+from pydantic import ConfigDict, Field, JsonValue
 
 from rumpus.messages.model import Model, Push
 
 LeaveReason = Literal["timeout", "left", "kicked"]
 CloseReason = Literal["master_left", "no_show", "kicked", "left", "closed"]
+
+ROOM_FACTS: Final = "$room"
+"""No view has this key: its fields are put into camelCase, which makes it `$Room`."""
 
 
 class Stats(Push):
@@ -50,6 +53,10 @@ class Player(Model):
     connected: bool
 
 
+class RoomFacts(Model):
+    """What the server says of a room, beyond the fields whose names a game cannot use."""
+
+
 class State(Push):
     """The whole room as this viewer may see it, with the game's own fields beside these."""
 
@@ -71,6 +78,8 @@ class State(Push):
     """Whether `search` or `challenge` made the room."""
     watching: bool
     """Whether this connection is a spectator."""
+    facts: RoomFacts = Field(alias=ROOM_FACTS)
+    """More about the room. A server of version 0.1 sends none."""
 
 
 class PlayerJoined(Push):

@@ -10,6 +10,7 @@ from pydantic_core import to_json
 from rumpus import frames
 from rumpus.frames import Json
 from rumpus.game import Request
+from rumpus.messages.pushes import ROOM_FACTS, RoomFacts
 from rumpus.messages.replies import Joined
 from rumpus.room.step import Step
 
@@ -42,6 +43,7 @@ def states(step: Step, viewers: Iterable[Viewer]) -> States:
         "owner": state.owner,
         "locked": state.locked,
         "matched": state.owner is None,
+        ROOM_FACTS: RoomFacts(),
     }
     game, table, can_begin = step.game, step.table, step.can_begin()
     found: States = {}

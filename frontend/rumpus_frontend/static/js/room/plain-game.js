@@ -7,7 +7,7 @@ import { roomTemplate } from "../templates.js";
 /** @import { Schema } from "../schema-form.js" */
 
 /** What the shell already shows, sends or handles. */
-const ROOM_FIELDS = ["gid", "game", "round", "screen", "actions", "players", "owner", "locked", "matched", "watching"];
+const ROOM_FIELDS = "gid game round screen actions players owner locked matched watching $room".split(" ");
 const ROOM_PUSHES = ["join", "state", "playerjoined", "playerleft", "renamed", "said", "signalled"];
 const ADDRESSING = ["gid", "round", "uid"];
 const MOST_EVENTS = 5;
