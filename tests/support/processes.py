@@ -13,7 +13,7 @@ class Process:
         self.log_file = log_file
         self._group = group
         self._ready = ready
-        self._options = options
+        self.options = options
         self.start(wait=False)
 
     @property
@@ -31,7 +31,7 @@ class Process:
     def start(self, wait=True):
         """Starts it again after it has ended, with the same port, settings and data."""
         with self.log_file.open("ab") as log:
-            self._running = self._group.start(self.command, stdout=log, stderr=log, **self._options)
+            self._running = self._group.start(self.command, stdout=log, stderr=log, **self.options)
         if wait:
             self.wait_ready()
 

@@ -15,7 +15,7 @@ class Stack:
     call it through `asyncio.to_thread` where clients must keep running.
     """
 
-    def __init__(self, folder, redis="default", env=None, **settings):
+    def __init__(self, folder, redis="default", env=None, rumpus=RUMPUS, **settings):
         self.processes = Processes(folder)
         self.gateways, self.matchmakers, self.workers = [], [], {}
         try:
@@ -27,6 +27,7 @@ class Stack:
         self.redis_url = redis if given_url else self.redis.url
         self.settings = {"redis_url": self.redis_url} | settings
         self._env = env or {}
+        self._rumpus = rumpus
 
     @property
     def url(self):
@@ -76,7 +77,7 @@ class Stack:
 
     def _start(self, arguments, ready, settings):
         name = "-".join(arguments[:2]) if arguments[0] == "worker" else arguments[0]
-        return self.processes.start(name, [RUMPUS, *arguments], ready, env=self.environment(**settings))
+        return self.processes.start(name, [self._rumpus, *arguments], ready, env=self.environment(**settings))
 
     def _is_served(self, service):
         reports = [gateway_health(gateway.port) for gateway in self.gateways if gateway.alive]

@@ -75,6 +75,7 @@ class Link:
                 self._start_incarnation()
 
     def flush(self) -> None:
+        """It does not wait for the last entry's update, or gateway and worker would idle in turn."""
         if self._writing or not (self._pending or self._heart_due):
             return
         self._last_written = time.monotonic()

@@ -84,6 +84,7 @@ class Links:
 
     def flush_soon(self, link: Link) -> None:
         # What arrives in one turn of the loop, or while a link is being written, shares an entry.
+        # Gathering for longer doubles the latency to save a few percent of the CPU.
         if not self._to_flush:
             self._loop.call_soon(self._flush)
         self._to_flush.add(link)

@@ -19,7 +19,7 @@ from rumpus_ops.up.private_redis import PrivateRedis, default_folder
 from rumpus_ops.up.process_group import ProcessGroup
 
 PRIVATE_PARTITIONS = 4
-"""With one worker a game, more would only make each batch smaller."""
+"""With one worker a game, more would only make each batch smaller. One would rule out a second worker."""
 
 
 async def serve(
