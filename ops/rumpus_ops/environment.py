@@ -4,7 +4,6 @@ import resource
 from contextlib import suppress
 
 from pydantic import ValidationError
-from pydantic_settings import SettingsError
 
 from rumpus_bus.errors import StartupError
 from rumpus_bus.settings import Settings
@@ -20,8 +19,6 @@ def read_settings() -> Settings:
             for fault in error.errors()
         )
         raise StartupError("; ".join(faults)) from None
-    except SettingsError as error:
-        raise StartupError(f"a RUMPUS_* setting is not valid JSON: {error}") from None
 
 
 def raise_open_file_limit() -> None:

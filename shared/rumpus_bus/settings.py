@@ -1,5 +1,6 @@
 """Every setting, read from `RUMPUS_*` environment variables."""
 
+import json
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 from typing import Annotated, Literal, TypeVar
@@ -20,10 +21,18 @@ def _split(value: object) -> object:
     return value.replace(",", " ").replace(";", " ").split() if isinstance(value, str) else value
 
 
-def _split_secrets(value: object) -> object:
+def _split_at_commas(value: object) -> object:
     if not isinstance(value, str):
         return value
-    return [secret for part in value.split(",") if (secret := part.strip())]
+    return [item for part in value.split(",") if (item := part.strip())]
+
+
+def _split_paths(value: object) -> object:
+    return (
+        json.loads(value)
+        if isinstance(value, str) and value.lstrip().startswith("[")
+        else _split_at_commas(value)
+    )
 
 
 def _listable(secret: SecretStr) -> SecretStr:
@@ -92,7 +101,7 @@ class Settings(BaseSettings):
     accepted_secrets: Annotated[
         list[Annotated[SecretStr, AfterValidator(_accepted_secret)]],
         NoDecode,
-        BeforeValidator(_split_secrets),
+        BeforeValidator(_split_at_commas),
     ] = []
     """Other secrets whose tokens are accepted, separated by commas. `stored` is the one kept in Redis."""
 
@@ -150,5 +159,5 @@ class Settings(BaseSettings):
     log_format: Annotated[Literal["auto", "text", "json"], BeforeValidator(_lower)] = "auto"
     """`text`, `json`, or `auto` for text in a terminal and JSON elsewhere."""
 
-    game_files: list[Path] = []
-    """Python files that each hold a game, as a JSON list. `rumpus up --game` sets it."""
+    game_files: Annotated[list[Path], NoDecode, BeforeValidator(_split_paths)] = []
+    """Python files that each hold a game, separated by commas or as a JSON list. `up --game` sets it."""

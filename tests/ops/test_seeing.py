@@ -12,8 +12,8 @@ import pytest
 
 from rumpus.client import Client, Refused
 from rumpus_bus import keys
+from rumpus_bus.operations.status import warnings
 from rumpus_bus.operations.survey import GameService, Survey
-from rumpus_ops.admin.status import warnings
 from tests.ops.console import records, rumpus, scrape, status_of, succeeds
 from tests.support.ports import free_port
 from tests.support.programs import ROOT, RUMPUS, environment, program

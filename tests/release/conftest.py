@@ -1,5 +1,6 @@
 """The released commit, installed from git."""
 
+import json
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -29,7 +30,7 @@ class Release:
     @property
     def game_files(self):
         examples = self.source / "examples"
-        return f"{examples / 'nim.py'},{examples / 'liars-dice/liars_dice/game.py'}"
+        return json.dumps([str(examples / "nim.py"), str(examples / "liars-dice/liars_dice/game.py")])
 
 
 @pytest.fixture(scope="session")
