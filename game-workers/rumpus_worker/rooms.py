@@ -1,9 +1,7 @@
-"""The rooms of one game in one partition."""
+"""The rooms of one game in one partition. Whatever its rules do costs only the step that they do it in."""
 
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from random import SystemRandom
 
 import structlog
 
@@ -11,28 +9,20 @@ from rumpus import frames
 from rumpus.game import Game, Refused, RoomSettings
 from rumpus.game.state import Effects
 from rumpus.messages.refusals import internal_failure
-from rumpus.records import NewerFormat
-from rumpus.room import Room, snapshot
+from rumpus.room import Room
+from rumpus.room.limits import Unstorable
 from rumpus_bus.engine import Batch, Machine
+from rumpus_bus.engine.batch import Wary
 from rumpus_bus.messages.commands import Ask, Command, Gone, Renamed, TurnedAway
 from rumpus_bus.messages.letters import CloseRoom, Letter, MakeRoom
 from rumpus_bus.meters import ENGINE
 from rumpus_bus.stored.counts import Figures
-from rumpus_worker.schedule import Schedule
+from rumpus_worker.cabinet import RANDOM, Cabinet, Held
+from rumpus_worker.shelf import Shelf
 
 log = structlog.get_logger()
 
-# A seeded generator could be predicted from the boards and dice that it has dealt.
-_RANDOM = SystemRandom()
-
-
-@dataclass(slots=True)
-class _Held:
-    room: Room
-    stored: bytes
-    """What the room goes back to when a step fails halfway."""
-    playing: bool = False
-    players: int = 0
+Change = Callable[[Room], Effects]
 
 
 class Rooms(Machine):
@@ -40,58 +30,78 @@ class Rooms(Machine):
     letters = MakeRoom | CloseRoom
 
     def __init__(
-        self, rules: type[Game], settings: RoomSettings, batch: Batch, stored: dict[str, bytes]
+        self,
+        rules: type[Game],
+        settings: RoomSettings,
+        batch: Batch,
+        stored: dict[str, bytes],
+        unreadable_seconds: float = float("inf"),
     ) -> None:
         self._rules = rules
         self._settings = settings
         self._batch = batch
-        self._rooms: dict[str, _Held] = {}
-        self._schedule = Schedule()
+        self._shelf = Shelf(batch, unreadable_seconds, stored)
+        self._cabinet = cabinet = Cabinet(rules, settings, batch, self._shelf)
+        self._rooms = cabinet.rooms
         self._awaiting_gateway: set[str] = set()
-        self._playing = self._players = 0
+        self._unopened: dict[str, bytes] = {}
         for gid, packed in stored.items():
-            try:
-                self._rooms[gid] = held = _Held(self._load(packed), packed)
-            except NewerFormat:
-                raise
-            except Exception as error:
-                # It stays in Redis, for a mended game to read. The error's text could quote a secret.
-                log.error("a stored room cannot be read", gid=gid, error=type(error).__name__)
+            # A rehearsal does its work twice, so it gets only the rooms that are suspect.
+            if batch.wary == Wary.VANISHED_WHILE_LOADING or (batch.wary and cabinet.needs_upgrade(packed)):
+                self._unopened[gid] = packed
             else:
-                self._count(held)
-                self._keep_time(gid, held)
+                cabinet.open(gid, packed)
+
+    def resume(self) -> None:
+        while self._unopened:
+            self._cabinet.open(*self._unopened.popitem())
+        for gid in self._shelf.absences.keys() & self._rooms.keys():
+            self._catch_up(gid)
+
+    def has_chores(self) -> bool:
+        return bool(self._unopened or self._shelf.absences) or super().has_chores()
+
+    def needs_newer(self) -> bool:
+        return bool(self._shelf.newer)
 
     def figures(self) -> Figures:
-        return {"rooms": len(self._rooms), "playing": self._playing, "players": self._players}
+        return self._cabinet.figures()
 
     def handle(self, command: Command) -> None:
         match command:
             case Ask():
                 self._answer(command)
+            case Gone(connection, gid) if gid in self._shelf.rooms:
+                self._shelf.note_gone(gid, connection)
             case Gone(connection, gid, by_server):
                 self._disconnect(gid, [connection], by_server)
             case TurnedAway(gid, uid):
                 self._interrupt(gid, uid)
             case Renamed(gid, uid, name):
-                self._attempt(gid, lambda room: room.rename(self._batch.now, uid, name))
+                self._attempt((gid, "rename", uid), lambda room: room.rename(self._batch.now, uid, name))
 
     def receive(self, letter: Letter) -> bool:
         match letter:
             case MakeRoom(gid, players):
                 try:
-                    self._create(gid, b"{}", reserved=players)
-                except Exception:
-                    self._report_failure(gid)
+                    self._cabinet.guarded((gid, "create"), lambda: self._create(gid, b"{}", reserved=players))
+                except BaseException as error:
+                    self._report_failure(gid, error)
                     return False
                 return True
+            case CloseRoom(gid) if gid in self._shelf.rooms:
+                self._shelf.delete(gid)
+                return True
             case CloseRoom(gid):
-                return self._attempt(gid, lambda room: room.close(self._batch.now))
+                return self._close(gid)
         return False
 
     def drop_gateway(self, gateway: str) -> None:
         for gid, held in list(self._rooms.items()):
             if gone := [each for each in held.room.state.connections() if each.startswith(gateway)]:
                 self._disconnect(gid, gone, by_server=True)
+        for gid in self._shelf.rooms:
+            self._shelf.note_gone(gid, gateway)
 
     def excuse_gateway(self, gateway: str) -> None:
         for gid, held in list(self._rooms.items()):
@@ -100,39 +110,41 @@ class Rooms(Machine):
                     self._interrupt(gid, member.uid)
 
     def deadline(self) -> float | None:
-        return self._schedule.earliest()
+        return self._cabinet.schedule.earliest()
 
     def run_timers(self, horizon: float, until: float) -> None:
+        schedule = self._cabinet.schedule
         while self._awaiting_gateway:
-            self._schedule.add(self._awaiting_gateway.pop(), horizon)
-        while gid := self._schedule.take_due(horizon):
+            schedule.add(self._awaiting_gateway.pop(), horizon)
+        while gid := schedule.take_due(horizon):
+            if gid in self._shelf.rooms and self._shelf.expiry(gid) <= horizon:
+                log.warning("deleting a room that nothing has been able to read", gid=gid)
+                self._shelf.delete(gid)
             held = self._rooms.get(gid)
             if held is None or (deadline := held.room.deadline) is None:
                 continue
             if deadline > horizon:
-                self._schedule.add(gid, deadline)
+                schedule.add(gid, deadline)
             elif not self._batch.reachable(held.room.state.connections(), deadline):
                 self._awaiting_gateway.add(gid)
             else:
-                self._insist(gid, lambda room: room.tick(self._batch.now), gone=())
+                self._insist(
+                    (gid, "timer", held.room.next_timer), lambda room: room.tick(self._batch.now), ()
+                )
                 if self._batch.full or time.perf_counter() > until:
                     return
 
     def _answer(self, ask: Ask) -> None:
         batch, gid = self._batch, ask.place
         try:
-            if ask.kind == "newgame":
-                self._create(gid, ask.data, creator=(ask.uid, ask.name))
-                effects = Effects(reply={"gid": gid})
-            elif held := self._rooms.get(gid):
-                effects = held.room.request(batch.now, ask.connection, ask.uid, ask.name, ask.kind, ask.data)
-                self._store(gid, held, effects)
-            else:
-                raise Refused("not_found", "There is no such room. It may have closed.")
-        except Exception as error:
-            self._restore(gid)
+            step = gid, ask.kind, ask.connection, ask.request_id
+            effects = self._cabinet.guarded(step, lambda: self._apply(ask))
+        except BaseException as error:
+            self._cabinet.restore(gid)
             if not isinstance(error, Refused):
-                self._report_failure(gid)
+                self._report_failure(gid, error)
+                if ask.kind == "leave" and self._slip_out(ask):
+                    return
                 error = internal_failure()
             batch.answer(ask.connection, frames.refusal(ask.kind, ask.request_id, error))
             return
@@ -140,6 +152,21 @@ class Rooms(Machine):
         self._announce(gid, effects)
         if effects.deferred_seconds:
             batch.charge(ask.connection, effects.deferred_seconds)
+
+    def _apply(self, ask: Ask) -> Effects:
+        gid = ask.place
+        if ask.kind == "newgame":
+            self._create(gid, ask.data, creator=(ask.uid, ask.name))
+            return Effects(reply={"gid": gid})
+        if held := self._rooms.get(gid):
+            effects = held.room.request(
+                self._batch.now, ask.connection, ask.uid, ask.name, ask.kind, ask.data
+            )
+            self._cabinet.store(gid, held, effects)
+            return effects
+        if gid in self._shelf.rooms:
+            raise self._shelf.refusal(gid)
+        raise Refused("not_found", "There is no such room. It may have closed.")
 
     def _create(
         self,
@@ -149,75 +176,72 @@ class Rooms(Machine):
         reserved: Sequence[Sequence[str]] = (),
     ) -> None:
         chosen = self._rules.properties_model().from_wire(properties)
-        if gid in self._rooms:
+        if gid in self._rooms or gid in self._shelf.rooms:
             raise Refused("unavailable", "That room's code was just taken. Try again.")
+        now, settings = self._batch.now, self._settings
         room = Room.create(
-            self._batch.now,
-            gid,
-            self._rules,
-            chosen,
-            _RANDOM,
-            self._settings,
-            creator=creator,
-            reserved=reserved,
+            now, gid, self._rules, chosen, RANDOM, settings, creator=creator, reserved=reserved
         )
-        held = _Held(room, b"")
-        self._store(gid, held, Effects(reseated=True))
-        self._rooms[gid] = held
+        self._cabinet.store(gid, Held(room, b""), Effects(reseated=True))
         self._batch.codes[gid] = self._rules.spec.name
 
+    def _slip_out(self, ask: Ask) -> bool:
+        """Nobody is held in a room whose game has broken."""
+        gid, now = ask.place, self._batch.now
+        if gid not in self._rooms or not self._rooms[gid].room.state.extras.broken:
+            return False
+        left = self._attempt(
+            (gid, "slip out", ask.uid), lambda room: room.slip_out(now, ask.connection, ask.uid)
+        )
+        if not left:
+            self._close(gid)
+        self._batch.answer(ask.connection, frames.reply(ask.kind, ask.request_id))
+        return True
+
+    def _catch_up(self, gid: str) -> None:
+        """Its clocks stood still while it was shelved, and people have left."""
+        absence, held = self._shelf.forget(gid), self._rooms[gid]
+        waited, prefixes = self._batch.now - absence.since, tuple(absence.gone)
+        self._attempt((gid, "postpone"), lambda room: room.postpone(waited))
+        if gone := [each for each in held.room.state.connections() if each.startswith(prefixes)]:
+            self._disconnect(gid, gone, by_server=True)
+
     def _disconnect(self, gid: str, gone: list[str], by_server: bool) -> None:
-        self._insist(gid, lambda room: room.disconnect(self._batch.now, gone, by_server), gone)
+        step = gid, "disconnect", gone[0]
+        self._insist(step, lambda room: room.disconnect(self._batch.now, gone, by_server), gone)
 
     def _interrupt(self, gid: str, uid: str) -> None:
-        self._attempt(gid, lambda room: room.interrupt(self._batch.now, uid))
+        self._attempt((gid, "interrupt", uid), lambda room: room.interrupt(self._batch.now, uid))
 
-    def _insist(self, gid: str, step: Callable[[Room], Effects], gone: Sequence[str]) -> None:
+    def _close(self, gid: str) -> bool:
+        return self._attempt((gid, "close"), lambda room: room.close(self._batch.now))
+
+    def _insist(self, step: tuple[str, ...], change: Change, gone: Sequence[str]) -> None:
         """Nobody can be refused a timer or a disconnection, so each must pass even if the rules fail."""
         now = self._batch.now
-        if not self._attempt(gid, step) and not self._attempt(gid, lambda room: room.bypass_rules(now, gone)):
-            self._attempt(gid, lambda room: room.close(now))
+        if not self._attempt(step, change) and not self._attempt(
+            (*step, "without the rules"), lambda room: room.bypass_rules(now, gone)
+        ):
+            self._close(step[0])
 
-    def _attempt(self, gid: str, step: Callable[[Room], Effects]) -> bool:
-        held = self._rooms.get(gid)
-        if held is None:
+    def _attempt(self, step: tuple[str, ...], change: Change) -> bool:
+        """`step` starts with the room's code."""
+        gid = step[0]
+        if (held := self._rooms.get(gid)) is None:
             return False
+
+        def change_and_store() -> Effects:
+            self._cabinet.store(gid, held, effects := change(held.room))
+            return effects
+
         try:
-            effects = step(held.room)
-            self._store(gid, held, effects)
-        except Exception:
-            self._restore(gid)
-            self._report_failure(gid)
+            effects = self._cabinet.guarded(step, change_and_store)
+        except BaseException as error:
+            self._cabinet.restore(gid)
+            self._report_failure(gid, error)
             return False
         self._announce(gid, effects)
         return True
-
-    def _store(self, gid: str, held: _Held, effects: Effects) -> None:
-        if effects.closed:
-            del self._rooms[gid]
-            self._schedule.remove(gid)
-            self._batch.items[gid] = self._batch.codes[gid] = None
-            self._playing -= held.playing
-            self._players -= held.players
-        elif effects.stores:
-            room = held.room
-            self._batch.items[gid] = held.stored = snapshot.dump(room.state, room.game)
-            if effects.reseated:
-                self._count(held)
-            if room.state.timers:
-                self._keep_time(gid, held)
-
-    def _count(self, held: _Held) -> None:
-        state = held.room.state
-        players = sum(not member.bot for member in state.members.values())
-        playing = state.under_way and players > 0
-        self._playing += playing - held.playing
-        self._players += players - held.players
-        held.playing, held.players = playing, players
-
-    def _keep_time(self, gid: str, held: _Held) -> None:
-        if (deadline := held.room.deadline) is not None:
-            self._schedule.add(gid, deadline)
 
     def _announce(self, gid: str, effects: Effects) -> None:
         batch = self._batch
@@ -228,13 +252,7 @@ class Rooms(Machine):
         for connection in effects.exited:
             batch.move(connection, gid, inside=False)
 
-    def _restore(self, gid: str) -> None:
-        if held := self._rooms.get(gid):
-            held.room = self._load(held.stored)
-
-    def _load(self, packed: bytes) -> Room:
-        return Room(*snapshot.load(packed, self._rules), _RANDOM, self._settings)
-
-    def _report_failure(self, gid: str) -> None:
+    def _report_failure(self, gid: str, error: BaseException) -> None:
         ENGINE.rule_failures += 1
-        log.exception("a rule failed", game=self._rules.spec.name, gid=gid)
+        problem = {"problem": str(error)} if isinstance(error, Unstorable) else {}
+        log.error("a rule failed", game=self._rules.spec.name, gid=gid, exc_info=error, **problem)

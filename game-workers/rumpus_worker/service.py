@@ -7,7 +7,9 @@ import structlog
 
 from rumpus.catalog import installed_games
 from rumpus.game import RoomSettings
+from rumpus.room.snapshot import Snapshot
 from rumpus_bus.engine import run_replica
+from rumpus_bus.engine.watch import WATCH
 from rumpus_bus.errors import StartupError
 from rumpus_bus.reach.bus import connect
 from rumpus_bus.settings import Settings
@@ -26,7 +28,13 @@ async def serve(settings: Settings, stop: asyncio.Event, game_name: str) -> None
         master_timeout_seconds=settings.master_timeout_seconds,
         chat=settings.chat,
     )
+    rules = games[game_name]
+    rooms = partial(Rooms, rules, room_settings, unreadable_seconds=settings.unreadable_seconds)
     async with connect(settings) as bus:
-        await run_replica(
-            bus, game_name, bus.partitions, partial(Rooms, games[game_name], room_settings), stop
-        )
+        WATCH.start(settings.rule_seconds)
+        try:
+            await run_replica(
+                bus, game_name, bus.partitions, rooms, stop, (rules.spec.version, Snapshot.NEWEST)
+            )
+        finally:
+            WATCH.stop()

@@ -27,7 +27,7 @@ class Gateway:
         self.draining = False
         self.health = Health(bus, games)
         self.addresses = Addresses(settings)
-        self.links = Links(bus, self.id, self.health, self.addresses.bill)
+        self.links = Links(bus, self.id, self.health, self.addresses.bill, settings.rule_seconds)
         self.bulletin = Bulletin(bus, self.links.sessions.values())
         self.tokens = Tokens(bus.installation.secret, settings)
         self.blocked_words = BlockedWords.read(settings.blocked_words)
@@ -35,7 +35,7 @@ class Gateway:
 
     @property
     def ready(self) -> bool:
-        return self.links.subscriber.ready and not self.draining
+        return self.links.subscriber.ready and not self.draining and not self.health.refused
 
 
 def _listing(rules: type[Game]) -> GameListing:

@@ -17,6 +17,7 @@ from rumpus_bus.messages.commands import Ask, Command, Gone, Renamed
 from rumpus_bus.messages.letters import Letter, MakeRoom
 from rumpus_bus.stored.counts import Figures
 from rumpus_matchmaker.queues import Queues, Seek
+from rumpus_matchmaker.setbacks import Setbacks
 
 MOST_LISTED = 50
 MOST_CONNECTIONS = 16
@@ -38,6 +39,7 @@ class Seeks(Machine):
         self._batch = batch
         self._lane_of = lane_of
         self._queues = Queues(sizes)
+        self._setbacks = Setbacks()
         seeks = sorted(map(Seek.unpack, stored.values()), key=lambda seek: seek.ticket)
         self._seeks = {seek.uid: seek for seek in seeks}
         self._last_ticket = seeks[-1].ticket if seeks else 0
@@ -71,9 +73,12 @@ class Seeks(Machine):
                 self._lose(seek, gone)
 
     def deadline(self) -> float | None:
-        return self._queues.deadline()
+        deadlines = self._queues.deadline(), self._setbacks.deadline()
+        return min((each for each in deadlines if each is not None), default=None)
 
     def run_timers(self, horizon: float, until: float) -> None:
+        for uid in self._setbacks.take_rested(horizon):
+            self._queues.add(self._seeks[uid])
         self._match(horizon)
 
     def settle(self, letter: Letter, accepted: bool) -> None:
@@ -84,17 +89,18 @@ class Seeks(Machine):
                 continue
             if accepted:
                 self._end(seek, Matched(gid=letter.gid, game=seek.game))
-            else:
+            elif self._setbacks.fail(uid, self._batch.now):
                 seek.gid = None
-                self._queues.add(seek)
                 self._store(seek)
+            else:
+                self._end(seek, SearchEnded(reason="failed"))
 
     def _request(self, connection: str, uid: str, name: str, kind: str, data: bytes) -> dict[str, Any] | None:
         own = self._seeks.get(uid)
         if kind == Search.type:
             seek = self._seek(connection, uid, name, Search.from_wire(data).game)
             return Searching(elsewhere=len(seek.connections) > 1).to_wire()
-        if own and own.gid:
+        if own and own.gid and (kind == Challenge.type or not self._setbacks.has_failed(uid)):
             raise Refused("illegal", "You have just been matched.")
         if kind == Challenge.type:
             self._challenge(connection, uid, name, Challenge.from_wire(data).target)
@@ -144,6 +150,7 @@ class Seeks(Machine):
         gid = new_code(_CODE_LENGTH)
         for seek in group:
             self._queues.remove(seek)
+            self._setbacks.attempt(seek.uid, self._batch.now)
             seek.gid = gid
             self._store(seek)
         letter = MakeRoom(gid, [(seek.uid, seek.name) for seek in group])
@@ -158,6 +165,7 @@ class Seeks(Machine):
 
     def _end(self, seek: Seek, news: Push, but: str | None = None) -> None:
         del self._seeks[seek.uid]
+        self._setbacks.forget(seek.uid)
         self._queues.remove(seek)
         self._batch.items[seek.uid] = None
         self._batch.send(

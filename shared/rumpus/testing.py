@@ -14,7 +14,7 @@ from rumpus.game import Game, Properties, Refused, Request, RoomSettings, Table
 from rumpus.game.state import Effects
 from rumpus.messages.requests import ROOM_REQUESTS
 from rumpus.records import pack
-from rumpus.room import Room, snapshot, views
+from rumpus.room import Room, fields, snapshot, views
 
 __all__ = ["Playtest"]
 
@@ -164,7 +164,11 @@ class Playtest(Generic[Rules]):
             raise AssertionError(f"the game does not survive being stored and loaded: {error}") from error
         assert state == self._room.state, "the room does not survive being stored and loaded"
         kept = _attributes(game)
-        lost = [name for name, value in _attributes(self._room.game).items() if kept.get(name) != value]
+        lost = [
+            name
+            for name, value in _attributes(self._room.game).items()
+            if fields.differences(value, kept.get(name)) and kept.get(name) != value
+        ]
         assert not lost, f"these fields do not survive being stored and loaded: {', '.join(lost)}"
         self._room = Room(state, game, self._random, self._settings)
 
@@ -205,4 +209,5 @@ def _read_properties(rules: type[Game], json: bytes) -> Properties:
 
 def _attributes(game: Game) -> dict[str, Any]:
     """Private ones too, which pydantic lets a rule set and does not store."""
-    return vars(game) | (game.__pydantic_private__ or {})
+    declared = {name: value for name, value in vars(game).items() if name in type(game).model_fields}
+    return declared | (game.__pydantic_private__ or {})

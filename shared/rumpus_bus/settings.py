@@ -64,7 +64,17 @@ def _lower(value: object) -> object:
 def _redis_url(url: str) -> str:
     if not url.startswith(("redis://", "rediss://", "unix://", "redis+cluster://", "rediss+cluster://")):
         raise ValueError("must start with redis://, rediss://, unix:// or redis+cluster://")
-    parse_url(url.replace("+cluster://", "://", 1))
+    # Neither message quotes the URL, nor the parser's words about it.
+    try:
+        parts = urlsplit(url)
+        stray_at = "@" in parts.path + parts.fragment + parts.query.partition("=")[0]
+        if stray_at and parts.scheme != "unix":
+            raise ValueError
+        parse_url(url.replace("+cluster://", "://", 1))
+    except ValueError:
+        if "@" in url:
+            raise ValueError("cannot be read: percent-encode its password, such as %2F for /") from None
+        raise ValueError("cannot be read: check its host, port and options") from None
     return url
 
 
@@ -146,6 +156,12 @@ class Settings(BaseSettings):
 
     master_timeout_seconds: float = Field(default=600, gt=0)
     """How long a hosted room waits for its master, and holds its players' seats."""
+
+    rule_seconds: float = Field(default=10, ge=0.1)
+    """How long one step of a game's rules may take. Past it, the request is refused as `internal`."""
+
+    unreadable_seconds: float = Field(default=7 * 24 * 3600, gt=0)
+    """How long a room is kept that no running worker can read."""
 
     chat: bool = True
     """Whether players may chat."""

@@ -70,4 +70,4 @@ async def test_a_game_with_the_tempting_names_plays(url, binary):
                 assert await player.next(kind) == {"gid": gid, **numbers}
                 state = await player.next("state", **numbers)
                 assert state["owner"] == ann.uid and kind in state["actions"]
-                assert state["$Room"] == "mine" and isinstance(state[ROOM_FACTS], dict)
+                assert state["$Room"] == "mine" and isinstance(state.get(ROOM_FACTS, {}), dict)

@@ -1,4 +1,4 @@
-"""What the gateway knows of the other services, and of Redis's memory."""
+"""What the gateway knows of the other services, and of Redis."""
 
 import asyncio
 import re
@@ -29,6 +29,8 @@ class Health:
         self.unserved = dict.fromkeys(self._services, time.monotonic())
         """The services that had no replica when last looked at, and since when that has been seen."""
         self.nearly_full = False
+        self.refused = False
+        """Whether every primary answers, but takes no writes."""
         self._bus = bus
 
     def is_absent(self, service: str) -> bool:
@@ -36,7 +38,7 @@ class Health:
 
     async def run(self) -> None:
         while True:
-            await asyncio.gather(self._look_at_memory(), *map(self._look_for, self._services))
+            await asyncio.gather(self._look_at_redis(), *map(self._look_for, self._services))
             await asyncio.sleep(0.2 if self.unserved else 1)
 
     async def _look_for(self, service: str) -> None:
@@ -51,13 +53,14 @@ class Health:
             if service in self.unserved:
                 self.unserved[service] = time.monotonic()
 
-    async def _look_at_memory(self) -> None:
-        key_by_node = {self._bus.node(key): key for key in map(keys.codes, range(self._bus.partitions))}
+    async def _look_at_redis(self) -> None:
+        probes = self._bus.key_by_node().values()
+        self.refused = all(await asyncio.gather(*map(self._bus.refusal, probes)))
         nearly_full = False
-        for key in key_by_node.values():
+        for key in probes:
             with suppress(BusError):
                 info = await self._bus.call(key, "INFO", "memory")
                 memory = {name: int(value) for name, value in _MEMORY_FIGURES.findall(info)}
-                used = memory[b"used_memory"] - memory.get(b"mem_not_counted_for_evict", 0)
+                used = memory.get(b"used_memory", 0) - memory.get(b"mem_not_counted_for_evict", 0)
                 nearly_full |= 0 < memory.get(b"maxmemory", 0) * NEARLY_FULL < used
         self.nearly_full = nearly_full

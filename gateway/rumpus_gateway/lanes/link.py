@@ -62,8 +62,8 @@ class Link:
         self._pending.append(command)
         self._outside.flush_soon(self)
 
-    def tick(self, now: float) -> None:
-        if self._owed_since is not None and now - self._owed_since > PATIENCE_SECONDS:
+    def tick(self, now: float, patience: float = PATIENCE_SECONDS) -> None:
+        if self._owed_since is not None and now - self._owed_since > patience:
             self.reset("no answer")
         elif self._pending or self._heart_due:
             self._outside.flush_soon(self)

@@ -15,7 +15,7 @@ from rumpus_bus.messages.updates import Update
 from rumpus_bus.reach.bus import Bus
 from rumpus_gateway import meters
 from rumpus_gateway.lanes.health import Health, absence_of
-from rumpus_gateway.lanes.link import UNREACHABLE, Link
+from rumpus_gateway.lanes.link import PATIENCE_SECONDS, UNREACHABLE, Link
 from rumpus_gateway.lanes.places import Place, Places
 from rumpus_gateway.lanes.subscriber import Subscriber
 from rumpus_gateway.transport.decoding import Incoming
@@ -28,7 +28,15 @@ log = structlog.get_logger()
 
 
 class Links:
-    def __init__(self, bus: Bus, gateway_id: str, health: Health, bill: Callable[[str, float], None]) -> None:
+    def __init__(
+        self,
+        bus: Bus,
+        gateway_id: str,
+        health: Health,
+        bill: Callable[[str, float], None],
+        rule_seconds: float,
+    ) -> None:
+        self._patience = max(PATIENCE_SECONDS, rule_seconds)
         self.sessions: dict[str, Session] = {}
         """Those that are logged in, by connection."""
         self.places = Places()
@@ -74,7 +82,7 @@ class Links:
             await asyncio.sleep(TICK_SECONDS)
             now = time.monotonic()
             for link in list(self._links.values()):
-                link.tick(now)
+                link.tick(now, self._patience)
 
     def obstacle(self, lane: LaneId) -> str | None:
         """Why nothing should be written to this lane now."""

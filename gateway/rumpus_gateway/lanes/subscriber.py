@@ -85,13 +85,13 @@ class Subscriber:
                 self._was_complete |= len(self._heard_at) == len(self._partitions)
             case [b"sunsubscribe", channel, _] if self._heard_at.get(self._partitions[channel]) == node:
                 self._lose(self._partitions[channel], "its slot has moved")
-                self._bus.remap()
+                self._bus.note("MOVED")
             case BusError():
                 del self._pipes[node]
                 for partition in [each for each, at in self._heard_at.items() if at == node]:
                     self._lose(partition, str(push))
             case Exception():
-                self._bus.remap()
+                self._bus.note(str(push))
 
     def _lose(self, partition: int, reason: str) -> None:
         if self._heard_at.pop(partition, None):

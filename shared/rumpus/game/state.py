@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from rumpus.frames import Json
+from rumpus.records import StoredPart
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,6 +43,13 @@ class Watcher(NamedTuple):
     name: str
 
 
+class Extras(StoredPart):
+    """What a room stores beyond the first format."""
+
+    broken: bool = False
+    """A rule failed on a timer, and nothing has been played since."""
+
+
 @dataclass(slots=True)
 class RoomState:
     gid: str
@@ -56,6 +64,7 @@ class RoomState:
     """Who has watched: a lock does not keep them from coming back."""
     banned: list[str] = field(default_factory=list)
     timers: dict[str, float] = field(default_factory=dict)
+    extras: Extras = field(default_factory=Extras)
 
     def connections(self) -> list[str]:
         everyone = [*self.watchers]

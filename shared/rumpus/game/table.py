@@ -95,6 +95,7 @@ class Table(msgspec.Struct, eq=False):
         """Raise `round`, call `Game.begin`, and send everyone `state`."""
         self._state.round += 1
         self._state.under_way = True
+        self._state.extras.broken = False
         self.refresh()
         self._begin(self)
 

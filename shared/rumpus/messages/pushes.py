@@ -44,7 +44,10 @@ class Matched(Push):
 
 
 class SearchEnded(Push):
-    """To a connection whose seek was cancelled or replaced from another."""
+    """To a connection whose seek was cancelled or replaced from another, or could not be given a room."""
+
+    reason: Literal["failed"] | None = Field(default=None, exclude_if=lambda reason: reason is None)
+    """Only there if the game's room could not be made."""
 
 
 class Player(Model):
@@ -55,6 +58,9 @@ class Player(Model):
 
 class RoomFacts(Model):
     """What the server says of a room, beyond the fields whose names a game cannot use."""
+
+    broken: bool = False
+    """The game failed on a timer, and may not go on. Any player may send `restart`."""
 
 
 class State(Push):
@@ -78,8 +84,8 @@ class State(Push):
     """Whether `search` or `challenge` made the room."""
     watching: bool
     """Whether this connection is a spectator."""
-    facts: RoomFacts = Field(alias=ROOM_FACTS)
-    """More about the room. A server of version 0.1 sends none."""
+    facts: RoomFacts = Field(default=RoomFacts(), alias=ROOM_FACTS)
+    """More about the room. A fact that has its default is left out, and so is all of this if each has."""
 
 
 class PlayerJoined(Push):
@@ -124,5 +130,22 @@ class RoomClosed(Push):
     reason: CloseReason
 
 
+class RoomFailed(Push):
+    """To everyone, when the game fails on a timer. A `state` follows."""
+
+    type = "room.failed"
+
+    message: str
+
+
 LOBBY_PUSHES: tuple[type[Push], ...] = (Stats, Seekers, Matched, SearchEnded)
-ROOM_PUSHES: tuple[type[Push], ...] = (State, PlayerJoined, PlayerLeft, Renamed, Said, Signalled, RoomClosed)
+ROOM_PUSHES: tuple[type[Push], ...] = (
+    State,
+    PlayerJoined,
+    PlayerLeft,
+    Renamed,
+    Said,
+    Signalled,
+    RoomClosed,
+    RoomFailed,
+)

@@ -45,8 +45,17 @@ def answer(step: Step, connection: str, uid: str, name: str, request: Request) -
         case Lock(locked=locked) if locked != state.locked:
             state.locked = locked
             table.refresh()
+        case Restart() if state.extras.broken:
+            _begin_afresh(step)
         case Start() | Restart():
             _begin(step, uid, first=isinstance(request, Start))
+
+
+def _begin_afresh(step: Step) -> None:
+    spec = step.game.spec
+    if spec.waits_for_players and len(step.table.players) < spec.seats.min:
+        raise Refused("illegal", f"The game needs at least {spec.seats.min} players.")
+    step.table.begin_round()
 
 
 def _begin(step: Step, uid: str, first: bool) -> None:

@@ -6,9 +6,10 @@ from typing import Self
 
 from rumpus.game import Created, Game, Interrupted, Member, Properties, Refused, RoomSettings, Table
 from rumpus.game.state import Effects, RoomState, Watcher
-from rumpus.messages.pushes import Renamed
-from rumpus.messages.requests import ROOM_REQUESTS, Chat, Signal
+from rumpus.messages.pushes import Renamed, RoomFailed
+from rumpus.messages.requests import ROOM_REQUESTS, Chat, Restart, Signal
 from rumpus.room import requests, seating, views
+from rumpus.room.limits import LARGEST_FRAME, check_size
 from rumpus.room.step import Step
 
 _ROOM_REQUESTS = {request.type: request for request in ROOM_REQUESTS}
@@ -58,9 +59,14 @@ class Room:
         """When `tick` is next due."""
         return min(self.state.timers.values()) if self.state.timers else None
 
+    @property
+    def next_timer(self) -> str:
+        return min(self.state.timers, key=self.state.timers.__getitem__)
+
     def request(self, now: float, connection: str, uid: str, name: str, kind: str, data: bytes) -> Effects:
         """Apply a request whose data is JSON, or raise `Refused`."""
-        own_model = self._spec.request_models.get(kind)
+        broken = self.state.extras.broken
+        own_model = None if broken and kind == Restart.type else self._spec.request_models.get(kind)
         model = own_model or _ROOM_REQUESTS.get(kind)
         if model is None:
             raise Refused("invalid", f"{self._spec.title} has no such request.")
@@ -76,6 +82,9 @@ class Room:
             return step.effects
         before = self._shown(step)
         if own_model:
+            if broken:
+                self.state.extras.broken = False
+                step.table.refresh()
             self.game.act(step.table, uid, request)
         else:
             requests.answer(step, connection, uid, name, request)
@@ -121,7 +130,20 @@ class Room:
             seating.drop(step, connection, by_server=False)
         if not gone:
             seating.fire_earliest(step)
+            step.table.send(RoomFailed(message="Something went wrong in the game. Start again, or leave."))
+            self.state.extras.broken = step.effects.refresh_all = True
         return self._finish(step, None)
+
+    def slip_out(self, now: float, connection: str, uid: str) -> Effects:
+        """Leave without the rules, which have failed on that too."""
+        step = self.step(now)
+        step.tells_game = False
+        seating.leave(step, connection, uid)
+        return self._finish(step, None)
+
+    def postpone(self, seconds: float) -> Effects:
+        self.state.timers = {name: deadline + seconds for name, deadline in self.state.timers.items()}
+        return Effects()
 
     def close(self, now: float) -> Effects:
         step = self.step(now)
@@ -153,4 +175,7 @@ class Room:
             or effects.rejoin_all
         ):
             views.show(step, before)
+        for frame, _ in effects.frames:
+            if len(frame) > LARGEST_FRAME:
+                check_size("a frame", len(frame), LARGEST_FRAME)
         return effects

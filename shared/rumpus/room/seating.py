@@ -8,6 +8,8 @@ from rumpus.room.step import Step
 
 NO_SHOW_SECONDS = 15
 MOST_WATCHERS = 200
+MOST_WATCHING_CONNECTIONS = 3 * MOST_WATCHERS
+"""Those of a gateway that has died still count for a while, and their people are coming back."""
 MOST_DEVICES = 16
 MOST_REMEMBERED = 200
 """Of those banned and of those who have watched. The earliest are forgotten first."""
@@ -47,7 +49,8 @@ def _check_door(step: Step, uid: str, watch: bool) -> None:
     if state.locked and not (member or uid == state.owner or (watch and uid in state.guests)):
         raise Refused("forbidden", "This room is locked.")
     if watch:
-        if len(state.watchers) >= MOST_WATCHERS:
+        watching = {watcher.uid for watcher in state.watchers.values()}
+        if len(watching | {uid}) > MOST_WATCHERS or len(state.watchers) >= MOST_WATCHING_CONNECTIONS:
             raise Refused("full", f"This room already has {MOST_WATCHERS} spectators.")
     elif member:
         if len(member.connections) >= MOST_DEVICES:

@@ -2,15 +2,15 @@
 
 from typing import Any
 
-import msgpack
 import msgspec
-from pydantic_core import to_jsonable_python
 
 from rumpus.game import Game, Member
-from rumpus.game.state import RoomState, Watcher
+from rumpus.game.state import Extras, RoomState, Watcher
 from rumpus.records import NewerFormat, Stored, StoredPart, pack
+from rumpus.room import fields
+from rumpus.room.limits import LARGEST_ROOM, check_size
 
-_pack_fields = msgpack.Packer(default=to_jsonable_python).pack
+_NO_EXTRAS = Extras()
 
 
 class StoredMember(StoredPart):
@@ -28,7 +28,9 @@ class StoredWatcher(StoredPart):
     name: str
 
 
-class Snapshot(Stored, kw_only=True):
+class _FirstSnapshot(Stored, kw_only=True):
+    """Format 1. A room that needs no more is still stored so, and the first release can take it back."""
+
     version: int
     """The game's."""
     fields: msgspec.Raw
@@ -41,7 +43,14 @@ class Snapshot(Stored, kw_only=True):
     watchers: dict[str, StoredWatcher]
     guests: list[str]
     banned: list[str]
-    timers: dict[str, float]
+    timers: dict[Any, float]
+
+
+class Snapshot(_FirstSnapshot, kw_only=True):
+    """Format 2 adds the extras, and lets fields be tagged with their types."""
+
+    NEWEST = 2
+    extras: Extras = msgspec.field(default_factory=Extras)
 
     def room_state(self) -> RoomState:
         """All but the game's fields, so it needs no game."""
@@ -56,28 +65,35 @@ class Snapshot(Stored, kw_only=True):
             guests=self.guests,
             banned=self.banned,
             timers=self.timers,
+            extras=self.extras,
         )
 
 
 def dump(state: RoomState, game: Game) -> bytes:
-    # pydantic's warnings quote values, which may be players' secrets.
-    fields = game.__pydantic_serializer__.to_python(game, by_alias=False, warnings=False)
-    return pack(
-        Snapshot(
-            version=game.spec.version,
-            fields=msgspec.Raw(_pack_fields(fields)),
-            gid=state.gid,
-            owner=state.owner,
-            round=state.round,
-            under_way=state.under_way,
-            locked=state.locked,
-            members=stored_members(state),
-            watchers={connection: StoredWatcher(*each) for connection, each in state.watchers.items()},
-            guests=state.guests,
-            banned=state.banned,
-            timers=state.timers,
-        )
+    """What is returned is sure to load."""
+    written = fields.dump(game)
+    first = _FirstSnapshot(
+        version=game.spec.version,
+        fields=msgspec.Raw(written.packed),
+        gid=state.gid,
+        owner=state.owner,
+        round=state.round,
+        under_way=state.under_way,
+        locked=state.locked,
+        members=stored_members(state),
+        watchers={connection: StoredWatcher(*each) for connection, each in state.watchers.items()},
+        guests=state.guests,
+        banned=state.banned,
+        timers=state.timers,
     )
+    if written.tagged or state.extras != _NO_EXTRAS:
+        stored = pack((Snapshot.NEWEST, *msgspec.structs.astuple(first)[1:], state.extras))
+    else:
+        stored = pack(first)
+    check_size("the stored room", len(stored), LARGEST_ROOM)
+    # A rule can put anything into a bot's name or a timer.
+    Snapshot.unpack(stored)
+    return stored
 
 
 def stored_members(state: RoomState) -> list[StoredMember]:
@@ -93,7 +109,4 @@ def load(stored: bytes, rules: type[Game]) -> tuple[RoomState, Game]:
         raise NewerFormat(
             f"a room is stored by version {room.version} of the game, and this is {rules.spec.version}"
         )
-    fields = msgpack.unpackb(room.fields, strict_map_key=False)
-    for older in range(room.version, rules.spec.version):
-        fields = rules.upgrade(fields, older)
-    return room.room_state(), rules.model_validate(fields, by_name=True)
+    return room.room_state(), fields.load(room.fields, rules, room.version)

@@ -31,7 +31,7 @@ def audience(step: Step) -> dict[Viewer, list[str]]:
 def states(step: Step, viewers: Iterable[Viewer]) -> States:
     """The `state` frame for each viewer."""
     state = step.state
-    for_all = {
+    for_all: dict[str, Any] = {
         "gid": state.gid,
         "game": step.game.spec.name,
         "round": state.round,
@@ -43,8 +43,9 @@ def states(step: Step, viewers: Iterable[Viewer]) -> States:
         "owner": state.owner,
         "locked": state.locked,
         "matched": state.owner is None,
-        ROOM_FACTS: RoomFacts(),
     }
+    if state.extras.broken:
+        for_all[ROOM_FACTS] = RoomFacts(broken=True)
     game, table, can_begin = step.game, step.table, step.can_begin()
     found: States = {}
     for viewer in viewers:
@@ -52,7 +53,7 @@ def states(step: Step, viewers: Iterable[Viewer]) -> States:
         if viewer is None:
             actions = _actions((), table.settings.chat, False, None)
         else:
-            beginning = _way_to_begin(step, viewer) if can_begin else None
+            beginning = _way_to_begin(step, viewer) if can_begin or state.extras.broken else None
             actions = _actions(tuple(view.actions), table.settings.chat, viewer == state.owner, beginning)
         data = dict(zip(_camel(*view.fields), view.fields.values(), strict=True))
         data.update(screen=view.screen, actions=actions, watching=viewer is None, **for_all)
@@ -72,12 +73,14 @@ def _actions(offered: tuple[type[Request], ...], chat: bool, owner: bool, beginn
         actions.append("chat")
     if owner:
         actions += "kick", "lock"
-    if beginning:
+    if beginning and beginning not in actions:
         actions.append(beginning)
     return actions
 
 
 def _way_to_begin(step: Step, viewer: str) -> str | None:
+    if step.state.extras.broken:
+        return "restart"
     if step.state.round == 0:
         return "start" if step.may_start(viewer) else None
     return None if "restart" in step.game.spec.request_models else "restart"

@@ -1,7 +1,8 @@
 """All that a machine asks for between two commits."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from enum import IntEnum
 
 from rumpus import frames
 from rumpus.frames import Json
@@ -24,8 +25,20 @@ _RECENT_SECONDS = 0.25
 _ROUTE_LENGTH = GATEWAY_ID_LENGTH + 1
 
 
+class Wary(IntEnum):
+    """How the lane's last owner ended."""
+
+    HANDED_OVER = 0
+    VANISHED = 1
+    VANISHED_WHILE_LOADING = 2
+
+
 class Batch:
-    def __init__(self, now: float, peers: dict[str, Peer]) -> None:
+    def __init__(self, now: float, peers: dict[str, Peer], notes: dict[str, bytes], wary: Wary) -> None:
+        self.wary = wary
+        self.culprits: set[str] = set()
+        """The steps that a rehearsal found fatal, each as its `repr`."""
+        self.loaded_notes = notes
         self.now = now
         """The lane's clock."""
         self.peers = peers
@@ -37,6 +50,8 @@ class Batch:
     def clear(self) -> None:
         self.items: dict[str, bytes | None] = {}
         """The service's state to store, by name. None deletes."""
+        self.notes: dict[str, bytes | None] = {}
+        """Likewise, what it stores about its items."""
         self.codes: dict[str, str | None] = {}
         """Rooms made, by code, with their game. None for one deleted."""
         self.letters: list[tuple[LaneId, Letter]] = []
@@ -64,6 +79,15 @@ class Batch:
                 self._send_by_several_routes(frame, connections)
                 return
         self._address(frames.as_binary(frame) if route[-1] == BINARY else frame, route, connections)
+
+    @staticmethod
+    def heaviest_load(addressed: Iterable[tuple[Json, Sequence[str]]]) -> int:
+        """The most bytes that any one gateway would be sent."""
+        loads: Counter[str] = Counter()
+        for frame, connections in addressed:
+            for route in {connection[:_ROUTE_LENGTH] for connection in connections}:
+                loads[route[:-1]] += len(frame)
+        return max(loads.values(), default=0)
 
     def _send_by_several_routes(self, frame: Json, connections: Sequence[str]) -> None:
         by_route: dict[str, list[str]] = {}

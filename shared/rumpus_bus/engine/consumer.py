@@ -11,7 +11,10 @@ import structlog
 
 from rumpus_bus.engine.commit import FENCED_OUT, STORED, Commit, store
 from rumpus_bus.engine.lane import Lane
+from rumpus_bus.engine.lease import Lease
 from rumpus_bus.engine.machine import MachineFactory
+from rumpus_bus.engine.rehearsal import rehearse
+from rumpus_bus.engine.watch import WATCH
 from rumpus_bus.errors import BusError
 from rumpus_bus.keys import LaneId
 from rumpus_bus.meters import ENGINE
@@ -35,12 +38,16 @@ log = structlog.get_logger()
 class Consumer:
     """Serves lanes that one command can read together: all of them, or in a cluster just one."""
 
-    def __init__(self, bus: Bus, make_machine: MachineFactory, on_loss: Callable[[], None]) -> None:
+    def __init__(
+        self, bus: Bus, lease: Lease, make_machine: MachineFactory, on_loss: Callable[[], None]
+    ) -> None:
         self.lanes: dict[str, Lane] = {}
         """By stream."""
         self.any_gateway = True
         """While no gateway runs nobody can come back, so the clock of a lane that has lost its own stops."""
         self._bus = bus
+        self._lease = lease
+        self._orphans: set[int] = set()
         self._make_machine = make_machine
         self._on_loss = on_loss
         self._to_load: list[LaneId] = []
@@ -48,9 +55,11 @@ class Consumer:
         self._reading: Pipe | None = None
         self._last_turn = time.monotonic()
         self._turns = 0
+        self._reported: set[tuple[LaneId, str]] = set()
 
-    def grant(self, lanes: Collection[LaneId]) -> None:
+    def grant(self, lanes: Collection[LaneId], orphans: Collection[int]) -> None:
         """Serve just these. A lane whose commit has failed is loaded again only on a later grant."""
+        self._orphans.update(orphans)
         streams = {lane.stream for lane in lanes}
         self.lanes = {stream: each for stream, each in self.lanes.items() if stream in streams}
         self._to_load = [lane for lane in lanes if lane.stream not in self.lanes]
@@ -68,6 +77,7 @@ class Consumer:
                 if self._granted.is_set():
                     await self._load()
                 if self.lanes and await self._read():
+                    await self._rehearse_if_wary()
                     await self._work_and_commit()
         finally:
             if self._reading:
@@ -87,9 +97,15 @@ class Consumer:
         for lane, load in zip(wanted, loads, strict=True):
             progress, items = await load
             if isinstance(progress, list) and isinstance(items, list):
-                self.lanes[lane.stream] = Lane(lane, _fields(progress), _fields(items), self._make_machine)
+                orphaned = lane.partition in self._orphans
+                self._orphans.discard(lane.partition)
+                loaded = Lane(lane, _fields(progress), _fields(items), self._make_machine, orphaned)
+                self.lanes[lane.stream] = loaded
                 # Lets the leases be renewed between large lanes.
                 await asyncio.sleep(0)
+            for reply in progress, items:
+                if isinstance(reply, BusError) and "WRONGTYPE" in str(reply):
+                    self._report_damage(lane, "its progress or its items are not a hash")
         self._to_load = [lane for lane in self._to_load if lane not in wanted]
         if not self._to_load:
             self._granted.clear()
@@ -128,6 +144,8 @@ class Consumer:
     def _time_to_wait(self, lanes: list[Lane]) -> float:
         wait = _IDLE_BLOCK_SECONDS
         for lane in lanes:
+            if not lane.resumed:
+                return 0
             if lane.has_gateways:
                 wait = min(wait, _BLOCK_SECONDS)
             elif not self.any_gateway:
@@ -147,6 +165,13 @@ class Consumer:
         command = ("XREAD", "COUNT", MOST_ENTRIES_A_READ, *block, "STREAMS", *hungry, *cursors)
         return await self._reading.call(command) or ()
 
+    async def _rehearse_if_wary(self) -> None:
+        wary = [lane for lane in self.lanes.values() if not lane.resumed and lane.batch.wary]
+        if WATCH.seconds and any(lane.entries or lane.machine.has_chores() for lane in wary):
+            if (seconds := rehearse(wary)) > _STALL_SECONDS:
+                await self._lease.stretch(2 * seconds)
+            self._last_turn = time.monotonic()
+
     async def _work_and_commit(self) -> None:
         started = time.perf_counter()
         until = started + BATCH_SECONDS
@@ -157,8 +182,12 @@ class Consumer:
         commits = []
         for lane in lanes[first:] + lanes[:first]:
             lane.work(until)
-            if commit := lane.take_commit():
+            full = lane.batch.full
+            if commit := lane.take_commit(self._bus.clock.milliseconds() if lane.batch.letters else 0):
                 commits.append(commit)
+            if full:
+                # One script publishes them all at once, and a gateway's subscription holds only so much.
+                break
         ENGINE.busy_seconds += time.perf_counter() - started
         if commits:
             await self._commit(commits)
@@ -173,14 +202,23 @@ class Consumer:
             if outcome == STORED:
                 for lane, entry in commit.mail:
                     # Whoever misses it asks again.
-                    self._bus.append(lane, entry, even_if_full=True).add_done_callback(
-                        asyncio.Future.exception
-                    )
+                    self._bus.append(lane, entry, even_if_full=True).add_done_callback(self._note_time)
             elif self.lanes.pop(commit.lane.stream, None):
                 if isinstance(outcome, bytes):
-                    log.error("a key in Redis is damaged", lane=commit.lane.stream, problem=outcome.decode())
+                    self._report_damage(commit.lane, outcome.decode())
                 ENGINE.failed_commits += 1
                 self._on_loss()
+
+    def _note_time(self, appended: asyncio.Future[int]) -> None:
+        if not appended.exception() and appended.result():
+            self._bus.clock.observe(appended.result())
+
+    def _report_damage(self, lane: LaneId, problem: str) -> None:
+        if "ACL failure" in problem:
+            self._bus.note(f"NOPERM {problem}")
+        elif (lane, problem) not in self._reported:
+            self._reported.add((lane, problem))
+            log.error("a key in Redis is damaged", lane=lane.stream, problem=problem)
 
 
 def _fields(reply: list[bytes]) -> dict[str, bytes]:

@@ -13,7 +13,7 @@ from rumpus import frames
 from rumpus.messages import Refused
 from rumpus.records import NewerFormat, decoder_of, pack
 from rumpus_bus import keys
-from rumpus_bus.engine.batch import BYTES_A_REQUEST, SECONDS_A_REQUEST, Batch
+from rumpus_bus.engine.batch import BYTES_A_REQUEST, SECONDS_A_REQUEST, Batch, Wary
 from rumpus_bus.engine.commit import Commit
 from rumpus_bus.engine.machine import MachineFactory
 from rumpus_bus.engine.outbox import Outbox
@@ -25,17 +25,26 @@ from rumpus_bus.stored.counts import Counts, Figures
 from rumpus_bus.stored.progress import Begun, Peer, Position
 
 CLOCK_STORED_EVERY_SECONDS = 2
+SETTLING_SECONDS = CLOCK_STORED_EVERY_SECONDS + 1
+"""An owner that lasts this long is past whatever killed the one before."""
 LATE_SECONDS = 3
 """A heart comes at least every 2 s, so a longer silence was a stall."""
 SILENCE_SECONDS = 8
 """On the lane's clock. After it, a gateway is taken for dead."""
+
+_NOTE = "note:"
 
 log = structlog.get_logger()
 
 
 class Lane:
     def __init__(
-        self, id: LaneId, progress: dict[str, bytes], items: dict[str, bytes], make_machine: MachineFactory
+        self,
+        id: LaneId,
+        progress: dict[str, bytes],
+        items: dict[str, bytes],
+        make_machine: MachineFactory,
+        orphaned: bool = False,
     ) -> None:
         self.id = id
         self.entries: deque[tuple[bytes, bytes]] = deque()
@@ -52,7 +61,11 @@ class Lane:
         self._figures: Figures | None = None
         self._outbox = Outbox(id, progress)
         self._advanced = True
-        self.batch = Batch(self._position.clock, self._peers)
+        notes = {name.removeprefix(_NOTE): note for name, note in progress.items() if name.startswith(_NOTE)}
+        wary = Wary(max(int(progress.get("wary", 0)), orphaned))
+        self.batch = Batch(self._position.clock, self._peers, notes, wary)
+        self.resumed = False
+        self._settles_at: float | None = self.batch.now + SETTLING_SECONDS
         self.machine = make_machine(self.batch, items)
 
     @property
@@ -70,6 +83,9 @@ class Lane:
     def work(self, until: float) -> None:
         """Apply entries, then timers, until the batch is full or `time.perf_counter` passes `until`."""
         entries, position = self.entries, self._position
+        if not self.resumed:
+            self.resumed = True
+            self.machine.resume()
         while entries:
             entry_id, packed = entries[0]
             self._advanced = True
@@ -191,16 +207,25 @@ class Lane:
         if packed and (letter := self._understand(packed, self.machine.letters)):
             self.machine.settle(letter, accepted)
 
-    def take_commit(self) -> Commit | None:
+    def take_commit(self, redis_ms: int = 0) -> Commit | None:
         """What has been done since the last one. If it fails, this object is of no further use."""
         batch, outbox, position = self.batch, self._outbox, self._position
         if batch.letters:
-            latest = _milliseconds(self.entries[0][0] if self.entries else position.cursor)
+            latest = max(redis_ms, _milliseconds(self.entries[0][0] if self.entries else position.cursor))
             for to, letter in batch.letters:
                 outbox.post(to, letter, batch.now, latest)
         if outbox:
             outbox.send_due(batch.now)
-        if not (self._advanced or batch.items or batch.updates or outbox.changes or outbox.mail):
+        settles = self._settles_at is not None and self.horizon > self._settles_at and not self.entries
+        if not (
+            self._advanced
+            or settles
+            or batch.items
+            or batch.notes
+            or batch.updates
+            or outbox.changes
+            or outbox.mail
+        ):
             clock_is_old = batch.now - position.clock > CLOCK_STORED_EVERY_SECONDS
             if not clock_is_old or self.machine.deadline() is None:
                 return None
@@ -212,6 +237,12 @@ class Lane:
             "position": pack(position),
             "cursor_ms": position.cursor.partition(b"-")[0],
         }
+        if self._settles_at is not None:
+            progress["wary"] = None if settles else b"%d" % Wary.VANISHED
+        if settles:
+            self._settles_at, batch.culprits = None, set()
+        for name, note in batch.notes.items():
+            progress[_NOTE + name] = note
         commit = Commit(
             lane=self.id,
             fence=fence,

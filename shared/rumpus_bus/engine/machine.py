@@ -30,6 +30,18 @@ class Machine(ABC):
     def figures(self) -> Figures:
         """Counts for others to read, stored with each commit."""
 
+    def resume(self) -> None:
+        """Called before its first work. What could have killed the last owner belongs here, to be rehearsed."""
+        return
+
+    def has_chores(self) -> bool:
+        """Whether there is anything to do beside the entries."""
+        return self.deadline() is not None
+
+    def needs_newer(self) -> bool:
+        """Whether it holds something that only a newer replica can read."""
+        return False
+
     def excuse_gateway(self, gateway: str) -> None:
         """This gateway has stalled and is back. Its players could do nothing meanwhile."""
         return

@@ -1,9 +1,6 @@
 """One process's share of a service. Leases decide who serves a lane; the fence keeps that safe."""
 
 import asyncio
-import os
-import secrets
-import socket
 import time
 from contextlib import suppress
 from typing import Any
@@ -13,15 +10,13 @@ import structlog
 from rumpus.records import NewerFormat
 from rumpus_bus import keys
 from rumpus_bus.engine.consumer import Consumer
+from rumpus_bus.engine.lease import RENEW_SECONDS, Edition, Lease
 from rumpus_bus.engine.machine import MachineFactory
 from rumpus_bus.errors import BusError
 from rumpus_bus.keys import LaneId
-from rumpus_bus.reach import scripts
 from rumpus_bus.reach.bus import Bus
 from rumpus_bus.stored import roster
 
-LEASE_SECONDS = 1.6
-RENEW_SECONDS = 0.4
 HANDOVER_SECONDS = 2
 STAND_ASIDE_SECONDS = 10
 
@@ -31,30 +26,41 @@ log = structlog.get_logger()
 
 
 async def run_replica(
-    bus: Bus, service: str, partitions: int, make_machine: MachineFactory, stop: asyncio.Event
+    bus: Bus,
+    service: str,
+    partitions: int,
+    make_machine: MachineFactory,
+    stop: asyncio.Event,
+    edition: Edition = (),
 ) -> None:
     """Serve a share of the service's lanes until `stop`, then hand them over."""
     while not stop.is_set():
-        replica = Replica(bus, service, partitions, make_machine)
-        try:
-            await replica.serve(stop)
-        except* NewerFormat as found:
-            log.error("standing aside for a newer replica", service=service, reason=str(found.exceptions[0]))
-            await replica.renew(staying=False)
-            with suppress(TimeoutError):
-                await asyncio.wait_for(stop.wait(), STAND_ASIDE_SECONDS)
+        with Lease(bus, service, partitions, edition) as lease:
+            replica = Replica(bus, lease, [LaneId(service, each) for each in range(partitions)], make_machine)
+            try:
+                await replica.serve(stop)
+            except* NewerFormat as found:
+                reason = str(found.exceptions[0])
+                log.error("standing aside for a newer replica", service=service, reason=reason)
+                await replica.renew(staying=False)
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(stop.wait(), STAND_ASIDE_SECONDS)
 
 
 class Replica:
-    def __init__(self, bus: Bus, service: str, partitions: int, make_machine: MachineFactory) -> None:
+    def __init__(self, bus: Bus, lease: Lease, lanes: list[LaneId], make_machine: MachineFactory) -> None:
         self._bus = bus
-        self._service = service
-        self._name = f"{socket.gethostname()}:{os.getpid()}:{secrets.token_hex(2)}"
-        self._lanes = [LaneId(service, partition) for partition in range(partitions)]
+        self._lease = lease
+        self._service = lanes[0].service
+        self._lanes = lanes
         self._held: list[int] = []
+        self._yielding = False
+        """Whether it leaves its share to a newer replica, having met a room that only that can read."""
         self._lost_a_lane = asyncio.Event()
-        groups = [[lane] for lane in self._lanes] if bus.is_cluster else [self._lanes]
-        self._consumers = [(Consumer(bus, make_machine, self._lost_a_lane.set), lanes) for lanes in groups]
+        groups = [[lane] for lane in lanes] if bus.is_cluster else [lanes]
+        self._consumers = [
+            (Consumer(bus, lease, make_machine, self._lost_a_lane.set), each) for each in groups
+        ]
 
     async def serve(self, stop: asyncio.Event) -> None:
         async with asyncio.TaskGroup() as group:
@@ -68,21 +74,27 @@ class Replica:
 
     async def renew(self, staying: bool) -> int | None:
         """Learn which lanes are ours. Returns how many replicas are staying, or None without an answer."""
-        key = keys.leases(self._service)
-        lease_ms = int(LEASE_SECONDS * 1000) if staying else 0
         try:
-            replicas, *held = await self._bus.call(
-                key, "EVALSHA", scripts.LEASE, 1, key, self._name, len(self._lanes), lease_ms
-            )
+            grant = await self._lease.renew(staying)
         except BusError:
             # Going on with the lanes that are loaded is safe, and in a cluster theirs may be healthy nodes.
             return None
-        if held != self._held:
-            self._held = held
-            log.info("serving", service=self._service, partitions=len(held), of=len(self._lanes))
+        if grant.partitions != self._held:
+            self._held = grant.partitions
+            log.info("serving", service=self._service, partitions=len(self._held), of=len(self._lanes))
         for consumer, lanes in self._consumers:
-            consumer.grant([lane for lane in lanes if lane.partition in held])
-        return int(replicas)
+            consumer.grant([lane for lane in lanes if lane.partition in self._held], grant.orphans)
+        self._consider_yielding(grant.editions)
+        return len(grant.editions)
+
+    def _consider_yielding(self, others: list[Edition]) -> None:
+        if max(others, default=()) <= self._lease.edition:
+            self._yielding = False
+        elif not self._yielding and any(
+            lane.machine.needs_newer() for consumer, _ in self._consumers for lane in consumer.lanes.values()
+        ):
+            self._yielding = True
+            log.warning("standing aside for a newer replica", service=self._service)
 
     async def _keep_renewing(self) -> None:
         reachable, gateways = True, keys.leases(roster.GATEWAYS)
@@ -90,7 +102,7 @@ class Replica:
             self._lost_a_lane.clear()
             # Not awaited: in a cluster this key's node may be down while the leases' is not.
             self._bus.call(gateways, "EXISTS", gateways).add_done_callback(self._note_gateways)
-            was_reachable, reachable = reachable, await self.renew(staying=True) is not None
+            was_reachable, reachable = reachable, await self.renew(not self._yielding) is not None
             if reachable != was_reachable:
                 log.warning("Redis is back" if reachable else "Redis is not answering", service=self._service)
             with suppress(TimeoutError):

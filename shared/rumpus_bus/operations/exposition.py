@@ -61,6 +61,11 @@ def of_survey(survey: Survey) -> Iterator[Metric]:
         ("backlog_age_seconds", "The longest wait.", {key: each.backlog_seconds for key, each in services}),
         ("rooms", "Rooms.", {key: each.rooms for key, each in games}),
         ("rooms_playing", "Rooms with a round under way.", {key: each.playing for key, each in games}),
+        (
+            "rooms_unreadable",
+            "Stored rooms that cannot be read.",
+            {key: each.unreadable for key, each in games},
+        ),
         ("players", "People with a place in a room.", {key: each.players for key, each in games}),
     ):
         family = GaugeMetricFamily(f"rumpus_{name}", meaning, labels=["service"])

@@ -6,11 +6,11 @@ import time
 from typing import Literal, NamedTuple
 from urllib.parse import urlsplit
 
-from msgspec import Raw
+from msgspec import DecodeError, Raw
 
 from rumpus.codes import read_code
 from rumpus.messages import Refused
-from rumpus.records import pack
+from rumpus.records import NewerFormat, pack
 from rumpus.room.snapshot import Snapshot
 from rumpus_bus.keys import LaneId
 from rumpus_bus.messages.entries import Envelope
@@ -63,7 +63,10 @@ async def who(bus: Bus, gid: str) -> list[Person]:
     stored = await bus.call(lane.items, "HGET", lane.items, gid)
     if stored is None:
         raise Refused("not_found", f"{gid} has just closed")
-    state = Snapshot.unpack(stored).room_state()
+    try:
+        state = Snapshot.unpack(stored).room_state()
+    except (NewerFormat, DecodeError):
+        raise Refused("unavailable", f"{gid} is stored in a way that this release cannot read") from None
     people = {each.uid: Person(each.uid, "watching", each.name) for each in state.watchers.values()}
     for each in state.members.values():
         if not each.bot:
@@ -74,9 +77,11 @@ async def who(bus: Bus, gid: str) -> list[Person]:
 async def close(bus: Bus, gid: str) -> None:
     lane = await _lane_of(bus, gid)
     now, _ = await bus.call(lane.stream, "TIME")
+    # After a clock is set back, the stream's ids are ahead of it.
+    read_up_to = await bus.call(lane.progress, "HGET", lane.progress, "cursor_ms")
     envelope = Envelope(
         id=secrets.token_urlsafe(9),
-        deadline_ms=(int(now) + _LETTER_SECONDS) * 1000,
+        deadline_ms=max(int(now) * 1000, int(read_up_to or 0)) + _LETTER_SECONDS * 1000,
         sender=None,
         letter=Raw(pack(CloseRoom(gid))),
     )

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from itertools import groupby
 from typing import Any
 
+from rumpus_bus.errors import BusError
 from rumpus_bus.operations.survey import Survey, survey
 from rumpus_bus.reach.bus import Bus
 from rumpus_bus.stored import bans
@@ -25,8 +26,13 @@ class Status:
 
 async def status(bus: Bus, installed: Iterable[str]) -> Status:
     """May raise `BusError`."""
-    found = await survey(bus, installed)
-    return Status(found, sorted(map(bans.target_of, (await bans.read(bus)).stored)), list(warnings(found)))
+    refusals = sorted(filter(None, {await bus.refusal(key) for key in bus.key_by_node().values()}))
+    try:
+        found = await survey(bus, installed)
+        banned = sorted(map(bans.target_of, (await bans.read(bus)).stored))
+    except BusError as error:
+        raise BusError(refusals[0] if refusals else error) from None
+    return Status(found, banned, [*(f"{cause}." for cause in refusals), *warnings(found)])
 
 
 def warnings(found: Survey) -> Iterator[str]:
@@ -44,6 +50,12 @@ def warnings(found: Survey) -> Iterator[str]:
             yield f"{name} has no owner for partitions {ranges(service.unowned)}."
         elif service.backlog_seconds > BEHIND_SECONDS:
             yield f"{name} is falling behind: a request has waited {service.backlog_seconds:.1f} s."
+    for name, game in found.games.items():
+        if game.unreadable:
+            yield (
+                f"{name} has rooms that its workers cannot read ({game.unreadable}), and their logs say which: "
+                "deploy code that can, or delete each with `rumpus close`."
+            )
 
 
 def ranges(partitions: Collection[int]) -> str:

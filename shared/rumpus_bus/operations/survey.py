@@ -31,6 +31,8 @@ class GameService(Service):
     rooms: int
     playing: int
     players: int
+    unreadable: int
+    """Rooms that are stored, and that the running workers cannot read."""
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,11 @@ async def survey(bus: Bus, installed: Iterable[str]) -> Survey:
             keys.PRESENCE: await _service(bus, keys.PRESENCE, figures),
             keys.SEEKS: await _service(bus, keys.SEEKS, figures.keys() & {keys.SEEKS_LANE.partition}),
         },
-        games={name: game for name, game in games.items() if name in expected or game.rooms or game.replicas},
+        games={
+            name: game
+            for name, game in games.items()
+            if name in expected or game.rooms or game.unreadable or game.replicas
+        },
     )
 
 
@@ -77,7 +83,11 @@ async def _game(bus: Bus, name: str, figures: dict[int, dict[str, Figures]]) -> 
 
     service = await _service(bus, name, figures)
     return GameService(
-        **vars(service), rooms=total("rooms"), playing=total("playing"), players=total("players")
+        **vars(service),
+        rooms=total("rooms"),
+        playing=total("playing"),
+        players=total("players"),
+        unreadable=total("unreadable"),
     )
 
 

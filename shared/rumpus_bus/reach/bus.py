@@ -13,9 +13,10 @@ from redis.backoff import NoBackoff
 from redis.exceptions import AuthenticationError, BusyLoadingError, RedisClusterException, RedisError
 
 from rumpus_bus import keys
-from rumpus_bus.errors import StartupError
+from rumpus_bus.errors import BusError, StartupError
 from rumpus_bus.keys import LaneId
-from rumpus_bus.reach import installation, scripts
+from rumpus_bus.reach import installation, refusals, scripts
+from rumpus_bus.reach.clock import RedisClock
 from rumpus_bus.reach.installation import Installation
 from rumpus_bus.reach.pipe import CONNECT_SECONDS, Argument, Node, Pipe, RedisCommand
 from rumpus_bus.settings import Settings
@@ -61,6 +62,8 @@ class Bus:
         if parsed.db:
             self._greeting.append(("SELECT", parsed.db))
         self._greeting += [("SCRIPT", "LOAD", source) for source in scripts.SOURCES]
+        self.clock = RedisClock()
+        self._refusals = refusals.RefusalLog()
         self._pipes: dict[Node, Pipe] = {}
         self._remapping: asyncio.Task[None] | None = None
 
@@ -90,25 +93,41 @@ class Bus:
         return pipe.call(command)
 
     def append(self, lane: LaneId, entry: bytes, *, even_if_full: bool = False) -> asyncio.Future[Any]:
-        """Add an entry to a lane's stream. The result is false if its backlog is too long."""
+        """Add an entry to a lane's stream. The result is its time, or 0 if the backlog is too long."""
         script = scripts.APPEND_EVEN_IF_FULL if even_if_full else scripts.APPEND
         return self.call(
             lane.stream, "EVALSHA", script, 2, lane.stream, lane.progress, LONGEST_BACKLOG, entry
         )
 
-    def open_pipe(self, node: Node, on_push: Callable[[Any], None] | None = None) -> Pipe:
+    def open_pipe(
+        self, node: Node, on_push: Callable[[Any], None] | None = None, *, in_another_thread: bool = False
+    ) -> Pipe:
         """A connection of one's own, to block or subscribe on. The caller closes it."""
-        return Pipe(node, self._greeting, self.remap, on_push)
+        return Pipe(node, self._greeting, (lambda _: None) if in_another_thread else self.note, on_push)
 
-    def remap(self) -> None:
-        """Ask the cluster again which node holds what."""
+    def key_by_node(self) -> dict[Node, str]:
+        """One of our keys on each primary."""
+        return {self.node(key): key for key in map(keys.codes, range(self.partitions))}
+
+    async def refusal(self, key: str) -> str | None:
+        """Why the key's node would refuse a commit, if it answers and would."""
+        try:
+            await self.call(key, "EVALSHA", scripts.PROBE, 1, key, keys.channel(0, "probe"))
+        except BusError as error:
+            return refusals.explain(str(error))
+        return None
+
+    def note(self, trouble: str) -> None:
+        """Log its cause, and ask the cluster again which node holds what."""
+        self._refusals.note(trouble)
         if isinstance(self.redis, RedisCluster) and (self._remapping is None or self._remapping.done()):
             self._remapping = asyncio.create_task(self._remap(self.redis))
 
-    @staticmethod
-    async def _remap(cluster: RedisCluster) -> None:
+    async def _remap(self, cluster: RedisCluster) -> None:
+        # redis-py forgets the address that it was given, which is all that is left once every node has moved.
+        seed = self._seed_node.host, self._seed_node.port or 0
         with suppress(RedisError, RedisClusterException, OSError):
-            await cluster.nodes_manager.initialize()
+            await cluster.nodes_manager.initialize(additional_startup_nodes_info=[seed])
         await asyncio.sleep(0.1)
 
     async def _open(self, settings: Settings) -> None:

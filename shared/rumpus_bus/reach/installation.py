@@ -1,6 +1,7 @@
 """What a service checks and learns when it first reaches Redis."""
 
 import secrets
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,11 +28,14 @@ class Installation:
 
 async def check_server(redis: Redis, expects_cluster: bool) -> None:
     """Refuse a server that cannot work, and warn of one that can lose rooms."""
-    info = await redis.info()
-    version = str(info["redis_version"])
+    # A managed Redis may leave out any part of it.
+    info: dict[str, Any] = {}
+    with suppress(ResponseError):
+        info = await redis.info()
+    version = str(info.get("redis_version", OLDEST_REDIS))
     if int(version.partition(".")[0]) < OLDEST_REDIS:
         raise StartupError(f"Redis {version} is too old: Rumpus needs {OLDEST_REDIS}.0 or newer, or Valkey")
-    if bool(info.get("cluster_enabled")) != expects_cluster:
+    if bool(info.get("cluster_enabled", expects_cluster)) != expects_cluster:
         kind, scheme = ("not a cluster", "redis://") if expects_cluster else ("a cluster", "redis+cluster://")
         raise StartupError(f"this Redis is {kind}: start RUMPUS_REDIS_URL with {scheme}")
     if (policy := info.get("maxmemory_policy", "noeviction")) != "noeviction":
@@ -40,9 +44,9 @@ async def check_server(redis: Redis, expects_cluster: bool) -> None:
         config = await redis.config_get("appendfsync", "cluster-require-full-coverage")
     except ResponseError:
         config = {"appendfsync": "unknown, as CONFIG is not allowed"}
-    if not info.get("aof_enabled"):
+    if not info.get("aof_enabled", True):
         log.warning("Redis loses moves if it restarts: set appendonly to yes and appendfsync to always")
-    elif (fsync := config["appendfsync"]) != "always":
+    elif (fsync := config.get("appendfsync", "unknown")) != "always":
         log.warning(
             "Redis can lose the latest moves in a crash: set appendfsync to always", appendfsync=fsync
         )

@@ -6,6 +6,7 @@ and it says whether a failed command can have been applied.
 
 import asyncio
 import ssl
+import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -40,7 +41,7 @@ class Pipe(asyncio.Protocol):
         self,
         node: Node,
         greeting: Sequence[RedisCommand],
-        on_trouble: Callable[[], None],
+        on_trouble: Callable[[str], None],
         on_push: Callable[[Any], None] | None = None,
     ) -> None:
         self.node = node
@@ -141,25 +142,26 @@ class Pipe(asyncio.Protocol):
 
     def _watch(self) -> None:
         self._heard = False
-        self._watchdog = self._loop.call_later(SILENCE_SECONDS, self._check_silence)
+        self._watchdog = self._loop.call_later(SILENCE_SECONDS, self._check_silence, time.monotonic())
 
-    def _check_silence(self) -> None:
+    def _check_silence(self, since: float) -> None:
         self._watchdog = None
-        if not self._heard:
+        # After a slow rule or a freeze, the answer may be waiting unread.
+        held_up = time.monotonic() - since > SILENCE_SECONDS + 0.25
+        if not self._heard and not held_up:
             self._fail("Redis has stopped answering")
-        elif self._answers:
+        elif self._answers or not self._heard:
             self._watch()
 
     def _consider(self, error: str) -> None:
         if error.startswith(("NOSCRIPT", "READONLY", "UNBLOCKED")):
             # A new connection loads the scripts again, and may reach the new primary.
             self._loop.call_soon(self._fail, error)
-        elif error.startswith(("MOVED", "ASK", "TRYAGAIN", "CLUSTERDOWN")):
-            self._on_trouble()
+        self._on_trouble(error)
 
     def _fail(self, reason: str) -> None:
         if not self.closed:
             self.close(reason)
-            self._on_trouble()
+            self._on_trouble(reason)
             if self._on_push:
                 self._on_push(BusError(reason))

@@ -16,6 +16,8 @@ COMMIT = _script("commit")
 LOAD = _script("load")
 BAN = _script("ban")
 LEASE = _script("lease")
+HOLD = _script("hold")
+PROBE = _script("probe")
 APPEND = _script("append")
 APPEND_EVEN_IF_FULL = _script("append", " flags=allow-oom")
 """For hearts and disconnections, which a Redis that is out of memory needs in order to drain."""

@@ -1,5 +1,5 @@
 #!lua
--- Adds an entry to a stream unless its backlog is full. Returns whether it did.
+-- Adds an entry to a stream unless its backlog is full. Returns the entry's time, or 0 if it is full.
 --
 -- KEYS: the stream, the lane's progress.  ARGV: the longest backlog, the entry.
 
@@ -16,6 +16,6 @@ local id = redis.call('XADD', KEYS[1], '*', 'e', ARGV[2])
 local read_up_to = redis.call('HGET', KEYS[2], 'cursor_ms')
 if read_up_to and tonumber(string.match(id, '%d+')) < tonumber(read_up_to) then
   redis.call('XDEL', KEYS[1], id)
-  redis.call('XADD', KEYS[1], string.format('%d-0', read_up_to + 1), 'e', ARGV[2])
+  id = redis.call('XADD', KEYS[1], string.format('%d-0', read_up_to + 1), 'e', ARGV[2])
 end
-return 1
+return tonumber(string.match(id, '%d+'))

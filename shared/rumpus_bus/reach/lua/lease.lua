@@ -5,7 +5,8 @@
 --
 -- KEYS: the service's leases: `replica:ID` to when it lapses, and each partition to its holder.
 -- ARGV: the replica, the number of partitions, the lease in milliseconds (0 to leave).
--- Returns how many replicas are staying, then this one's partitions.
+-- Returns the time, this replica's partitions, those of them that it has just taken with no hand-over, and
+-- the replicas that are staying.
 
 local me, partitions, lease = ARGV[1], tonumber(ARGV[2]), tonumber(ARGV[3])
 local time = redis.call('TIME')
@@ -21,7 +22,7 @@ else
   redis.call('HDEL', KEYS[1], 'replica:' .. me)
 end
 
-local replicas, holder = {}, {}
+local replicas, holder, lapsed, orphans = {}, {}, {}, {}
 local fields = redis.call('HGETALL', KEYS[1])
 for i = 1, #fields, 2 do
   local replica = string.match(fields[i], '^replica:(.*)')
@@ -31,6 +32,13 @@ for i = 1, #fields, 2 do
     table.insert(replicas, replica)
   else
     redis.call('HDEL', KEYS[1], fields[i])
+    lapsed[replica] = true
+  end
+end
+for partition, replica in pairs(holder) do
+  if lapsed[replica] then
+    redis.call('HDEL', KEYS[1], partition)
+    holder[partition] = nil
   end
 end
 table.sort(replicas)
@@ -51,6 +59,9 @@ local function take(is_available)
     local from = holder[partition] or ''
     if (lacking[me] or 0) > 0 and is_available(lacking[from]) then
       redis.call('HSET', KEYS[1], partition, me)
+      if from == '' then
+        table.insert(orphans, partition)
+      end
       holder[partition] = me
       lacking[me] = lacking[me] - 1
       lacking[from] = lacking[from] and lacking[from] + 1
@@ -60,10 +71,10 @@ end
 take(function(lack) return lack == nil end)
 take(function(lack) return lack ~= nil and lack < 0 end)
 
-local result = { #replicas }
+local held = {}
 for partition = 0, partitions - 1 do
   if holder[partition] == me then
-    table.insert(result, partition)
+    table.insert(held, partition)
   end
 end
-return result
+return { now, held, orphans, replicas }

@@ -1,0 +1,69 @@
+"""Rooms that this code cannot read. Each stays in Redis for code that can, but not for ever."""
+
+from contextlib import suppress
+
+import msgspec
+
+from rumpus import frames
+from rumpus.messages import Refused
+from rumpus.messages.pushes import RoomClosed
+from rumpus.records import NewerFormat, Stored, pack
+from rumpus.room.snapshot import Snapshot
+from rumpus_bus.engine import Batch
+
+
+class Absence(Stored, kw_only=True):
+    """What a room has missed."""
+
+    since: float
+    gone: list[str] = []
+    """Connections, and gateways, whose ids begin those of their connections."""
+
+
+class Shelf:
+    def __init__(self, batch: Batch, lifetime: float, stored: dict[str, bytes]) -> None:
+        self.rooms: dict[str, bytes] = {}
+        self.newer: set[str] = set()
+        """Those stored by a later version of the game, or of Rumpus."""
+        self.absences = {gid: Absence.unpack(note) for gid, note in batch.loaded_notes.items()}
+        self._batch = batch
+        self._lifetime = lifetime
+        for gid in self.absences.keys() - stored.keys():
+            self.forget(gid)
+
+    def put(self, gid: str, stored: bytes, newer: bool) -> None:
+        self.rooms[gid] = stored
+        if newer:
+            self.newer.add(gid)
+        if gid not in self.absences:
+            self.absences[gid] = Absence(since=self._batch.now)
+            self._batch.notes[gid] = pack(self.absences[gid])
+
+    def expiry(self, gid: str) -> float:
+        return self.absences[gid].since + self._lifetime
+
+    def refusal(self, gid: str) -> Refused:
+        why = "a newer version of the game stored it" if gid in self.newer else "the game has changed"
+        return Refused("unavailable", f"This room is kept, but cannot be read just now: {why}.")
+
+    def note_gone(self, gid: str, gone: str) -> None:
+        absence = self.absences[gid]
+        if gone.encode() in self.rooms[gid] and gone not in absence.gone:
+            absence.gone.append(gone)
+            self._batch.notes[gid] = pack(absence)
+
+    def forget(self, gid: str) -> Absence:
+        self._batch.notes[gid] = None
+        return self.absences.pop(gid)
+
+    def delete(self, gid: str) -> None:
+        batch, stored = self._batch, self.rooms.pop(gid)
+        self.newer.discard(gid)
+        gone = tuple(self.forget(gid).gone)
+        batch.items[gid] = batch.codes[gid] = None
+        with suppress(NewerFormat, msgspec.DecodeError):
+            inside = Snapshot.unpack(stored).room_state().connections()
+            connections = [each for each in inside if not each.startswith(gone)]
+            batch.send(frames.push(RoomClosed(reason="closed"), gid), connections)
+            for connection in connections:
+                batch.move(connection, gid, inside=False)

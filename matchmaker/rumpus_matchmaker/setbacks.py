@@ -1,0 +1,49 @@
+"""Seeks whose room could not be made. Each rests for longer every time, and is ended at last."""
+
+from dataclasses import dataclass
+
+MOST_FAILURES = 5
+PATIENCE_SECONDS = 19
+"""From the first try. One more, which takes up to 10 s, may begin just within it."""
+_FIRST_REST_SECONDS = 0.5
+
+
+@dataclass(slots=True)
+class _Tries:
+    began: float
+    failures: int = 0
+
+
+class Setbacks:
+    """Not stored: a new owner of the lane starts the count again."""
+
+    def __init__(self) -> None:
+        self._tries: dict[str, _Tries] = {}
+        self._resting: dict[str, float] = {}
+
+    def has_failed(self, uid: str) -> bool:
+        return uid in self._tries and self._tries[uid].failures > 0
+
+    def attempt(self, uid: str, now: float) -> None:
+        self._tries.setdefault(uid, _Tries(now))
+        self._resting.pop(uid, None)
+
+    def fail(self, uid: str, now: float) -> bool:
+        """Whether it is worth another try."""
+        tries = self._tries.setdefault(uid, _Tries(now))
+        self._resting[uid] = now + _FIRST_REST_SECONDS * 2**tries.failures
+        tries.failures += 1
+        return tries.failures < MOST_FAILURES and self._resting[uid] - tries.began < PATIENCE_SECONDS
+
+    def forget(self, uid: str) -> None:
+        self._tries.pop(uid, None)
+        self._resting.pop(uid, None)
+
+    def deadline(self) -> float | None:
+        return min(self._resting.values(), default=None)
+
+    def take_rested(self, now: float) -> list[str]:
+        rested = [uid for uid, until in self._resting.items() if until <= now]
+        for uid in rested:
+            del self._resting[uid]
+        return rested

@@ -1,0 +1,125 @@
+"""From a game to stored fields, which are loaded again and compared before anyone relies on them."""
+
+from collections.abc import Collection
+from typing import Any, NamedTuple
+
+from pydantic import ValidationError
+
+from rumpus.game import Game
+from rumpus.room.fields import tags
+from rumpus.room.fields.comparison import differences
+from rumpus.room.fields.reading import trial_load
+from rumpus.room.fields.shapes import fields_of
+from rumpus.room.fields.unknown import Unknown
+from rumpus.room.limits import Unstorable
+
+
+class _Flaw(NamedTuple):
+    path: tuple[str, ...]
+    """Empty if no one field is to blame."""
+    harm: str | None
+    """None if every value would come back, though in another type."""
+
+
+class Written(NamedTuple):
+    packed: bytes
+    tagged: bool
+
+
+class _Trial(NamedTuple):
+    packed: bytes
+    flaws: list[_Flaw]
+
+
+def dump(game: Game) -> Written:
+    """Fields are packed as pydantic describes them. Those that would not come back so are tagged."""
+    trial = _try(game, ())
+    if not trial.flaws:
+        return Written(trial.packed, tagged=False)
+    trials, with_tags = [trial], set[str]()
+    while suspects := _suspects(game, trials[-1]) - with_tags:
+        with_tags |= suspects
+        trials.append(_try(game, with_tags))
+    if harmless := [each for each in trials if not any(flaw.harm for flaw in each.flaws)]:
+        best = min(harmless, key=lambda each: len(each.flaws))
+        return Written(best.packed, tagged=best is not trial)
+    path, harm = _worst_flaw(trials)
+    raise Unstorable(f"{'.'.join((type(game).__name__, *path))} {harm}")
+
+
+def _suspects(game: Game, trial: _Trial) -> set[str]:
+    names = set(fields_of(game) or ())
+    if all(flaw.path for flaw in trial.flaws):
+        return names & {flaw.path[0] for flaw in trial.flaws}
+    return names
+
+
+def _worst_flaw(trials: list[_Trial]) -> _Flaw:
+    """One that tags did not mend, as it was first and most exactly seen."""
+    last = [flaw for flaw in trials[-1].flaws if flaw.harm]
+    blamed = {flaw.path[:1] for flaw in last if flaw.path}
+    named = [flaw for trial in trials for flaw in trial.flaws if flaw.harm and flaw.path]
+    return next((flaw for flaw in named if not blamed or flaw.path[:1] in blamed), last[0])
+
+
+def _try(game: Game, with_tags: Collection[str]) -> _Trial:
+    # No exception is passed on, since its text may quote a player's secret.
+    try:
+        packed = tags.pack(_describe(game, with_tags))
+    except Exception as error:
+        paths = [(name,) for name in fields_of(game) or () if not _can_pack(game, name, with_tags)]
+        harm = f"holds something that cannot be stored ({type(error).__name__})"
+        return _Trial(b"", [_Flaw(path, harm) for path in paths or [()]])
+    try:
+        found = differences(game, trial_load(packed, type(game)))
+    except ValidationError as error:
+        return _Trial(packed, _invalid_fields(game, error))
+    except Exception as error:
+        return _Trial(packed, [_Flaw((), f"would not load ({type(error).__name__})")])
+    harm = "would load with a value lost or changed"
+    return _Trial(packed, [_Flaw(path, harm if lost else None) for path, lost in found])
+
+
+def _describe(game: Game, with_tags: Collection[str], only: str | None = None) -> Any:
+    data = game.__pydantic_serializer__.to_python(
+        game,
+        include={only} if only else None,
+        exclude=set(with_tags) if with_tags else None,
+        by_alias=False,
+        warnings=False,
+    )
+    home, unknown = type(game).__module__, Unknown.within(game)
+    if unknown:
+        for owner, name, value in unknown.missing_from(game, data):
+            owner[name] = tags.tagged(value, home, unknown)
+    for name in sorted(with_tags):
+        if only in (None, name):
+            data[name] = tags.tagged(getattr(game, name), home, unknown)
+    return data
+
+
+def _can_pack(game: Game, name: str, with_tags: Collection[str]) -> bool:
+    try:
+        tags.pack(_describe(game, with_tags, only=name))
+    except Exception:
+        return False
+    return True
+
+
+def _invalid_fields(game: Game, error: ValidationError) -> list[_Flaw]:
+    return [_Flaw(_path_to(game, each["loc"]), f"would not load ({each['type']})") for each in error.errors()]
+
+
+def _path_to(value: Any, location: tuple[int | str, ...]) -> tuple[str, ...]:
+    """The names of fields in an error's location, which also has indexes, keys and the names of types."""
+    path = []
+    for part in location:
+        fields = fields_of(value)
+        if fields is not None and part in fields:
+            path.append(part)
+            value = fields[part]
+        elif isinstance(value, dict):
+            value = value.get(part, value)
+        elif isinstance(value, list | tuple) and isinstance(part, int) and part < len(value):
+            value = value[part]
+    return tuple(path)

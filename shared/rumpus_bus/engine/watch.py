@@ -1,0 +1,81 @@
+"""Bounds one step of a game's code. `rehearsal` deals with a step that takes the process with it."""
+
+import ctypes
+import faulthandler
+import signal
+from collections.abc import Callable
+from typing import TypeVar
+
+Outcome = TypeVar("Outcome")
+
+# Counting ticks, and not seconds, spares a step during which the whole process was frozen.
+_TICKS = 10
+_LAST_RESORT = 1.3
+"""Times the limit. By then a step that can be interrupted has been."""
+
+
+class TooSlow(BaseException):
+    """Raised inside a rule. It is no `Exception`, so that a rule's own handlers let it through."""
+
+
+class Watch:
+    def __init__(self) -> None:
+        self.seconds = 0.0
+        """The limit. With 0, no game's code runs in this process."""
+        self.step: object = None
+        """What is running. A new object for each step."""
+        self.before_step: Callable[[object], None] | None = None
+        self._ticked: tuple[object, int] = (None, 0)
+        self._seen: tuple[object, float] = (None, 0.0)
+
+    def start(self, seconds: float) -> None:
+        self.seconds = seconds
+        faulthandler.enable()
+        # A loop in C runs no Python, not even a handler, so a timer on the CPU's clock ends the process.
+        exit_on(signal.SIGPROF)
+        signal.signal(signal.SIGALRM, self._tick)
+        signal.setitimer(signal.ITIMER_REAL, seconds / _TICKS, seconds / _TICKS)
+        self._tick()
+
+    def stop(self) -> None:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.setitimer(signal.ITIMER_PROF, 0)
+
+    def run(self, step: object, work: Callable[[], Outcome]) -> Outcome:
+        if self.before_step:
+            self.before_step(step)
+        try:
+            self.step = step
+            return work()
+        finally:
+            self.step = None
+
+    def look_from_another_thread(self, interval: float) -> None:
+        """End the process if a step has shrugged off every interruption."""
+        step = self.step
+        waited = self._seen[1] + interval if step is not None and step is self._seen[0] else 0.0
+        self._seen = step, waited
+        if waited > self.seconds * _LAST_RESORT:
+            signal.raise_signal(signal.SIGPROF)
+
+    def _tick(self, *_: object) -> None:
+        step = self.step
+        ticks = self._ticked[1] + 1 if step is not None and step is self._ticked[0] else 0
+        self._ticked = step, ticks
+        if ticks >= _TICKS:
+            raise TooSlow
+        signal.setitimer(signal.ITIMER_PROF, self.seconds * (_LAST_RESORT - ticks / _TICKS))
+
+
+def exit_on(number: signal.Signals) -> None:
+    """Show where each thread is, and exit, with no need of the interpreter.
+
+    The default action would not do: a container's first process is immune to it.
+    """
+    libc = ctypes.CDLL(None)
+    libc.signal(number, libc._exit)
+    faulthandler.register(number, chain=True)
+
+
+WATCH = Watch()
+"""Of this process."""
