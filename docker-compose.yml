@@ -13,9 +13,9 @@ x-service: &service
     redis:
       condition: service_healthy
   environment:
-    RUMPUS_REDIS_URL: redis://redis:6379
+    RUMPUS_REDIS_URL: ${RUMPUS_REDIS_URL:-redis://redis:6379}
     # Docker draws its networks from these ranges, and only the balancer can be reached from outside.
-    RUMPUS_TRUSTED_PROXIES: 10.0.0.0/8,172.16.0.0/12,192.168.0.0/16
+    RUMPUS_TRUSTED_PROXIES: ${RUMPUS_TRUSTED_PROXIES:-10.0.0.0/8,172.16.0.0/12,192.168.0.0/16}
     # The rest are passed on from your shell or from .env, when set there.
     RUMPUS_ACCEPTED_SECRETS:
     RUMPUS_ADDRESS_LOGINS:
@@ -25,6 +25,7 @@ x-service: &service
     RUMPUS_ADDRESS_WORK:
     RUMPUS_BLOCKED_WORDS:
     RUMPUS_CHAT:
+    RUMPUS_GAME_FILES:
     RUMPUS_GRACE_SECONDS:
     RUMPUS_IDLE_SECONDS:
     RUMPUS_LOGIN_SECONDS:
@@ -36,7 +37,9 @@ x-service: &service
     RUMPUS_PARTITIONS:
     RUMPUS_PUBLIC_URL:
     RUMPUS_RATE_LIMIT:
+    RUMPUS_RULE_SECONDS:
     RUMPUS_SECRET:
+    RUMPUS_UNREADABLE_SECONDS:
 
 services:
   balancer:
@@ -88,7 +91,9 @@ services:
   redis:
     image: ${REDIS_IMAGE:-redis:8-alpine}
     restart: unless-stopped
-    command: redis-server --appendonly yes --appendfsync always --save "" --protected-mode no
+    command: >-
+      redis-server --appendonly yes --appendfsync always --save "" --protected-mode no
+      --maxmemory ${REDIS_MAXMEMORY:-1gb}
     volumes:
       - rooms:/data
     healthcheck:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 MOST_FAILURES = 5
 PATIENCE_SECONDS = 19
 """From the first try. One more, which takes up to 10 s, may begin just within it."""
-_FIRST_REST_SECONDS = 0.5
 
 
 @dataclass(slots=True)
@@ -31,7 +30,7 @@ class Setbacks:
     def fail(self, uid: str, now: float) -> bool:
         """Whether it is worth another try."""
         tries = self._tries.setdefault(uid, _Tries(now))
-        self._resting[uid] = now + _FIRST_REST_SECONDS * 2**tries.failures
+        self._resting[uid] = now + (2**tries.failures - 1) / 2
         tries.failures += 1
         return tries.failures < MOST_FAILURES and self._resting[uid] - tries.began < PATIENCE_SECONDS
 

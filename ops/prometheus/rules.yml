@@ -62,6 +62,13 @@ groups:
         annotations:
           summary: One request in a hundred takes over 250 ms.
 
+      - alert: RumpusUnreadableRooms
+        expr: max by (service) (rumpus_rooms_unreadable) > 0
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: The workers of {{ $labels.service }} cannot read some stored rooms. See their logs.
+
       - alert: RumpusRuleFailing
         expr: sum by (service) (increase(rumpus_rule_failures_total[5m])) > 0
         labels: {severity: warning}

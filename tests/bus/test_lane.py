@@ -154,7 +154,7 @@ def test_a_letter_is_applied_once_and_forgotten_only_when_it_would_be_refused(la
         lane.turn()
         lane.fail_over()
     lane.wait(1.5)
-    assert lane.progress.keys() == {"fence", "position", "cursor_ms"}
+    assert lane.progress.keys() - {"wary"} == {"fence", "position", "cursor_ms"}
     lane.write(letter)
     lane.turn()
     assert diary(lane) == ["hello"]
@@ -168,7 +168,7 @@ def test_a_letter_is_sent_until_its_deadline(lane):
     assert len({repr(each) for each in lane.mail}) == 1
     lane.wait(5)
     assert (len(lane.mail), diary(lane)) == (20, ["post", "hello: False"])
-    assert lane.progress.keys() == {"fence", "position", "cursor_ms"}
+    assert lane.progress.keys() - {"wary"} == {"fence", "position", "cursor_ms"}
 
 
 ASKED = [connection("ann"), "ann", "Ann", "K7M4QX", "move", 7, b"{}"]

@@ -69,7 +69,7 @@ async def test_a_commit_takes_more_rooms_than_lua_can_unpack(bus):
 
 async def test_the_backlog_is_bounded_and_trimmed_only_up_to_the_cursor(bus, monkeypatch):
     monkeypatch.setattr(bus_module, "LONGEST_BACKLOG", 3)
-    assert [await bus.append(LANE, b"entry") for _ in range(4)] == [1, 1, 1, 0]
+    assert [bool(await bus.append(LANE, b"entry")) for _ in range(4)] == [1, 1, 1, 0]
     ids = [entry_id for entry_id, _ in await bus.redis.xrange(LANE.stream)]
     await load(bus, b"a")
     await commit(bus, b"a", b"b", {}, cursor=ids[1].encode())
@@ -80,7 +80,7 @@ async def test_neither_an_entry_nor_a_lease_waits_for_the_disk(bus):
     before = (await bus.redis.info("persistence"))["aof_current_size"]
     assert await bus.append(LANE, b"entry")
     key = keys.leases("test")
-    assert await bus.call(key, "EVALSHA", scripts.LEASE, 1, key, "replica", 1, 60_000) == [1, 0]
+    assert (await bus.call(key, "EVALSHA", scripts.LEASE, 1, key, "replica", 1, 60_000))[1] == [0]
     assert (await bus.redis.info("persistence"))["aof_current_size"] == before
     await load(bus, b"a")
     assert (await bus.redis.info("persistence"))["aof_current_size"] > before
@@ -110,7 +110,7 @@ async def test_out_of_memory_refuses_requests_but_not_what_drains_it(bus):
 async def test_replicas_share_the_leases_evenly_and_move_no_more_than_they_must(bus):
     async def renew(replica, lease_ms=60_000):
         key = keys.leases("test")
-        return set((await bus.call(key, "EVALSHA", scripts.LEASE, 1, key, replica, 16, lease_ms))[1:])
+        return set((await bus.call(key, "EVALSHA", scripts.LEASE, 1, key, replica, 16, lease_ms))[1])
 
     assert len(await renew("a")) == 16
     second = await renew("b")

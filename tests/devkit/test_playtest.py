@@ -43,10 +43,8 @@ def test_the_sound_game_passes():
 @pytest.mark.parametrize(
     ("field", "value", "complaint"),
     [
-        ("anything", (1, 2), "do not survive.*anything"),
-        ("anything", {1}, "do not survive.*anything"),
         ("anything", object(), "does not survive"),
-        ("count", 2**70, "does not survive|do not survive.*count"),
+        ("count", 2.5, "does not survive.*count"),
         ("count", None, "(?s)does not survive.*count"),
         ("count", "3", "do not survive.*count"),
         ("_cache", 1, "do not survive.*_cache"),

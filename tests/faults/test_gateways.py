@@ -2,6 +2,7 @@
 
 import asyncio
 import signal
+from contextlib import AsyncExitStack
 
 from rumpus.client import Client
 from rumpus_games.tictactoe import TicTacToe
@@ -51,3 +52,18 @@ async def test_the_counts_come_right_after_one_is_killed_and_one_frozen(make_sta
     await eventually(lambda: close_codes([asleep]) == {1012}, "the woken gateway to close their sockets")
     await asyncio.gather(returning.step(), asleep.step())
     await eventually(lambda: count(stack, "users") == 4, "them to be counted again")
+
+
+async def test_every_spectator_of_a_killed_gateway_gets_back(make_stack):
+    stack = make_stack(gateways=2, matchmakers=0, rate_limit=0)
+    async with AsyncExitStack() as cleanup:
+        crowd = [await cleanup.enter_async_context(Client(stack.url, reconnect=False)) for _ in range(150)]
+        gid = (await crowd[0].request("newgame", game="tictactoe"))["gid"]
+        await asyncio.gather(*(each.join(gid, watch=True) for each in crowd))
+        stack.gateways[0].kill()
+        back = [
+            await cleanup.enter_async_context(Client(stack.gateways[1].url, token=each.token))
+            for each in crowd
+        ]
+        states = await asyncio.gather(*(each.join(gid, watch=True) for each in back))
+        assert [state["watching"] for state in states] == [True] * 150

@@ -4,6 +4,7 @@ rule_files: [../../ops/prometheus/rules.yml]
 tests:
   - interval: 15s
     input_series:
+      - {series: 'rumpus_rooms_unreadable{instance="a",service="slow"}', values: 2x60}
       - {series: 'rumpus_sockets{instance="a"}', values: 5x60}
       - {series: 'process_cpu_seconds_total{instance="a"}', values: 0+12x60}
       - {series: 'process_cpu_seconds_total{instance="worker"}', values: 0+12x60}
@@ -31,6 +32,7 @@ tests:
           - {labels: '{alertname="RumpusGatewayBusy"}', value: 1}
           - {labels: '{alertname="RumpusSlowRequests"}', value: 1}
           - {labels: '{alertname="RumpusRuleFailing",service="slow"}', value: 1}
+          - {labels: '{alertname="RumpusUnreadableRooms",service="slow"}', value: 1}
 
   - interval: 15s
     input_series:

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import tomllib
 
 import pytest
@@ -22,3 +24,25 @@ def test_the_pins_satisfy_pyproject(file, wanted):
     for requirement in map(Requirement, wanted):
         pinned = pins.get(canonicalize_name(requirement.name))
         assert pinned and pinned in requirement.specifier, f"{requirement}: run ops/pin"
+
+
+@pytest.mark.parametrize("python", ["3.11", "3.13"])
+@pytest.mark.parametrize(
+    "platform",
+    ["x86_64-manylinux_2_28", "aarch64-manylinux_2_28", "x86_64-apple-darwin", "aarch64-apple-darwin"],
+)
+def test_every_pin_has_a_wheel(platform, python, tmp_path):
+    command = [
+        sys.executable,
+        "-m",
+        "uv",
+        "pip",
+        "install",
+        "--dry-run",
+        "--only-binary",
+        ":all:",
+        "--no-deps",
+    ]
+    command += ["--python-platform", platform, "--python-version", python, "--target", tmp_path]
+    ran = subprocess.run([*command, "-r", ROOT / "requirements.txt"], capture_output=True, text=True)
+    assert ran.returncode == 0, ran.stderr

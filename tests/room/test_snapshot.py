@@ -77,13 +77,11 @@ class Terse(BaseModel):
         (Card | None, None),
         (set[int], {3}),
         (Colour, Colour.RED),
-        (list[Annotated[int, PlainSerializer(hex)]], [255]),
         (dict[str, Cached], {"a": Cached()}),
         (datetime, datetime(2026, 1, 2, tzinfo=timezone(timedelta(hours=2)))),
         (tuple[int, Secretive], (1, Secretive())),
         (Open, Open(more=1)),
         (Computed, Computed()),
-        (Terse, Terse()),
         (RootModel[int], RootModel[int](4)),
     ],
 )
@@ -139,3 +137,14 @@ def test_a_snapshot_with_fields_that_are_not_known_is_left_for_a_newer_release()
         grow(room)
         with pytest.raises(NewerFormat):
             snapshot.load(msgpack.packb(room), TicTacToe)
+
+
+@pytest.mark.parametrize(
+    ("annotation", "value"), [(list[Annotated[int, PlainSerializer(hex)]], [255]), (Terse, Terse())]
+)
+def test_a_serializer_whose_output_would_not_load_is_passed_over(annotation, value):
+    class Sample(Game):
+        spec = Spec(name="sample", title="Sample", seats=Seats(1, 1))
+        field: annotation = value
+
+    assert snapshot.load(snapshot.dump(RoomState("ABC234", None), Sample()), Sample)[1].field == value

@@ -16,7 +16,7 @@ class RedisServer:
     Give `url` when that changes how it is reached; `{port}` in it or in `config` stands for its port.
     """
 
-    def __init__(self, processes, program=None, url="redis://127.0.0.1:{port}", **config):
+    def __init__(self, processes, program=None, url="redis://127.0.0.1:{port}", extra=(), **config):
         self.port = free_port()
         self.url = url.format(port=self.port)
         self.folder = tempfile.mkdtemp(prefix="redis-", dir=processes.folder)
@@ -30,7 +30,7 @@ class RedisServer:
         command = [program or find_redis()]
         for name, value in (usual | config).items():
             command += [f"--{name.replace('_', '-')}", str(value).format(port=self.port)]
-        self.process = processes.start("redis", command, self._answers, cwd=self.folder)
+        self.process = processes.start("redis", [*command, *extra], self._answers, cwd=self.folder)
         self.process.wait_ready()
 
     def client(self, **options):

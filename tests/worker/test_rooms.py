@@ -3,7 +3,6 @@
 import pytest
 
 from rumpus.game import Disconnected, Game, Refused, Request, Seats, Spec, Timer, View
-from rumpus.records import NewerFormat
 from rumpus_bus.messages.commands import Ask, Gone, TurnedAway
 from rumpus_bus.messages.letters import MakeRoom
 from rumpus_bus.messages.updates import Cost
@@ -93,8 +92,9 @@ def test_a_game_upgrades_its_rooms_and_an_older_worker_leaves_them_alone(lane):
     lane.ask("ann", "add", GID)
     newer = worker(Renamed, items=lane.items)
     assert count(newer) == 1
-    with pytest.raises(NewerFormat):
-        worker(Tally, items=newer.items)
+    older = worker(Tally, items=newer.items)
+    assert "newer version" in older.ask("ann", "join", GID)["message"]
+    assert older.items == newer.items
 
 
 def test_an_unreadable_room_stays_stored_and_stops_no_other(lane):

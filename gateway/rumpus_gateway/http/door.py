@@ -4,6 +4,7 @@ import re
 import sys
 from http import HTTPStatus
 
+import structlog
 from picows import WSUpgradeRequest, WSUpgradeResponse, WSUpgradeResponseWithListener
 
 from rumpus_gateway.gateway import Gateway
@@ -13,6 +14,10 @@ from rumpus_gateway.transport.session import Session
 from rumpus_gateway.transport.websocket import Socket
 
 _HOST = re.compile(r"([a-z0-9_.-]{1,253}|\[[0-9a-f:.]{2,45}\])(:\d{1,5})?")
+_LONGEST_ORIGIN = 300
+_MOST_LOGGED = 100
+
+log = structlog.get_logger()
 
 
 class Door:
@@ -20,6 +25,7 @@ class Door:
         self._gateway = gateway
         self._router = Router(gateway)
         self._origins = {*gateway.settings.origins, gateway.settings.public_url}
+        self._logged: set[str] = set()
 
     def handshake(self, request: WSUpgradeRequest, peer: str) -> Socket | WSUpgradeResponseWithListener:
         host = request.headers.get("Host", "").lower()
@@ -30,6 +36,7 @@ class Door:
         if not _HOST.fullmatch(host):
             return _refusal(HTTPStatus.BAD_REQUEST, "The Host header does not name a host.")
         if origin and not own_page and origin not in self._origins:
+            self._log_refusal(origin)
             return _refusal(HTTPStatus.FORBIDDEN, "This origin is not allowed. See RUMPUS_ORIGINS.")
         if self._gateway.draining:
             return _refusal(HTTPStatus.SERVICE_UNAVAILABLE, "This gateway is shutting down.")
@@ -43,6 +50,13 @@ class Door:
             return _refusal(HTTPStatus.TOO_MANY_REQUESTS, "Too many sockets are open from your address.")
         site = sys.intern(origin if own_page else f"{scheme}://{host}")
         return Socket(lambda socket: self._admit(socket, sys.intern(address), site))
+
+    def _log_refusal(self, origin: str) -> None:
+        """Once each, and only so many, since anyone can make up an origin."""
+        origin = origin[:_LONGEST_ORIGIN]
+        if origin not in self._logged and len(self._logged) < _MOST_LOGGED:
+            self._logged.add(origin)
+            log.warning("refused a page's origin: to allow it, add it to RUMPUS_ORIGINS", origin=origin)
 
     def _admit(self, socket: Socket, address: str, site: str) -> Session:
         session = Session(socket, self._router, self._gateway.settings, address, site)

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, Protocol, cast
@@ -26,6 +27,9 @@ MOST_MISSED_PINGS = 2
 
 _CLOSE_SECONDS = 1
 _TEXT, _BINARY = WSMsgType.TEXT, WSMsgType.BINARY
+_CONNECTION = re.compile(rb"\r\nconnection:[^\r]*", re.IGNORECASE)
+_KNOWN_VERSION = re.compile(rb"\r\nsec-websocket-version: *(13|8|7) *\r", re.IGNORECASE)
+_WRONG_VERSION = b"HTTP/1.1 426 Upgrade Required\r\nSec-WebSocket-Version: 13\r\nContent-Length: 0\r\n\r\n"
 
 # A client's malformed frames are no news to the operator. An adapter saves picows a logger for each socket.
 _picows_log = logging.LoggerAdapter(logging.Logger("picows", logging.CRITICAL))
@@ -79,6 +83,9 @@ class Socket(WSListener):
 
     def write(self, frames: bytes) -> None:
         if self._open and not self._tcp.is_closing():
+            if len(frames) > LARGEST_BACKLOG // 2:
+                # Or even a quick reader would seem to have fallen behind.
+                self._tcp.set_write_buffer_limits(LARGEST_BACKLOG + len(frames))
             self._tcp.write(frames)
 
     def close(self, code: int) -> None:
@@ -142,7 +149,16 @@ class Socket(WSListener):
         _arrived.clear()
         for socket, payload, binary in arrivals:
             if socket._open:
-                socket._receiver.receive(payload, binary)
+                socket._receive(payload, binary)
+
+    def _receive(self, payload: bytes, binary: bool) -> None:
+        try:
+            if not binary and not payload.isascii():
+                payload.decode()
+        except UnicodeDecodeError:
+            self.close(WSCloseCode.INVALID_TEXT.value)
+        else:
+            self._receiver.receive(payload, binary)
 
     def _on_rare_frame(self, frame: WSFrame) -> None:
         kind = frame.msg_type
@@ -163,7 +179,7 @@ class Socket(WSListener):
                 self.close(WSCloseCode.MESSAGE_TOO_BIG.value)
             elif frame.fin:
                 payload, self._fragments = bytes(self._fragments), None
-                self._receiver.receive(payload, self._fragments_binary)
+                self._receive(payload, self._fragments_binary)
 
     def _ping(self) -> None:
         if self._missed_pings >= MOST_MISSED_PINGS or self._tcp.is_closing():
@@ -172,6 +188,11 @@ class Socket(WSListener):
             self._missed_pings += 1
             self._transport.send_ping()
             self._timer = asyncio.get_running_loop().call_later(PING_SECONDS, self._ping)
+
+
+def _simplified(request: bytes) -> bytes:
+    """uvicorn has found `upgrade` among the tokens of `Connection`, and picows wants it alone there."""
+    return _CONNECTION.sub(b"\r\nconnection: upgrade", request)
 
 
 def uvicorn_protocol(handshake: Handshake) -> type[asyncio.Protocol]:
@@ -186,6 +207,11 @@ def uvicorn_protocol(handshake: Handshake) -> type[asyncio.Protocol]:
 
         def data_received(self, data: bytes) -> None:
             tcp = self._tcp
+            data = _simplified(data)
+            if not _KNOWN_VERSION.search(data):
+                tcp.write(_WRONG_VERSION)
+                tcp.close()
+                return
             peer = (tcp.get_extra_info("peername") or ("",))[0]
             protocol = cast(Any, picows_core).WSProtocol(
                 host_port=None,

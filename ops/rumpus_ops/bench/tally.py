@@ -1,12 +1,12 @@
 """What a load has come to. The tallies of several processes, and of several moments, add up."""
 
+from bisect import bisect_left
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import Any
 
-from hdrh.histogram import HdrHistogram
-
-LONGEST_MICROSECONDS = 3600 * 10**6
+SIGNIFICANT_DIGITS = 4
 PERCENTILES = {"p50": 50, "p90": 90, "p99": 99, "p99.9": 99.9, "max": 100}
 
 
@@ -28,7 +28,7 @@ class Total:
 
     def __init__(self) -> None:
         self.counts = Tally()
-        self._microseconds = HdrHistogram(1, LONGEST_MICROSECONDS, 3)
+        self._milliseconds: Counter[float] = Counter()
 
     def add(self, tally: Tally) -> None:
         self.counts.seated += tally.seated
@@ -37,12 +37,16 @@ class Total:
         self.counts.reconnections += tally.reconnections
         self.counts.errors += tally.errors
         self.counts.cpu_seconds += tally.cpu_seconds
-        for seconds in tally.latencies:
-            self._microseconds.record_value(min(round(seconds * 1e6), LONGEST_MICROSECONDS))
+        self._milliseconds.update(
+            float(f"{round(each * 1e3, 3):.{SIGNIFICANT_DIGITS}g}") for each in tally.latencies
+        )
 
     def latency_ms(self) -> dict[str, Any] | None:
-        if not self._microseconds.get_total_count():
+        values = sorted(self._milliseconds)
+        ranks = list(accumulate(self._milliseconds[value] for value in values))
+        if not ranks:
             return None
         return {
-            name: self._microseconds.get_value_at_percentile(at) / 1e3 for name, at in PERCENTILES.items()
+            name: values[bisect_left(ranks, round(ranks[-1] * at / 100, 6))]
+            for name, at in PERCENTILES.items()
         }

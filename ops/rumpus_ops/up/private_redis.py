@@ -1,7 +1,9 @@
 """The Redis that `rumpus up` runs for itself, and the folder that it keeps rooms in."""
 
 import fcntl
+import os
 import subprocess
+import sys
 import tempfile
 from contextlib import ExitStack
 from pathlib import Path
@@ -13,6 +15,7 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from rumpus_bus.errors import StartupError
+from rumpus_ops.up import journal
 from rumpus_ops.up.process_group import ProcessGroup
 from rumpus_ops.up.redis_program import find_redis
 
@@ -29,7 +32,6 @@ class PrivateRedis:
     def __init__(self, folder: Path, cleanup: ExitStack) -> None:
         self.folder = folder.expanduser().absolute()
         self.log = self.folder / "redis.log"
-        self._program = find_redis()
         try:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._lock = cleanup.enter_context((self.folder / "lock").open("w"))
@@ -40,6 +42,7 @@ class PrivateRedis:
             ) from None
         except OSError as error:
             raise StartupError(f"cannot keep data in {self.folder}: {error.strerror}") from None
+        self._program = find_redis(journal.writer(self.folder))
         self._socket = self.folder / "redis.sock"
         if len(bytes(self._socket)) > LONGEST_SOCKET_PATH:
             elsewhere = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="rumpus-"))
@@ -50,6 +53,12 @@ class PrivateRedis:
         self.url = f"unix://{quote(str(self._socket))}"
 
     def start(self, group: ProcessGroup) -> subprocess.Popen[bytes]:
+        if copy := journal.mend_tail(self.folder):
+            print(
+                "rumpus: repaired Redis's append-only file, whose last write was torn, as by a power cut. "
+                f"Nobody had been told of that write. The file as it was is kept as {copy}",
+                file=sys.stderr,
+            )
         options = {
             "port": "0",
             "unixsocket": str(self._socket),
@@ -60,9 +69,11 @@ class PrivateRedis:
         }
         command = [self._program, *(word for name, value in options.items() for word in (f"--{name}", value))]
         with self.log.open("ab") as log:
+            # Redis exits if the locale that it is given is not installed.
+            env = os.environ | {"LC_ALL": "C"}
             # Redis shares the lock, so that the folder is taken for as long as anything can write to it.
             return group.start(
-                command, cwd=self.folder, stdout=log, stderr=log, pass_fds=[self._lock.fileno()]
+                command, cwd=self.folder, env=env, stdout=log, stderr=log, pass_fds=[self._lock.fileno()]
             )
 
     def answers(self) -> bool:

@@ -1,5 +1,6 @@
 """Finding a Redis server to run, or fetching conda-forge's."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -20,16 +21,28 @@ INSTALL_COMMANDS = {
 }
 
 
-def find_redis() -> str:
-    """The path of a recent `redis-server` or `valkey-server`."""
+def find_redis(make: str | None = None) -> str:
+    """The path of a recent server. One of this make, `Redis` or `Valkey`, is preferred."""
     prefix = platformdirs.user_cache_path("rumpus") / "redis"
     fetched = str(prefix / "bin" / "redis-server")
-    found = [path for name in ("redis-server", "valkey-server", fetched) if (path := shutil.which(name))]
+    names = "redis-server", "valkey-server"
+    found = [
+        path for folder in os.get_exec_path() for name in names if (path := shutil.which(name, path=folder))
+    ]
+    found.sort(key=lambda path: names.index(Path(path).name))
+    found += filter(shutil.which, [fetched])
+    recent = []
     for path in found:
-        if _major_version(path) >= OLDEST_MAJOR_VERSION:
-            return path
-    if _fetch(prefix):
+        its_make, major_version = _identify(path)
+        if major_version >= OLDEST_MAJOR_VERSION:
+            if make in (None, its_make):
+                return path
+            recent.append(path)
+    if (make == "Redis" or not recent) and _fetch(prefix):
         return fetched
+    if recent:
+        print(f"rumpus: {make} wrote this data, and is not installed: trying {recent[0]}", file=sys.stderr)
+        return recent[0]
     if found:
         raise StartupError(
             f"{found[0]} is too old: put Redis or Valkey {OLDEST_MAJOR_VERSION} or newer on PATH, "
@@ -40,10 +53,11 @@ def find_redis() -> str:
     raise StartupError(f"Redis {OLDEST_MAJOR_VERSION} or newer is needed. Install it with: {command}")
 
 
-def _major_version(program: str) -> int:
+def _identify(program: str) -> tuple[str, int]:
+    """By its banner, since `redis-server` may be a link to Valkey."""
     banner = subprocess.run([program, "--version"], capture_output=True, text=True).stdout
     version = re.search(r"\bv=(\d+)", banner)
-    return int(version[1]) if version else 0
+    return "Valkey" if "valkey" in banner.lower() else "Redis", int(version[1]) if version else 0
 
 
 def _fetch(prefix: Path) -> bool:

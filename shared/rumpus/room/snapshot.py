@@ -1,6 +1,6 @@
 """A room as it is stored."""
 
-from typing import Any
+from typing import Any, Self
 
 import msgspec
 
@@ -51,6 +51,15 @@ class Snapshot(_FirstSnapshot, kw_only=True):
 
     NEWEST = 2
     extras: Extras = msgspec.field(default_factory=Extras)
+
+    @classmethod
+    def unpack(cls, packed: bytes) -> Self:
+        try:
+            return super().unpack(packed)
+        except msgspec.ValidationError:
+            # What follows the first format's fields, and is not our extras, is a later release's.
+            _FirstSnapshot.unpack(packed)
+            raise
 
     def room_state(self) -> RoomState:
         """All but the game's fields, so it needs no game."""

@@ -31,7 +31,7 @@ class Machine(ABC):
         """Counts for others to read, stored with each commit."""
 
     def resume(self) -> None:
-        """Called before its first work. What could have killed the last owner belongs here, to be rehearsed."""
+        """Called before its first work. What could have killed the last owner goes here, to be rehearsed."""
         return
 
     def has_chores(self) -> bool:

@@ -53,8 +53,8 @@ def warnings(found: Survey) -> Iterator[str]:
     for name, game in found.games.items():
         if game.unreadable:
             yield (
-                f"{name} has rooms that its workers cannot read ({game.unreadable}), and their logs say which: "
-                "deploy code that can, or delete each with `rumpus close`."
+                f"{name} has rooms that its workers cannot read ({game.unreadable}): see their logs, "
+                "and deploy code that can, or delete each with `rumpus close`."
             )
 
 

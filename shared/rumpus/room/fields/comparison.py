@@ -53,6 +53,9 @@ def _across_types(meant: Any, loaded: Any) -> Found:
         return _in_collections(meant, loaded)
     if isinstance(meant, Mapping) and isinstance(loaded, Mapping):
         return _in_mappings(meant, loaded)
+    if type(meant) is str and loaded is not None and not isinstance(loaded, str):
+        # Text that was parsed, such as "3" in a field of `int`.
+        return ()
     mine, theirs = fields_of(meant), fields_of(loaded)
     if mine is None and theirs is None:
         return () if _same_leaves(meant, loaded) or _as_json(meant) == _as_json(loaded) else _LOST
@@ -113,7 +116,7 @@ def _distinct(groups: Iterable[Found]) -> Found:
 
 
 def _same_leaves(meant: Any, loaded: Any) -> bool:
-    kind = type(meant)
+    kind: Any = type(meant)
     same = meant == loaded
     cannot_tell = not isinstance(same, bool) or (kind.__eq__ is object.__eq__ and not isinstance(meant, Enum))
     if cannot_tell:

@@ -78,7 +78,7 @@ def tagged(value: Any, home: str, unknown: Unknown | None) -> Any:
     """A value as data to pack. `home` is the name of the game's module."""
 
     def convert(value: Any) -> Any:
-        kind = type(value)
+        kind: type = type(value)
         if kind in SCALARS or kind is msgpack.ExtType:
             return value
         if isinstance(value, list):

@@ -67,7 +67,9 @@ def _try(game: Game, with_tags: Collection[str]) -> _Trial:
     try:
         packed = tags.pack(_describe(game, with_tags))
     except Exception as error:
-        paths = [(name,) for name in fields_of(game) or () if not _can_pack(game, name, with_tags)]
+        paths: list[tuple[str, ...]] = [
+            (name,) for name in fields_of(game) or () if not _can_pack(game, name, with_tags)
+        ]
         harm = f"holds something that cannot be stored ({type(error).__name__})"
         return _Trial(b"", [_Flaw(path, harm) for path in paths or [()]])
     try:
