@@ -13,7 +13,7 @@ from rumpus.room import Room
 from rumpus.room.limits import Unstorable
 from rumpus_bus.engine import Batch, Machine
 from rumpus_bus.engine.batch import Wary
-from rumpus_bus.messages.commands import Ask, Command, Gone, Renamed, TurnedAway
+from rumpus_bus.messages.commands import Ask, Command, Gone, MarkedAsk, Renamed, TurnedAway
 from rumpus_bus.messages.letters import CloseRoom, Letter, MakeRoom
 from rumpus_bus.meters import ENGINE
 from rumpus_bus.stored.counts import Figures
@@ -26,7 +26,7 @@ Change = Callable[[Room], Effects]
 
 
 class Rooms(Machine):
-    commands = Ask | Gone | TurnedAway | Renamed
+    commands = Ask | MarkedAsk | Gone | TurnedAway | Renamed
     letters = MakeRoom | CloseRoom
 
     def __init__(
@@ -146,6 +146,7 @@ class Rooms(Machine):
                 if ask.kind == "leave" and self._slip_out(ask):
                     return
                 error = internal_failure()
+            self._remember(ask, error)
             batch.answer(ask.connection, frames.refusal(ask.kind, ask.request_id, error))
             return
         batch.answer(ask.connection, frames.reply(ask.kind, ask.request_id, effects.reply))
@@ -159,9 +160,11 @@ class Rooms(Machine):
             self._create(gid, ask.data, creator=(ask.uid, ask.name))
             return Effects(reply={"gid": gid})
         if held := self._rooms.get(gid):
-            effects = held.room.request(
-                self._batch.now, ask.connection, ask.uid, ask.name, ask.kind, ask.data
-            )
+            request = self._batch.now, ask.connection, ask.uid, ask.name, ask.kind, ask.data
+            if isinstance(ask, MarkedAsk):
+                effects = held.room.request_once(*request, ask.mark)
+            else:
+                effects = held.room.request(*request)
             self._cabinet.store(gid, held, effects)
             return effects
         if gid in self._shelf.rooms:
@@ -185,16 +188,22 @@ class Rooms(Machine):
         self._cabinet.store(gid, Held(room, b""), Effects(reseated=True))
         self._batch.codes[gid] = self._rules.spec.name
 
+    def _remember(self, ask: Ask, refused: Refused | None) -> None:
+        if isinstance(ask, MarkedAsk) and ask.kind != "join":
+            self._attempt((ask.place, "remember"), lambda room: room.remember(ask.uid, ask.mark, refused))
+
     def _slip_out(self, ask: Ask) -> bool:
         """Nobody is held in a room whose game has broken."""
         gid, now = ask.place, self._batch.now
         if gid not in self._rooms or not self._rooms[gid].room.state.extras.broken:
             return False
         left = self._attempt(
-            (gid, "slip out", ask.uid), lambda room: room.slip_out(now, ask.connection, ask.uid)
+            (gid, "slip out", ask.uid),
+            lambda room: room.leave(now, ask.connection, ask.uid, tells_game=False),
         )
         if not left:
             self._close(gid)
+        self._remember(ask, None)
         self._batch.answer(ask.connection, frames.reply(ask.kind, ask.request_id))
         return True
 

@@ -16,7 +16,7 @@ from rumpus_gateway.transport.session import Session
 
 
 class Gateway:
-    def __init__(self, settings: Settings, bus: Bus, games: dict[str, type[Game]]) -> None:
+    def __init__(self, settings: Settings, bus: Bus, games: dict[str, type[Game]], secret: str) -> None:
         self.id = new_gateway_id()
         self.settings = settings
         self.bus = bus
@@ -29,7 +29,7 @@ class Gateway:
         self.addresses = Addresses(settings)
         self.links = Links(bus, self.id, self.health, self.addresses.bill, settings.rule_seconds)
         self.bulletin = Bulletin(bus, self.links.sessions.values())
-        self.tokens = Tokens(bus.installation.secret, settings)
+        self.tokens = Tokens(secret, settings)
         self.blocked_words = BlockedWords.read(settings.blocked_words)
         self.banning = Banning(bus, self.sessions)
 

@@ -12,8 +12,9 @@ import structlog
 import uvicorn
 
 from rumpus.catalog import installed_games
-from rumpus_bus.errors import StartupError
-from rumpus_bus.reach.bus import connect
+from rumpus_bus.errors import BusError, StartupError
+from rumpus_bus.reach import installation
+from rumpus_bus.reach.bus import Bus, connect
 from rumpus_bus.settings import Settings
 from rumpus_bus.stored import roster
 from rumpus_gateway.gateway import Gateway
@@ -37,7 +38,10 @@ async def serve(settings: Settings, stop: asyncio.Event, host: str, port: int) -
     games = installed_games(settings.game_files)
     with _bind(host, port) as listener:
         async with connect(settings) as bus:
-            gateway = Gateway(settings, bus, games)
+            if (secret := await _stored_secret(bus, stop)) is None:
+                return
+            gateway = Gateway(settings, bus, games, secret)
+            await gateway.health.look()
             await gateway.banning.catch_up()
             async with asyncio.TaskGroup() as group:
                 links = gateway.links
@@ -53,6 +57,16 @@ async def serve(settings: Settings, stop: asyncio.Event, host: str, port: int) -
                 await _Server(gateway, stop).serve([listener])
                 for task in tasks:
                     task.cancel()
+
+
+async def _stored_secret(bus: Bus, stop: asyncio.Event) -> str | None:
+    while not stop.is_set():
+        try:
+            return await installation.secure(bus.writer, bus.installation)
+        except BusError as error:
+            log.warning("waiting for Redis's replicas to hold the secret", problem=str(error))
+            await asyncio.sleep(0.5)
+    return None
 
 
 def _bind(host: str, port: int) -> socket.socket:

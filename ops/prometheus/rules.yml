@@ -19,6 +19,13 @@ groups:
         annotations:
           summary: The gateway at {{ $labels.instance }} cannot reach all of Redis.
 
+      - alert: RumpusRedisReplicasMissing
+        expr: max(rumpus_redis_replicas_missing) > 0
+        for: 15s
+        labels: {severity: critical}
+        annotations:
+          summary: Too few of Redis's replicas are answering, so rooms are paused.
+
       - alert: RumpusRedisNearlyFull
         expr: max(rumpus_redis_nearly_full) == 1
         for: 30s

@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import random
+import secrets
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
@@ -13,8 +14,10 @@ from pydantic_core import from_json, to_json
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed, WebSocketException
 
+from rumpus.codes import read_code
 from rumpus.frames import Frame
 from rumpus.messages import Refused
+from rumpus.messages.marks import RESEND_SECONDS
 
 __all__ = ["Client", "ConnectionLost", "Refused"]
 
@@ -22,14 +25,17 @@ Data = dict[str, Any]
 
 _MOST_UNREAD = 20_000
 _WORTH_RETRYING = ("unavailable", "rate_limited")
+_HARMLESS_TWICE = ("newgame", "search", "setname", "join")
+_UNMARKED = (*_HARMLESS_TWICE, "invite", "linkdevice")
 
 
 class ConnectionLost(ConnectionError):
-    """The socket closed before the reply. The request may have been applied: read `state` first."""
+    """The socket closed, and the request could not be sent again. It may have been applied."""
 
 
 class Client:
-    """Use it with `async with`. After a lost connection it logs in again and rejoins its room.
+    """Use it with `async with`. After a lost connection it logs in again, rejoins its room,
+    and sends the request under way again, which the server applies once.
 
     `on_frame` is called with every frame that arrives. Without it, the latest pushes wait for `next`.
     """
@@ -65,6 +71,10 @@ class Client:
         self._waiting: dict[int, asyncio.Future[Data]] = {}
         self._pushed = asyncio.Event()
         self._ready = asyncio.Event()
+        self._turn = asyncio.Lock()
+        """A room remembers only a sender's last request."""
+        self._sender, self._number = secrets.token_urlsafe(6), 0
+        self._honours_marks = self._leaving = False
         self._ended = False
         self._keeper: asyncio.Task[None] | None = None
 
@@ -89,8 +99,22 @@ class Client:
 
     async def request(self, kind: str, /, **data: Any) -> Data:
         """Send a request and return its reply's data, or raise `Refused`. It waits out a reconnection."""
-        await self._ready.wait()
-        return await self._request(kind, data)
+        if kind == "ping" or not self._reconnect:
+            await self._ready.wait()
+            return await self._request(kind, data)
+        async with self._turn:
+            await self._ready.wait()
+            marked = self._honours_marks and kind not in _UNMARKED and self._is_for_my_room(data)
+            self._number += marked
+            try:
+                self._leaving = marked and kind == "leave"
+                return await self._request(kind, data, marked)
+            except ConnectionLost:
+                if not (marked or kind in _HARMLESS_TWICE):
+                    raise
+                return await self._resend(kind, data, marked)
+            finally:
+                self._leaving = False
 
     async def join(self, gid: str, *, watch: bool = False) -> Data:
         """Join a room and return its `state`."""
@@ -98,7 +122,7 @@ class Client:
         for earlier in [frame for frame in self.unread if frame["type"] == "state"]:
             self.unread.remove(earlier)
         self.state = {}
-        joined = await self._request("join", {"gid": gid, "watch": watch})
+        joined = await self.request("join", gid=gid, watch=watch)
         while self.state.get("gid") != joined["gid"]:
             await self._another_push()
         return self.state
@@ -120,9 +144,39 @@ class Client:
         self._pushed.clear()
         await self._pushed.wait()
 
-    async def _request(self, kind: str, data: Data) -> Data:
+    def _is_for_my_room(self, data: Data) -> bool:
+        return self.gid is not None and self.gid in (data.get("gid"), read_code(str(data.get("gid"))))
+
+    async def _resend(self, kind: str, data: Data, marked: bool) -> Data:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(RESEND_SECONDS):
+                while True:
+                    await asyncio.wait([self._reader], timeout=0.1)
+                    await self._ready.wait()
+                    if self._ended or (marked and not self._honours_marks):
+                        break
+                    try:
+                        return await self._request(kind, data, marked)
+                    except ConnectionLost:
+                        continue
+                    except Refused as refused:
+                        # The room has gone, and its memory with it.
+                        if kind == "leave" and refused.error == "not_found":
+                            self.gid = None
+                            return {"result": True}
+                        if marked and refused.error == "not_found" and not self.gid:
+                            break
+                        # These speak only of this copy.
+                        if refused.error not in _WORTH_RETRYING:
+                            raise
+        raise ConnectionLost(f"the socket closed, and the outcome of {kind!r} could not be learned")
+
+    async def _request(self, kind: str, data: Data, marked: bool = False) -> Data:
         request_id = next(self._ids)
-        frame = (msgpack.packb if self._binary else to_json)({"type": kind, "data": data, "id": request_id})
+        message = {"type": kind, "data": data, "id": request_id}
+        if marked or (kind == "join" and self._honours_marks):
+            message["mark"] = self._sender, self._number
+        frame = (msgpack.packb if self._binary else to_json)(message)
         answer = self._waiting[request_id] = asyncio.get_running_loop().create_future()
         try:
             await self._socket.send(frame, text=not self._binary)
@@ -142,8 +196,9 @@ class Client:
         self._socket = await connect(self.url, max_size=None, compression=None, close_timeout=1)
         self._reader = asyncio.create_task(self._read(self._socket))
         try:
-            await self._request("login", {"token": self.token} if self.token else {"name": self.name})
-            if self.gid:
+            login = await self._request("login", {"token": self.token} if self.token else {"name": self.name})
+            self._honours_marks = self._reconnect and login.get("marks", False)
+            if self.gid and not (self._leaving and self._honours_marks):
                 await self._rejoin(self.gid)
         except BaseException:
             await self._socket.close()
@@ -174,7 +229,7 @@ class Client:
         pause = 0.1
         while True:
             await asyncio.sleep(random.uniform(pause / 2, pause))
-            pause = min(pause * 2, 2)
+            pause = min(pause * 2, 0.8)
             try:
                 await self._open()
                 return True

@@ -8,7 +8,8 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
-from redis.asyncio.connection import parse_url
+
+from rumpus_bus.redis_url import read as read_redis_url
 
 Item = TypeVar("Item")
 Network = IPv4Network | IPv6Network
@@ -62,19 +63,7 @@ def _lower(value: object) -> object:
 
 
 def _redis_url(url: str) -> str:
-    if not url.startswith(("redis://", "rediss://", "unix://", "redis+cluster://", "rediss+cluster://")):
-        raise ValueError("must start with redis://, rediss://, unix:// or redis+cluster://")
-    # Neither message quotes the URL, nor the parser's words about it.
-    try:
-        parts = urlsplit(url)
-        stray_at = "@" in parts.path + parts.fragment + parts.query.partition("=")[0]
-        if stray_at and parts.scheme != "unix":
-            raise ValueError
-        parse_url(url.replace("+cluster://", "://", 1))
-    except ValueError:
-        if "@" in url:
-            raise ValueError("cannot be read: percent-encode its password, such as %2F for /") from None
-        raise ValueError("cannot be read: check its host, port and options") from None
+    read_redis_url(url)
     return url
 
 
@@ -100,7 +89,13 @@ class Settings(BaseSettings):
     )
 
     redis_url: Annotated[str, AfterValidator(_redis_url)] = "redis://127.0.0.1:6379"
-    """Where Redis is: `redis://`, `rediss://`, `unix://` or `redis+cluster://host:port`."""
+    """Where Redis is: `redis://`, `rediss://`, `unix://`, `redis+cluster://` or `redis+sentinel://`."""
+
+    redis_replicas: int = Field(default=0, ge=0)
+    """How many of Redis's replicas must hold a write before anyone is told of it."""
+
+    sentinel_password: SecretStr | None = None
+    """The sentinels' own password. That of Redis goes in its URL."""
 
     partitions: int = Field(default=16, ge=1, le=1024)
     """How many partitions a new installation gets. It is stored at first start, and ignored afterwards."""

@@ -29,7 +29,7 @@ def load(bus, fence, lane=LANE):
 
 async def commit(bus, fence, next_fence, items, cursor=b"0-0", messages=()):
     made = Commit(LANE, fence, cursor, {"fence": next_fence}, items, {}, {}, list(messages), [])
-    [stored] = await store(bus, [made])
+    [stored] = await store(bus.writer, [made])
     return stored
 
 
@@ -54,7 +54,7 @@ async def test_lanes_that_commit_together_succeed_or_fail_alone(bus):
         await load(bus, b"another's" if lane is fenced_out else b"ours", lane)
     await bus.redis.set(damaged.items, "not a hash")
     commits = [Commit(lane, b"ours", b"0-0", {}, {"room": lane.stream}, {}, {}, [], []) for lane in lanes]
-    assert await store(bus, commits) == [1, 0, f"{damaged.items} is a string, not a hash".encode(), 1]
+    assert await store(bus.writer, commits) == [1, 0, f"{damaged.items} is a string, not a hash".encode(), 1]
     stored = [await bus.redis.hget(lane.items, "room") for lane in (first, fenced_out, last)]
     assert stored == [first.stream, None, last.stream]
 

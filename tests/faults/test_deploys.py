@@ -67,7 +67,9 @@ class Deploys:
         return (await asyncio.to_thread(subprocess.run, [RUMPUS, *arguments], **options)).stdout
 
     async def warnings(self):
-        return [each for each in json.loads(await self.rumpus("status", "--json"))["warnings"] if "jar" in each]
+        return [
+            each for each in json.loads(await self.rumpus("status", "--json"))["warnings"] if "jar" in each
+        ]
 
     async def room(self, cleanup):
         """A player, in a room with one move made."""

@@ -49,7 +49,8 @@ export interface Room<Fields = {}> {
   can(action: string): boolean;
   /**
    * Sends a request, with `gid` and the current `round` added (pass `round: undefined` for none). It never
-   * rejects. A refusal is shown as a notice unless `quiet`; a lost connection is the refusal `disconnected`.
+   * rejects. A refusal is shown as a notice unless `quiet`. It waits out a reconnection, and is applied once;
+   * after 30 s with no connection it is the refusal `disconnected`.
    */
   request(type: string, data?: object, settings?: { quiet?: boolean }): Promise<Reply>;
   /** Passes a small value to the others as `signalled`. Call it freely: only the latest is sent, 15 a second. */
@@ -94,11 +95,14 @@ export interface State {
   matched: boolean;
   /** True if this connection is a spectator. */
   watching: boolean;
-  /** More about the room, under a key that no game's field can have. A worker of version 0.1 sends none. */
+  /** More about the room, under a key that no game's field can have. It is left out when there is nothing to say. */
   $room?: RoomFacts;
 }
 
-export interface RoomFacts {}
+export interface RoomFacts {
+  /** The game failed on a timer. The shell offers to start again. */
+  broken?: boolean;
+}
 
 export interface Player {
   uid: string;

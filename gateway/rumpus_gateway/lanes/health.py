@@ -9,6 +9,7 @@ from contextlib import suppress
 from rumpus_bus import keys
 from rumpus_bus.errors import BusError
 from rumpus_bus.reach.bus import Bus
+from rumpus_bus.stored.roster import edition_of
 
 ABSENT_SECONDS = 5
 """How long requests are still queued for a service that has no replica."""
@@ -28,6 +29,8 @@ class Health:
         self._services = [*keys.LOBBY, *games]
         self.unserved = dict.fromkeys(self._services, time.monotonic())
         """The services that had no replica when last looked at, and since when that has been seen."""
+        self.ignoring_marks: set[str] = set()
+        """The games that have a worker of the first release."""
         self.nearly_full = False
         self.refused = False
         """Whether every primary answers, but takes no writes."""
@@ -38,13 +41,21 @@ class Health:
 
     async def run(self) -> None:
         while True:
-            await asyncio.gather(self._look_at_redis(), *map(self._look_for, self._services))
-            await asyncio.sleep(0.2 if self.unserved else 1)
+            await asyncio.sleep(0.2 if self.unserved or self.refused else 1)
+            await self.look()
+
+    async def look(self) -> None:
+        await asyncio.gather(self._look_at_redis(), *map(self._look_for, self._services))
 
     async def _look_for(self, service: str) -> None:
         key = keys.leases(service)
         try:
-            if await self._bus.call(key, "EXISTS", key):
+            fields = await self._bus.call(key, "HKEYS", key)
+            editions = [edition_of(field) for field in fields if field.startswith(b"replica:")]
+            self.ignoring_marks.discard(service)
+            if service not in keys.LOBBY and not all(editions):
+                self.ignoring_marks.add(service)
+            if fields:
                 self.unserved.pop(service, None)
             else:
                 self.unserved.setdefault(service, time.monotonic())

@@ -90,12 +90,15 @@ class Link:
             gateway=self._gateway_id, incarnation=self._incarnation, number=self._written + 1, commands=packed
         )
         self._writing, self._heart_due = True, False
-        outcome = self._outside.append(self.lane, pack(entry), even_if_full=Ask not in map(type, taken))
+        outcome = self._outside.append(
+            self.lane, pack(entry), even_if_full=not any(isinstance(each, Ask) for each in taken)
+        )
         outcome.add_done_callback(partial(self._on_written, self._incarnation, taken))
 
     def accept(self, update: Update) -> bool:
         """Whether this is the update that comes next."""
-        if update.incarnation != self._incarnation:
+        # A new owner publishes the last commit's updates again.
+        if update.incarnation != self._incarnation or RESET < update.number <= self._received:
             return False
         if update.number != self._received + 1:
             self.reset("forgotten by the owner" if update.number == RESET else "a gap in the updates")

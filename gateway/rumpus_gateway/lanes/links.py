@@ -10,7 +10,7 @@ from rumpus.messages import Refused
 from rumpus.records import NewerFormat
 from rumpus_bus import keys
 from rumpus_bus.keys import LaneId
-from rumpus_bus.messages.commands import Ask, Command, Gone, Online
+from rumpus_bus.messages.commands import Ask, Command, Gone, MarkedAsk, Online
 from rumpus_bus.messages.updates import Update
 from rumpus_bus.reach.bus import Bus
 from rumpus_gateway import meters
@@ -56,10 +56,16 @@ class Links:
 
     def ask(self, session: Session, request: Incoming, place: Place, data: bytes) -> None:
         """Hand on a request, whose answer will come in an update."""
+        marked = request.mark and session.marks and place.lane.service not in keys.LOBBY
+        if marked and place.lane.service in self._health.ignoring_marks:
+            # The next `login` will say so.
+            session.socket.close(SERVICE_RESTART)
         if not session.closed:
             self.places.start_waiting(session.id, place)
-            ask = Ask(session.id, session.uid, session.name, place.name, request.kind, request.id, data)
-            self.send(place.lane, ask)
+            fields = session.id, session.uid, session.name, place.name, request.kind, request.id, data
+            self.send(
+                place.lane, MarkedAsk(*fields, request.mark) if marked and request.mark else Ask(*fields)
+            )
 
     def send(self, lane: LaneId, command: Command) -> None:
         if (link := self._links.get(lane)) is None:

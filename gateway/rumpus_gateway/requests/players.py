@@ -41,7 +41,10 @@ async def login(gateway: Gateway, session: Session, request: Incoming) -> Reply:
     if not session.closed:
         session.log_in(*player)
         gateway.links.come_online(session)
-    logged_in = LoggedIn(uid=player.uid, name=player.name, token=gateway.tokens.sign(player))
+    session.marks = not gateway.health.ignoring_marks
+    logged_in = LoggedIn(
+        uid=player.uid, name=player.name, token=gateway.tokens.sign(player), marks=session.marks
+    )
     return Reply(logged_in.to_wire(), then=[gateway.bulletin.welcome()])
 
 

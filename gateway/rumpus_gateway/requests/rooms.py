@@ -67,6 +67,13 @@ async def new_game(gateway: Gateway, session: Session, request: Incoming) -> For
 
 async def join(gateway: Gateway, session: Session, request: Incoming) -> Forward:
     requests.Join.from_wire(request.json())
+    forward = await to_its_room(gateway, session, request)
+    await _refresh_name(gateway, session)
+    return forward
+
+
+async def to_its_room(gateway: Gateway, session: Session, request: Incoming) -> Forward:
+    """From a connection that is not in it."""
     gid = code_in(request)
     game = await codes.game_of(gateway.bus, gid) if gid else None
     if gid:
@@ -76,7 +83,6 @@ async def join(gateway: Gateway, session: Session, request: Incoming) -> Forward
     if game not in gateway.games:
         raise Refused("unavailable", absence_of(game))
     gateway.addresses.spend(session.address, "work", 0)
-    await _refresh_name(gateway, session)
     return Forward(Place(gateway.bus.lane(game, gid), gid), request.json())
 
 

@@ -10,7 +10,6 @@ from rumpus_bus.messages.connections import connection_id
 from rumpus_gateway import meters
 from rumpus_gateway.gateway import Gateway
 from rumpus_gateway.lanes.link import OUT_OF_MEMORY, UNREACHABLE
-from rumpus_gateway.lanes.places import Place
 from rumpus_gateway.requests import players, rooms
 from rumpus_gateway.requests.outcomes import Forward, Reply
 from rumpus_gateway.transport.decoding import Incoming
@@ -53,7 +52,14 @@ class Router:
         if kind in self._for_rooms:
             room, data = self._links.places.room_of(session.id), request.data
             if room is None or data.get("gid") != room.name or "uid" in data:
-                room = _check_addressed(room, session, request)
+                _check_identity(session, request)
+                gid = rooms.code_in(request)
+                if room is None or gid != room.name:
+                    if not (request.mark and session.marks):
+                        raise Refused("forbidden", "You have not joined this room.")
+                    # The room may remember an earlier copy.
+                    self._start(rooms.to_its_room, session, request)
+                    return
             if kind == _CHAT:
                 self._check_chat(session, request)
             self._links.ask(session, request, room, request.json())
@@ -64,9 +70,7 @@ class Router:
         elif handler := HANDLERS.get(kind):
             if kind != "login":
                 _check_identity(session, request)
-            task = asyncio.create_task(self._handle(handler, session, request))
-            self._tasks.add(task)
-            task.add_done_callback(self._tasks.discard)
+            self._start(handler, session, request)
         else:
             raise Refused("invalid", "There is no such request.")
 
@@ -82,6 +86,11 @@ class Router:
         if session.allowance:
             session.allowance.take_slowly(_CHAT)
         self._gateway.blocked_words.check(text, "message")
+
+    def _start(self, handler: Handler, session: Session, request: Incoming) -> None:
+        task = asyncio.create_task(self._handle(handler, session, request))
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
 
     async def _handle(self, handler: Handler, session: Session, request: Incoming) -> None:
         try:
@@ -99,14 +108,6 @@ class Router:
             session.socket.close(SERVICE_RESTART)
         except Exception:
             session.fail()
-
-
-def _check_addressed(room: Place | None, session: Session, request: Incoming) -> Place:
-    _check_identity(session, request)
-    gid = rooms.code_in(request)
-    if room is None or gid != room.name:
-        raise Refused("forbidden", "You have not joined this room.")
-    return room
 
 
 def _check_identity(session: Session, request: Incoming) -> None:

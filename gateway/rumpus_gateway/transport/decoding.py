@@ -9,6 +9,7 @@ import msgspec
 from pydantic_core import from_json
 
 from rumpus.messages import Refused
+from rumpus.messages.marks import Mark
 
 LONGEST_TYPE = 64
 
@@ -25,6 +26,7 @@ class Incoming(msgspec.Struct):
     id: int | None
     data: dict[str, Any]
     problem: Refused | None
+    mark: Mark | None = None
 
     def json(self) -> bytes:
         """The data, as the models read it whichever way it came."""
@@ -96,7 +98,12 @@ def _opened(message: object, problem: str | None = None) -> Incoming:
         request_id, problem = None, "id: It must be a 64-bit integer."
     if not (type(kind) is str and 0 < len(kind) <= LONGEST_TYPE and kind.isprintable()):
         kind, problem = "error", "type: It must be the name of a request."
-    return Incoming(kind, request_id, data, Refused("invalid", problem) if problem else None)
+    mark = None
+    try:
+        mark = None if problem else msgspec.convert(message.get("mark"), Mark | None)
+    except msgspec.ValidationError:
+        problem = "mark: It must be a sender of up to 24 characters, and a number."
+    return Incoming(kind, request_id, data, Refused("invalid", problem) if problem else None, mark)
 
 
 def _check_complete(payload: bytes) -> None:

@@ -55,6 +55,7 @@ class Session:
         "binary",
         "closed",
         "id",
+        "marks",
         "name",
         "site",
         "socket",
@@ -72,6 +73,8 @@ class Session:
         self.id = ""
         """Given at the first frame, since it tells the encoding."""
         self.binary = False
+        self.marks = False
+        """Whether it was told that marks are honoured."""
         self.uid = self.name = ""
         self._request: Incoming | None = None
         """The one that has not been answered yet."""

@@ -3,14 +3,10 @@
 import asyncio
 import sys
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 from urllib.parse import quote
 
-from redis.exceptions import RedisClusterException, RedisError
-
-from rumpus_bus import keys
 from rumpus_bus.errors import BusError, StartupError
 from rumpus_bus.reach.bus import Bus, connect
 from rumpus_bus.settings import Settings
@@ -27,8 +23,7 @@ def run(data: Path | None, command: Callable[[Bus, Settings], Awaitable[Outcome]
     logs.configure(settings)
 
     async def main() -> Outcome:
-        await _check_in_use(settings.redis_url)
-        async with connect(settings) as bus:
+        async with connect(settings, founding=False) as bus:
             return await command(bus, settings)
 
     try:
@@ -49,12 +44,3 @@ def redis_url(settings: Settings, data: Path | None) -> str:
     if data:
         raise StartupError(f"no `rumpus up` is running in {data}")
     return settings.redis_url
-
-
-async def _check_in_use(url: str) -> None:
-    """Connecting would found an installation, and fix its partition count. It reports any other fault."""
-    redis = Bus(url).redis
-    with suppress(RedisError, RedisClusterException, OSError):
-        async with redis:
-            if not await redis.exists(keys.INSTALLATION):
-                raise StartupError("no Rumpus service has used this Redis: check RUMPUS_REDIS_URL")

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from rumpus.frames import Json
+from rumpus.messages.refusals import ErrorCode
 from rumpus.records import StoredPart
 
 
@@ -43,11 +44,22 @@ class Watcher(NamedTuple):
     name: str
 
 
+class Sender(StoredPart):
+    """A client that marks its requests. It has one under way, so only the last need be remembered."""
+
+    number: int
+    refusal: tuple[ErrorCode, str] | None
+    connection: str
+    watching: bool
+
+
 class Extras(StoredPart):
     """What a room stores beyond the first format."""
 
     broken: bool = False
     """A rule failed on a timer, and nothing has been played since."""
+    senders: dict[str, Sender] = {}
+    """By uid and sender, in the order in which they last joined."""
 
 
 @dataclass(slots=True)

@@ -21,6 +21,8 @@ class Named(Model):
 class LoggedIn(Named):
     uid: str
     """Your public identity."""
+    marks: bool = False
+    """Whether a marked request is applied once, however often it is sent. Version 0.1 leaves it out."""
 
 
 class SeatRange(Model):

@@ -6,9 +6,10 @@ from typing import Self
 
 from rumpus.game import Created, Game, Interrupted, Member, Properties, Refused, RoomSettings, Table
 from rumpus.game.state import Effects, RoomState, Watcher
+from rumpus.messages.marks import Mark
 from rumpus.messages.pushes import Renamed, RoomFailed
-from rumpus.messages.requests import ROOM_REQUESTS, Chat, Restart, Signal
-from rumpus.room import requests, seating, views
+from rumpus.messages.requests import ROOM_REQUESTS, Chat, Join, Leave, Restart, Signal
+from rumpus.room import marks, requests, seating, views
 from rumpus.room.limits import LARGEST_FRAME, check_size
 from rumpus.room.step import Step
 
@@ -90,6 +91,33 @@ class Room:
             requests.answer(step, connection, uid, name, request)
         return self._finish(step, before, seats_changed=own_model is None)
 
+    def request_once(
+        self, now: float, connection: str, uid: str, name: str, kind: str, data: bytes, mark: Mark
+    ) -> Effects:
+        """If it raises, have the room as it was before `remember` the refusal."""
+        state = self.state
+        if kind == Join.type:
+            marks.check_join(state, uid, mark)
+            effects = self.request(now, connection, uid, name, kind, data)
+            marks.enrol(state, connection, uid, mark)
+            return effects
+        sender = marks.sender_of(state, uid, mark)
+        repeat = marks.is_repeat(sender, mark)
+        if kind == Leave.type and sender and (connection not in state.connections()) != repeat:
+            # Either it comes by a new connection, or that has joined again since the first copy.
+            effects = self.leave(
+                now, connection, uid, watching=sender.connection if sender.watching else None
+            )
+        elif repeat:
+            return Effects(stores=False)
+        else:
+            effects = self.request(now, connection, uid, name, kind, data)
+        effects.stores |= marks.remember(state, uid, mark, None)
+        return effects
+
+    def remember(self, uid: str, mark: Mark, refused: Refused | None) -> Effects:
+        return Effects(stores=marks.remember(self.state, uid, mark, refused))
+
     def disconnect(self, now: float, connections: Sequence[str], by_server: bool) -> Effects:
         step = self.step(now)
         before = self._shown(step)
@@ -134,12 +162,15 @@ class Room:
             self.state.extras.broken = step.effects.refresh_all = True
         return self._finish(step, None)
 
-    def slip_out(self, now: float, connection: str, uid: str) -> Effects:
-        """Leave without the rules, which have failed on that too."""
+    def leave(
+        self, now: float, connection: str, uid: str, watching: str | None = None, tells_game: bool = True
+    ) -> Effects:
+        """Whether or not this connection is in the room. `watching` is the one by which a spectator was."""
         step = self.step(now)
-        step.tells_game = False
-        seating.leave(step, connection, uid)
-        return self._finish(step, None)
+        step.tells_game = tells_game
+        before = self._shown(step) if tells_game else None
+        seating.leave(step, watching or connection, uid, spectator=watching is not None)
+        return self._finish(step, before)
 
     def postpone(self, seconds: float) -> Effects:
         self.state.timers = {name: deadline + seconds for name, deadline in self.state.timers.items()}

@@ -98,13 +98,12 @@ def _announce_away(step: Step, member: Member) -> None:
     step.tell(Disconnected(member.uid))
 
 
-def leave(step: Step, connection: str, uid: str) -> None:
+def leave(step: Step, connection: str, uid: str, spectator: bool = False) -> None:
     step.effects.exited += (connection,)
-    if step.state.watchers.pop(connection, None):
+    member = step.state.members.get(uid)
+    if step.state.watchers.pop(connection, None) or spectator or member is None:
         return
-    member = step.state.members[uid]
-    member.connections.remove(connection)
-    _put_out(step, member.connections, "left")
+    _put_out(step, [each for each in member.connections if each != connection], "left")
     member.connections = []
     if step.is_master(uid):
         _announce_away(step, member)

@@ -4,12 +4,15 @@ import asyncio
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from rumpus.records import pack
 from rumpus_bus.keys import LaneId
 from rumpus_bus.reach import scripts
-from rumpus_bus.reach.bus import Bus
 from rumpus_bus.reach.pipe import Argument
+from rumpus_bus.reach.writer import Writer
 
 STORED, FENCED_OUT = 1, 0
+WITHHELD = "updates"
+"""A field of the lane's progress."""
 
 Changes = Mapping[str, str | bytes | None]
 """Fields of a hash to set, or with None to delete."""
@@ -29,10 +32,14 @@ class Commit:
     mail: list[tuple[LaneId, bytes]]
     """Entries for other lanes, to send once this has succeeded."""
 
-    def arguments(self) -> list[Argument]:
+    def arguments(self, withhold: bool = False) -> list[Argument]:
+        """Messages that are withheld are stored, for the next owner to publish if this one cannot."""
+        progress, messages = self.progress, self.messages
+        if withhold:
+            progress, messages = {**progress, WITHHELD: pack(messages)}, []
         milliseconds, _, sequence = self.cursor.partition(b"-")
         arguments: list[Argument] = [self.fence, b"%b-%d" % (milliseconds, int(sequence) + 1)]
-        for changes in (self.progress, self.items, self.codes, self.counts):
+        for changes in (progress, self.items, self.codes, self.counts):
             to_set: list[Argument] = []
             to_delete: list[Argument] = []
             for field, value in changes.items():
@@ -41,15 +48,29 @@ class Commit:
                 else:
                     to_set += field, value
             arguments += len(to_set), *to_set, len(to_delete), *to_delete
-        return [*arguments, len(self.messages), *self.messages]
+        return [*arguments, len(messages), *messages]
 
 
-def store(bus: Bus, commits: Sequence[Commit]) -> asyncio.Future[list[int | bytes]]:
+async def store(writer: Writer, commits: Sequence[Commit]) -> list[int | bytes]:
     """For each, `STORED`, `FENCED_OUT` or what is wrong. In a cluster they must be of one partition."""
     names: list[str] = []
     arguments: list[Argument] = []
     for commit in commits:
         names += commit.lane.committed_keys
-        own = commit.arguments()
+        own = commit.arguments(withhold=writer.replicas > 0)
         arguments += len(own), *own
-    return bus.call(names[0], "EVALSHA", scripts.COMMIT, len(names), *names, *arguments)
+    outcomes: list[int | bytes] = await writer.write(
+        names[0], "EVALSHA", scripts.COMMIT, len(names), *names, *arguments
+    )
+    if writer.replicas:
+        # Not in a pipeline behind WAIT, where it would run even if that timed out.
+        for commit, outcome in zip(commits, outcomes, strict=True):
+            if outcome == STORED:
+                publish(writer, commit.lane, commit.messages)
+    return outcomes
+
+
+def publish(writer: Writer, lane: LaneId, messages: Sequence[str | bytes]) -> None:
+    """If this fails, the gateway finds a gap."""
+    for channel, message in zip(messages[::2], messages[1::2], strict=True):
+        writer.call(lane.stream, "SPUBLISH", channel, message).add_done_callback(asyncio.Future.exception)

@@ -9,7 +9,8 @@ from typing import Any
 
 import structlog
 
-from rumpus_bus.engine.commit import FENCED_OUT, STORED, Commit, store
+from rumpus.records import decoder_of
+from rumpus_bus.engine.commit import FENCED_OUT, STORED, WITHHELD, Commit, publish, store
 from rumpus_bus.engine.lane import Lane
 from rumpus_bus.engine.lease import Lease
 from rumpus_bus.engine.machine import MachineFactory
@@ -21,6 +22,7 @@ from rumpus_bus.meters import ENGINE
 from rumpus_bus.reach import scripts
 from rumpus_bus.reach.bus import Bus
 from rumpus_bus.reach.pipe import Pipe, RedisCommand
+from rumpus_bus.reach.writer import Writer
 
 BATCH_SECONDS = 0.05
 MOST_ENTRIES_A_READ = 200
@@ -46,6 +48,8 @@ class Consumer:
         self.any_gateway = True
         """While no gateway runs nobody can come back, so the clock of a lane that has lost its own stops."""
         self._bus = bus
+        self._writer = Writer(bus.writer.replicas, bus.node, bus.open_pipe)
+        self._lost_to_redis: set[LaneId] = set()
         self._lease = lease
         self._orphans: set[int] = set()
         self._make_machine = make_machine
@@ -80,36 +84,51 @@ class Consumer:
                     await self._rehearse_if_wary()
                     await self._work_and_commit()
         finally:
+            self._writer.close()
             if self._reading:
                 self._reading.close()
 
     async def _load(self) -> None:
-        call, wanted = self._bus.call, self._to_load
-        loads = [
-            asyncio.gather(
-                call(lane.stream, "EVALSHA", scripts.LOAD, 1, lane.progress, secrets.token_bytes(12)),
-                # Were another owner to commit between the two, it would have replaced this fence first.
-                call(lane.stream, "HGETALL", lane.items),
-                return_exceptions=True,
-            )
-            for lane in wanted
-        ]
-        for lane, load in zip(wanted, loads, strict=True):
-            progress, items = await load
-            if isinstance(progress, list) and isinstance(items, list):
-                orphaned = lane.partition in self._orphans
-                self._orphans.discard(lane.partition)
-                loaded = Lane(lane, _fields(progress), _fields(items), self._make_machine, orphaned)
-                self.lanes[lane.stream] = loaded
-                # Lets the leases be renewed between large lanes.
-                await asyncio.sleep(0)
-            for reply in progress, items:
-                if isinstance(reply, BusError) and "WRONGTYPE" in str(reply):
-                    self._report_damage(lane, "its progress or its items are not a hash")
+        wanted = self._to_load
+        loads = [asyncio.ensure_future(self._take_over(lane)) for lane in wanted]
+        try:
+            for lane, load in zip(wanted, loads, strict=True):
+                if stored := await load:
+                    self._install(lane, *stored)
+                    # Lets the leases be renewed between large lanes.
+                    await asyncio.sleep(0)
+        finally:
+            for load in loads:
+                load.cancel()
         self._to_load = [lane for lane in self._to_load if lane not in wanted]
         if not self._to_load:
             self._granted.clear()
         self._last_turn = time.monotonic()
+
+    async def _take_over(self, lane: LaneId) -> tuple[dict[str, bytes], dict[str, bytes]] | None:
+        """Its progress and its items. Replicas that hold the new fence hold every commit before it."""
+        writer, fence = self._writer, secrets.token_bytes(12)
+        try:
+            progress = _fields(
+                await writer.write(lane.stream, "EVALSHA", scripts.LOAD, 1, lane.progress, fence)
+            )
+            if WITHHELD in progress:
+                publish(writer, lane, decoder_of(list[Any])(progress[WITHHELD]))
+            # Were another owner to commit between the two, it would have replaced this fence first.
+            return progress, _fields(await writer.call(lane.stream, "HGETALL", lane.items))
+        except BusError as error:
+            if "WRONGTYPE" in str(error):
+                self._report_damage(lane, "its progress or its items are not a hash")
+            return None
+
+    def _install(self, lane: LaneId, progress: dict[str, bytes], items: dict[str, bytes]) -> None:
+        orphaned = lane.partition in self._orphans
+        if lane in self._lost_to_redis:
+            # The owner that vanished was this one, and no rule is to blame.
+            progress["wary"], orphaned = b"0", False
+        self._orphans.discard(lane.partition)
+        self._lost_to_redis.discard(lane)
+        self.lanes[lane.stream] = Lane(lane, progress, items, self._make_machine, orphaned)
 
     async def _read(self) -> bool:
         """Fetch new entries for each lane that has none waiting, and move the clocks on."""
@@ -195,8 +214,9 @@ class Consumer:
 
     async def _commit(self, commits: list[Commit]) -> None:
         try:
-            outcomes = await store(self._bus, commits)
+            outcomes = await store(self._writer, commits)
         except BusError:
+            self._lost_to_redis.update(commit.lane for commit in commits)
             outcomes = [FENCED_OUT] * len(commits)
         for commit, outcome in zip(commits, outcomes, strict=True):
             if outcome == STORED:

@@ -14,7 +14,7 @@ from rumpus.messages import Refused
 from rumpus.records import NewerFormat, decoder_of, pack
 from rumpus_bus import keys
 from rumpus_bus.engine.batch import BYTES_A_REQUEST, SECONDS_A_REQUEST, Batch, Wary
-from rumpus_bus.engine.commit import Commit
+from rumpus_bus.engine.commit import WITHHELD, Commit
 from rumpus_bus.engine.machine import MachineFactory
 from rumpus_bus.engine.outbox import Outbox
 from rumpus_bus.keys import LaneId
@@ -65,6 +65,7 @@ class Lane:
         wary = Wary(max(int(progress.get("wary", 0)), orphaned))
         self.batch = Batch(self._position.clock, self._peers, notes, wary)
         self.resumed = False
+        self._has_withheld = WITHHELD in progress
         self._settles_at: float | None = self.batch.now + SETTLING_SECONDS
         self.machine = make_machine(self.batch, items)
 
@@ -239,6 +240,8 @@ class Lane:
         }
         if self._settles_at is not None:
             progress["wary"] = None if settles else b"%d" % Wary.VANISHED
+        if self._has_withheld:
+            self._has_withheld, progress[WITHHELD] = False, None
         if settles:
             self._settles_at, batch.culprits = None, set()
         for name, note in batch.notes.items():

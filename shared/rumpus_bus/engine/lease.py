@@ -14,6 +14,7 @@ from rumpus_bus.engine.watch import WATCH
 from rumpus_bus.errors import BusError
 from rumpus_bus.reach import scripts
 from rumpus_bus.reach.bus import Bus
+from rumpus_bus.stored.roster import edition_of
 
 LEASE_SECONDS = 1.6
 RENEW_SECONDS = 0.4
@@ -58,8 +59,7 @@ class Lease:
             self._key, "EVALSHA", scripts.LEASE, 1, self._key, self._name, self._partitions, lease_ms
         )
         self._bus.clock.observe(now_ms)
-        editions = [tuple(map(int, name.rpartition(b":")[2].split(b"-")[1:])) for name in names]
-        return Grant(held, orphans, editions)
+        return Grant(held, orphans, list(map(edition_of, names)))
 
     async def stretch(self, seconds: float) -> None:
         """Before work that may keep even the thread from running."""
@@ -80,7 +80,7 @@ class Lease:
                 asyncio.run(self._hold())
 
     async def _hold(self) -> None:
-        pipe = self._bus.open_pipe(self._bus.node(self._key), in_another_thread=True)
+        pipe = self._bus.open_pipe_in_another_thread(self._key)
         try:
             with suppress(BusError):
                 await pipe.call(self._holding())

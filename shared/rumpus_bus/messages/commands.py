@@ -1,5 +1,6 @@
 """What a gateway says to a lane. A place is a room's code, or in the lobby a player's uid."""
 
+from rumpus.messages.marks import Mark
 from rumpus.records import Record
 
 
@@ -18,6 +19,12 @@ class Ask(Command, tag="ask"):
     request_id: int | None
     data: bytes
     """JSON, whichever way it came."""
+
+
+class MarkedAsk(Ask, tag="marked_ask"):
+    """One that is applied once, however often it comes."""
+
+    mark: Mark
 
 
 class Gone(Command, tag="gone"):

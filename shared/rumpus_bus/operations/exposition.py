@@ -72,5 +72,6 @@ def of_survey(survey: Survey) -> Iterator[Metric]:
         for service, value in values.items():
             family.add_metric([service], value)
         yield family
+    yield gauge("redis_replicas_missing", "Replicas that rooms are waiting for.", survey.replicas_missing)
     yield gauge("users", "Distinct players online.", survey.users)
     yield gauge("seekers", "Players searching for a game.", survey.seekers)

@@ -92,6 +92,9 @@ async def close(bus: Bus, gid: str) -> None:
         if time.monotonic() > give_up:
             raise TimeoutError(f"no {lane.service} worker has answered; {gid} will close as soon as one does")
         await asyncio.sleep(0.05)
+    if bus.writer.replicas:
+        # Replicas that hold this hold the closing too.
+        await bus.writer.write(lane.items, "SET", f"{lane.items}:probe", 1, "PX", 1)
 
 
 async def _lane_of(bus: Bus, gid: str) -> LaneId:

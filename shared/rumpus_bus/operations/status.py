@@ -1,5 +1,6 @@
 """The survey, the bans, and what is wrong."""
 
+import asyncio
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import asdict, dataclass
 from itertools import groupby
@@ -26,18 +27,23 @@ class Status:
 
 async def status(bus: Bus, installed: Iterable[str]) -> Status:
     """May raise `BusError`."""
-    refusals = sorted(filter(None, {await bus.refusal(key) for key in bus.key_by_node().values()}))
     try:
         found = await survey(bus, installed)
         banned = sorted(map(bans.target_of, (await bans.read(bus)).stored))
     except BusError as error:
-        raise BusError(refusals[0] if refusals else error) from None
-    return Status(found, banned, [*(f"{cause}." for cause in refusals), *warnings(found)])
+        raise BusError("; ".join(await _refusals(bus)) or error) from None
+    return Status(found, banned, [*(f"{cause}." for cause in await _refusals(bus)), *warnings(found)])
+
+
+async def _refusals(bus: Bus) -> list[str]:
+    return sorted(filter(None, set(await asyncio.gather(*map(bus.refusal, bus.key_by_node().values())))))
 
 
 def warnings(found: Survey) -> Iterator[str]:
     if found.unreachable:
         yield f"Redis is not answering for partitions {ranges(found.unreachable)}."
+    if found.replicas_missing:
+        yield f"Rooms are paused: RUMPUS_REDIS_REPLICAS needs {found.replicas_missing} more of Redis's replicas."
     if not found.gateways:
         yield "No gateway is running: start one with `rumpus gateway`."
     if not any(service.replicas for service in found.lobby.values()):

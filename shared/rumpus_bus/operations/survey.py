@@ -40,6 +40,8 @@ class Survey:
     partitions: int
     unreachable: list[int]
     """Partitions whose Redis node did not answer. The figures leave them out."""
+    replicas_missing: int
+    """How many more of Redis's replicas must answer, at the primary that lacks most."""
     gateways: list[str]
     users: int
     seekers: int
@@ -62,6 +64,7 @@ async def survey(bus: Bus, installed: Iterable[str]) -> Survey:
     return Survey(
         partitions=bus.partitions,
         unreachable=[partition for partition in range(bus.partitions) if partition not in figures],
+        replicas_missing=max(await asyncio.gather(*map(bus.replicas_missing, bus.key_by_node().values()))),
         gateways=list(await _replicas(bus, GATEWAYS)),
         users=counts.total(figures.values(), "users"),
         seekers=figures.get(keys.SEEKS_LANE.partition, {}).get(keys.SEEKS, {}).get("total", 0),

@@ -1,10 +1,11 @@
-"""The way to Redis, be it one server or a cluster."""
+"""The way to Redis, be it one address, sentinels or a cluster."""
 
 import asyncio
 import time
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager, closing, suppress
 from typing import Any
+from weakref import WeakSet
 
 import structlog
 from redis.asyncio import ConnectionPool, Redis, RedisCluster
@@ -12,18 +13,24 @@ from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
 from redis.exceptions import AuthenticationError, BusyLoadingError, RedisClusterException, RedisError
 
-from rumpus_bus import keys
+from rumpus_bus import keys, redis_url
 from rumpus_bus.errors import BusError, StartupError
 from rumpus_bus.keys import LaneId
 from rumpus_bus.reach import installation, refusals, scripts
 from rumpus_bus.reach.clock import RedisClock
 from rumpus_bus.reach.installation import Installation
-from rumpus_bus.reach.pipe import CONNECT_SECONDS, Argument, Node, Pipe, RedisCommand
+from rumpus_bus.reach.locators import ClusterMap, Locator, Sentinels
+from rumpus_bus.reach.pipe import CONNECT_SECONDS, Node, Pipe, RedisCommand
+from rumpus_bus.reach.writer import WAIT_MS, Writer
 from rumpus_bus.settings import Settings
 
 LONGEST_BACKLOG = 5000
 """Entries in one stream."""
 STARTUP_PATIENCE_SECONDS = 5
+
+_MAP_SECONDS = 1
+_LOOKS_UNTIL_STALLED = 5
+"""More than a blocked read lasts."""
 
 log = structlog.get_logger()
 
@@ -32,40 +39,42 @@ class Bus:
     """Open one with `connect`."""
 
     installation: Installation
+    redis: Redis | RedisCluster
+    """For starting up. It does not follow the sentinels."""
 
-    def __init__(self, url: str) -> None:
-        self.is_cluster = "+cluster://" in url
-        url = url.replace("+cluster://", "://", 1)
-        # A write that redis-py retried could land twice.
-        options: dict[str, Any] = {
-            "retry": Retry(NoBackoff(), 0),
-            "decode_responses": True,
-            "socket_connect_timeout": CONNECT_SECONDS,
-            "socket_timeout": CONNECT_SECONDS,
-        }
-        self._seed: Redis = Redis.from_url(url, **options)
-        self.redis: Redis | RedisCluster = (
-            RedisCluster.from_url(url, require_full_coverage=False, **options)
-            if self.is_cluster
-            else self._seed
-        )
-        """For rare commands. Frequent ones go through `call`."""
-        pool: Any = ConnectionPool.from_url(url)
+    def __init__(self, settings: Settings) -> None:
+        self._url = url = redis_url.read(settings.redis_url)
+        self.is_cluster = url.is_cluster
+        self.clock = RedisClock()
+        pool: Any = ConnectionPool.from_url(url.plain)
         parsed = pool.make_connection()
         tls = parsed.ssl_context.get() if hasattr(parsed, "ssl_context") else None
-        self._seed_node = (
+        seed = (
             Node(parsed.path, None, None) if hasattr(parsed, "path") else Node(parsed.host, parsed.port, tls)
         )
+        self._locator = Locator(seed)
+        if url.is_cluster:
+            self.redis = RedisCluster.from_url(
+                url.plain, require_full_coverage=False, **_options(_MAP_SECONDS)
+            )
+            self._locator = ClusterMap(seed, self.redis)
+        elif url.sentinels:
+            password = settings.sentinel_password
+            self._locator = Sentinels(url, tls, password.get_secret_value() if password else None)
+        self.node = self._locator.node
+        """The primary that holds a key, as far as is known."""
         self._greeting: list[RedisCommand] = []
         if parsed.password:
             self._greeting.append(("AUTH", parsed.username or "default", parsed.password))
         if parsed.db:
             self._greeting.append(("SELECT", parsed.db))
         self._greeting += [("SCRIPT", "LOAD", source) for source in scripts.SOURCES]
-        self.clock = RedisClock()
         self._refusals = refusals.RefusalLog()
-        self._pipes: dict[Node, Pipe] = {}
-        self._remapping: asyncio.Task[None] | None = None
+        self._open_pipes: WeakSet[Pipe] = WeakSet()
+        self.call = Writer(0, self.node, self.open_pipe).call
+        """Run a command that does not block, on the key's node. It fails with a `BusError`."""
+        self.writer = Writer(settings.redis_replicas, self.node, self.open_pipe)
+        """For what someone will be told of."""
 
     @property
     def partitions(self) -> int:
@@ -75,23 +84,6 @@ class Bus:
         """The lane of a room's code or a player's uid."""
         return LaneId(service, keys.partition_of(name, self.partitions))
 
-    def node(self, key: str) -> Node:
-        """The primary that holds the key, as far as is known."""
-        if isinstance(self.redis, RedisCluster):
-            # For a slot that nobody is known to hold, the seed's answer will prompt a new map.
-            with suppress(RedisClusterException):
-                if found := self.redis.get_node_from_key(key):
-                    return Node(found.host, int(found.port), self._seed_node.tls)
-        return self._seed_node
-
-    def call(self, key: str, *command: Argument) -> asyncio.Future[Any]:
-        """Run a command that does not block, on the key's node. It fails with a `BusError`."""
-        node = self.node(key) if self.is_cluster else self._seed_node
-        pipe = self._pipes.get(node)
-        if pipe is None or pipe.closed:
-            pipe = self._pipes[node] = self.open_pipe(node)
-        return pipe.call(command)
-
     def append(self, lane: LaneId, entry: bytes, *, even_if_full: bool = False) -> asyncio.Future[Any]:
         """Add an entry to a lane's stream. The result is its time, or 0 if the backlog is too long."""
         script = scripts.APPEND_EVEN_IF_FULL if even_if_full else scripts.APPEND
@@ -99,11 +91,13 @@ class Bus:
             lane.stream, "EVALSHA", script, 2, lane.stream, lane.progress, LONGEST_BACKLOG, entry
         )
 
-    def open_pipe(
-        self, node: Node, on_push: Callable[[Any], None] | None = None, *, in_another_thread: bool = False
-    ) -> Pipe:
+    def open_pipe(self, node: Node, on_push: Callable[[Any], None] | None = None) -> Pipe:
         """A connection of one's own, to block or subscribe on. The caller closes it."""
-        return Pipe(node, self._greeting, (lambda _: None) if in_another_thread else self.note, on_push)
+        self._open_pipes.add(pipe := Pipe(node, self._greeting, self.note, on_push))
+        return pipe
+
+    def open_pipe_in_another_thread(self, key: str) -> Pipe:
+        return Pipe(self.node(key), self._greeting, lambda _: None)
 
     def key_by_node(self) -> dict[Node, str]:
         """One of our keys on each primary."""
@@ -117,54 +111,81 @@ class Bus:
             return refusals.explain(str(error))
         return None
 
+    async def replicas_missing(self, key: str) -> int:
+        """How many more must answer for the key's node. Only a write shows that one is frozen."""
+        if wanted := self.writer.replicas:
+            with suppress(BusError), closing(self.open_pipe(self.node(key))) as pipe:
+                await pipe.call(("SET", f"{key}:probe", 1, "PX", 1))
+                return max(0, wanted - int(await pipe.call(("WAIT", wanted, 2 * WAIT_MS))))
+        return 0
+
     def note(self, trouble: str) -> None:
-        """Log its cause, and ask the cluster again which node holds what."""
+        """Log its cause, and look for the primary afresh."""
         self._refusals.note(trouble)
-        if isinstance(self.redis, RedisCluster) and (self._remapping is None or self._remapping.done()):
-            self._remapping = asyncio.create_task(self._remap(self.redis))
+        self._locator.suspect()
+        if trouble.startswith("READONLY") and not self.is_cluster:
+            # A subscriber at a demoted primary would notice nothing by itself.
+            asyncio.get_running_loop().call_soon(self._keep_only, set[Node]())
 
-    async def _remap(self, cluster: RedisCluster) -> None:
-        # redis-py forgets the address that it was given, which is all that is left once every node has moved.
-        seed = self._seed_node.host, self._seed_node.port or 0
-        with suppress(RedisError, RedisClusterException, OSError):
-            await cluster.nodes_manager.initialize(additional_startup_nodes_info=[seed])
-        await asyncio.sleep(0.1)
+    def _keep_only(self, primaries: set[Node]) -> None:
+        for pipe in list(self._open_pipes):
+            if pipe.node not in primaries:
+                pipe.fail("that Redis is no longer the primary")
 
-    async def _open(self, settings: Settings) -> None:
-        place = ":".join(str(part) for part in (self._seed_node.host, self._seed_node.port) if part)
+    def _stalled_node(self) -> Node | None:
+        stalled = [pipe.node for pipe in self._open_pipes if pipe.count_silence() > _LOOKS_UNTIL_STALLED]
+        return stalled[0] if stalled else None
+
+    async def _open(self, settings: Settings, founding: bool) -> None:
+        seed = self._locator.seed
+        place = ":".join(str(part) for part in (seed.host, seed.port) if part)
         give_up = time.monotonic() + STARTUP_PATIENCE_SECONDS
         checked = False
         while True:
             try:
-                if not checked:
-                    await installation.check_server(self._seed, self.is_cluster)
-                    checked = True
-                self.installation = await installation.read_or_create(self.redis, settings.partitions)
+                await self._locator.find()
+                seed = self._locator.seed
+                url = self._url.at(seed.host, seed.port or 0) if self._url.sentinels else self._url.plain
+                async with Redis.from_url(url, **_options(CONNECT_SECONDS)) as first:
+                    if not checked:
+                        await installation.check_server(first, self.is_cluster, settings, founding)
+                        checked = True
+                    if not self.is_cluster:
+                        self.redis = first
+                    self.installation = await installation.read(self.redis, settings, founding)
+                if not founding and "redis_replicas" not in settings.model_fields_set:
+                    self.writer.replicas = self.installation.replicas
                 return
             except AuthenticationError:
                 raise StartupError(f"Redis at {place} refused the password in RUMPUS_REDIS_URL") from None
             except BusyLoadingError:
                 log.info("waiting for Redis to load its data")
-            except (RedisError, RedisClusterException, OSError) as error:
+            except (RedisError, RedisClusterException, OSError, BusError) as error:
                 if time.monotonic() > give_up:
                     raise StartupError(f"cannot reach Redis at {place}: {error}") from None
             await asyncio.sleep(0.2)
 
-    async def _close(self) -> None:
-        for pipe in self._pipes.values():
-            pipe.close()
-        if self._remapping:
-            self._remapping.cancel()
-        for client in {self._seed, self.redis}:
-            await client.aclose()
+
+def _options(timeout: float) -> dict[str, Any]:
+    # A write that redis-py retried could land twice.
+    timeouts = {"socket_connect_timeout": timeout, "socket_timeout": timeout}
+    return {"retry": Retry(NoBackoff(), 0), "decode_responses": True, **timeouts}
 
 
 @asynccontextmanager
-async def connect(settings: Settings) -> AsyncIterator[Bus]:
-    """Reach Redis, or raise `StartupError`. Later outages never close the bus."""
-    bus = Bus(settings.redis_url)
+async def connect(settings: Settings, *, founding: bool = True) -> AsyncIterator[Bus]:
+    """Reach Redis, or raise `StartupError`. Later outages never close the bus.
+
+    Only a service is `founding`: the first fixes the installation's partition count.
+    """
+    bus = Bus(settings)
+    following = asyncio.create_task(bus._locator.follow(bus._keep_only, bus._stalled_node))
     try:
-        await bus._open(settings)
+        await bus._open(settings, founding)
         yield bus
     finally:
-        await bus._close()
+        following.cancel()
+        for pipe in list(bus._open_pipes):
+            pipe.close()
+        if hasattr(bus, "redis"):
+            await bus.redis.aclose()

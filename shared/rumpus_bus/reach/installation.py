@@ -11,6 +11,9 @@ from redis.exceptions import ResponseError
 
 from rumpus_bus import keys
 from rumpus_bus.errors import StartupError
+from rumpus_bus.reach import scripts
+from rumpus_bus.reach.writer import Writer
+from rumpus_bus.settings import Settings
 
 FORMAT = 1
 OLDEST_REDIS = 7
@@ -24,9 +27,13 @@ class Installation:
 
     partitions: int
     secret: str
+    replicas: int
+    """The setting of the last service to start, for commands that are run without it."""
+    replicated: bool
+    """Whether replicas have confirmed the secret."""
 
 
-async def check_server(redis: Redis, expects_cluster: bool) -> None:
+async def check_server(redis: Redis, expects_cluster: bool, settings: Settings, founding: bool) -> None:
     """Refuse a server that cannot work, and warn of one that can lose rooms."""
     # A managed Redis may leave out any part of it.
     info: dict[str, Any] = {}
@@ -41,7 +48,9 @@ async def check_server(redis: Redis, expects_cluster: bool) -> None:
     if (policy := info.get("maxmemory_policy", "noeviction")) != "noeviction":
         log.warning("Redis may evict rooms: set maxmemory-policy to noeviction", policy=policy)
     try:
-        config = await redis.config_get("appendfsync", "cluster-require-full-coverage")
+        config = await redis.config_get(
+            "appendfsync", "cluster-require-full-coverage", "cluster-allow-replica-migration"
+        )
     except ResponseError:
         config = {"appendfsync": "unknown, as CONFIG is not allowed"}
     if not info.get("aof_enabled", True):
@@ -52,17 +61,48 @@ async def check_server(redis: Redis, expects_cluster: bool) -> None:
         )
     if expects_cluster and config.get("cluster-require-full-coverage") == "yes":
         log.warning("One dead shard will stop every room: set cluster-require-full-coverage to no")
+    if founding:
+        # The seed of a cluster may be a replica, which knows of none.
+        present = info.get("connected_slaves") if info.get("role") == "master" else None
+        _check_replicas(present, settings.redis_replicas, config if expects_cluster else {})
 
 
-async def read_or_create(redis: Redis | RedisCluster, partitions: int) -> Installation:
+def _check_replicas(present: int | None, wanted: int, config: dict[str, Any]) -> None:
+    if present and not wanted:
+        log.warning("A fail-over can take moves back: set RUMPUS_REDIS_REPLICAS", replicas=present)
+    elif present is not None and present < wanted:
+        log.warning("Rooms pause until Redis has RUMPUS_REDIS_REPLICAS replicas", has=present, needs=wanted)
+    elif present == wanted > 0:
+        log.warning("Rooms will pause if any one node of Redis is lost: add a replica", replicas=present)
+    if wanted and config.get("cluster-allow-replica-migration") == "yes":
+        log.warning("A replica can be moved away with its moves: set cluster-allow-replica-migration to no")
+
+
+async def read(redis: Redis | RedisCluster, settings: Settings, founding: bool) -> Installation:
     client: Any = redis
-    wanted = {"format": FORMAT, "partitions": partitions, "secret": secrets.token_urlsafe(32)}
-    stored = await client.hgetall(keys.INSTALLATION)
     # Read first, so that a service can start against a Redis that is out of memory.
+    stored = await client.hgetall(keys.INSTALLATION)
+    if not stored and not founding:
+        raise StartupError("no Rumpus service has used this Redis: check RUMPUS_REDIS_URL")
+    wanted = {"format": FORMAT, "partitions": settings.partitions, "secret": secrets.token_urlsafe(32)}
     if missing := wanted.keys() - stored.keys():
         for field in missing:
             await client.hsetnx(keys.INSTALLATION, field, wanted[field])
         stored = await client.hgetall(keys.INSTALLATION)
     if int(stored["format"]) > FORMAT:
         raise StartupError("this Redis holds the data of a later release of Rumpus: upgrade this service")
-    return Installation(int(stored["partitions"]), stored["secret"])
+    replicas = int(stored.get("replicas", 0))
+    if founding and replicas != settings.redis_replicas:
+        with suppress(ResponseError):
+            await client.hset(keys.INSTALLATION, "replicas", settings.redis_replicas)
+    return Installation(int(stored["partitions"]), stored["secret"], replicas, "replicated" in stored)
+
+
+async def secure(writer: Writer, known: Installation) -> str:
+    """The secret, once the replicas hold it. A token signed before that could die in a fail-over."""
+    if known.replicated or not writer.replicas:
+        return known.secret
+    key = keys.INSTALLATION
+    secret: bytes = await writer.write(key, "EVALSHA", scripts.SECURE, 1, key, known.partitions, known.secret)
+    await writer.write(key, "HSET", key, "replicated", 1)
+    return secret.decode()

@@ -57,6 +57,7 @@ class Pipe(asyncio.Protocol):
         self._answers: deque[asyncio.Future[Any]] = deque()
         self._watchdog: asyncio.TimerHandle | None = None
         self._heard = False
+        self._quiet_looks = 0
         self._connecting = self._loop.create_task(self._connect(greeting))
 
     def call(self, command: RedisCommand) -> asyncio.Future[Any]:
@@ -75,6 +76,11 @@ class Pipe(asyncio.Protocol):
             self._loop.call_soon(self._flush)
         self._unsent.append(_pack(command))
 
+    def count_silence(self) -> int:
+        """How many times in a row this has found it owed an answer, with nothing heard in between."""
+        self._quiet_looks += bool(self._answers or self._unsent_answers) and not self.closed
+        return 0 if self.closed else self._quiet_looks
+
     def close(self, reason: str = "the connection to Redis was closed") -> None:
         if self.closed:
             return
@@ -90,7 +96,7 @@ class Pipe(asyncio.Protocol):
                     answer.exception()
 
     def data_received(self, data: bytes) -> None:
-        self._heard = True
+        self._heard, self._quiet_looks = True, 0
         self._reader.feed(data)
         while not self.closed and (reply := self._reader.gets()) is not False:
             if not self._answers:
@@ -105,7 +111,7 @@ class Pipe(asyncio.Protocol):
                 answer.set_result(reply)
 
     def connection_lost(self, exc: Exception | None) -> None:
-        self._fail("the connection to Redis was lost")
+        self.fail("the connection to Redis was lost")
 
     async def _connect(self, greeting: Sequence[RedisCommand]) -> None:
         node, loop = self.node, self._loop
@@ -122,7 +128,7 @@ class Pipe(asyncio.Protocol):
             self._write([_pack(command) for command in greeting], answers)
             await asyncio.gather(*answers)
         except (OSError, BusError) as error:
-            self._fail(str(error) or "Redis did not accept the connection in time")
+            self.fail(str(error) or "Redis did not accept the connection in time")
         else:
             self._greeted = True
             self._flush()
@@ -149,17 +155,18 @@ class Pipe(asyncio.Protocol):
         # After a slow rule or a freeze, the answer may be waiting unread.
         held_up = time.monotonic() - since > SILENCE_SECONDS + 0.25
         if not self._heard and not held_up:
-            self._fail("Redis has stopped answering")
+            self.fail("Redis has stopped answering")
         elif self._answers or not self._heard:
             self._watch()
 
     def _consider(self, error: str) -> None:
         if error.startswith(("NOSCRIPT", "READONLY", "UNBLOCKED")):
             # A new connection loads the scripts again, and may reach the new primary.
-            self._loop.call_soon(self._fail, error)
+            self._loop.call_soon(self.fail, error)
         self._on_trouble(error)
 
-    def _fail(self, reason: str) -> None:
+    def fail(self, reason: str) -> None:
+        """Close it, and tell whoever listens."""
         if not self.closed:
             self.close(reason)
             self._on_trouble(reason)

@@ -74,7 +74,7 @@ async def read(bus: Bus) -> Bans:
 async def change(bus: Bus, ban: str, *, banned: bool) -> bool:
     """False if that was so already."""
     command = "SADD" if banned else "SREM"
-    return bool(await bus.call(BANS, "EVALSHA", scripts.BAN, 2, BANS, CHANGES, command, ban))
+    return bool(await bus.writer.write(BANS, "EVALSHA", scripts.BAN, 2, BANS, CHANGES, command, ban))
 
 
 async def follow(bus: Bus) -> AsyncIterator[Bans]:

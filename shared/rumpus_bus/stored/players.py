@@ -28,13 +28,13 @@ async def new_name(bus: Bus, uid: str) -> str | None:
 
 async def rename(bus: Bus, uid: str, name: str) -> None:
     key = _name_key(uid)
-    await bus.call(key, "SET", key, pack(NewName(name=name)), "EX", NAME_SECONDS)
+    await bus.writer.write(key, "SET", key, pack(NewName(name=name)), "EX", NAME_SECONDS)
 
 
 async def new_link(bus: Bus, player: Linked) -> str:
     link = secrets.token_urlsafe(12)
     key = _link_key(link)
-    await bus.call(key, "SET", key, pack(player), "EX", DEVICE_LINK_SECONDS)
+    await bus.writer.write(key, "SET", key, pack(player), "EX", DEVICE_LINK_SECONDS)
     return link
 
 
@@ -47,7 +47,7 @@ async def read_link(bus: Bus, link: str) -> Linked | None:
 async def use_up_link(bus: Bus, link: str) -> bool:
     """Of two devices that race for a link, one gets false."""
     key = _link_key(link)
-    return bool(await bus.call(key, "DEL", key))
+    return bool(await bus.writer.write(key, "DEL", key))
 
 
 def _name_key(uid: str) -> str:

@@ -1,4 +1,4 @@
-"""The gateways' entries among the leases. They hold no partition: it is only so that they can be counted."""
+"""Who is listed among the leases. Gateways hold no partition, and are there only to be counted."""
 
 import asyncio
 import os
@@ -28,3 +28,8 @@ async def stay_listed(bus: Bus, gateway_id: str, stop: asyncio.Event) -> None:
         with suppress(TimeoutError):
             await asyncio.wait_for(stop.wait(), RENEW_SECONDS)
     await renew(0)
+
+
+def edition_of(replica: bytes) -> tuple[int, ...]:
+    """The numbers at the end of a replica's name. One of the first release has none."""
+    return tuple(map(int, replica.rpartition(b":")[2].split(b"-")[1:]))

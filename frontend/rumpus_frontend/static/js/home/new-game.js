@@ -56,7 +56,7 @@ async function create({ game }, properties) {
   if (creating) return;
   creating = true;
   await session.ready();
-  const reply = await session.request("newgame", { game, properties });
+  const reply = await session.requestAtLeastOnce("newgame", { game, properties });
   creating = false;
   if (!reply.result) return reply.message;
   go(roomPath(reply.gid), { handover: { invited: true } });

@@ -22,7 +22,14 @@ export class Search {
   constructor(screen, signal) {
     this.#screen = screen;
     session.pushes.on("matched", (match) => this.#enter(match.gid), signal);
-    session.pushes.on("searchended", () => this.#end(), signal);
+    session.pushes.on(
+      "searchended",
+      ({ reason }) => {
+        if (reason) notice("The game could not be started. Try again later.");
+        this.#end();
+      },
+      signal,
+    );
     signal.addEventListener("abort", () => this.#cancel());
   }
 

@@ -4,5 +4,5 @@
  * @param {number} failures in a row, before this one
  */
 export function backoff(failures) {
-  return Math.min(8000, 400 * 2 ** failures) * (0.25 + 0.75 * Math.random());
+  return Math.min(2000, 400 * 2 ** failures) * (0.25 + 0.75 * Math.random());
 }

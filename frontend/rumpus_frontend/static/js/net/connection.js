@@ -13,6 +13,7 @@ export const DISCONNECTED = { result: false, error: "disconnected", message: "No
 
 /** Emits `open`, `close`, and `push` with `{type, data}`. */
 export class Connection extends Emitter {
+  #origin;
   /** @type {WebSocket | null} */
   #socket = null;
   /** @type {Map<number, (reply: Reply) => void>} */
@@ -24,12 +25,16 @@ export class Connection extends Emitter {
   /** The one thing that happens next if nothing is heard: a dial, a probe or a hang-up. */
   #timer = 0;
 
-  start() {
-    // A phone that slept, or changed network, keeps a socket that looks open and is not.
-    const wake = () => (this.#socket ? this.#probe() : this.#dial());
-    document.addEventListener("visibilitychange", () => document.hidden || wake());
-    addEventListener("online", wake);
-    this.#dial();
+  /** @param {string} origin the server's, such as https://play.example.org */
+  constructor(origin) {
+    super();
+    this.#origin = origin;
+  }
+
+  /** Dials, or checks the socket. A phone that slept, or changed network, keeps one that looks open and is not. */
+  wake() {
+    if (this.#socket) this.#probe();
+    else this.#dial();
   }
 
   stop() {
@@ -51,19 +56,20 @@ export class Connection extends Emitter {
   /**
    * @param {string} type
    * @param {object} [data]
+   * @param {[sender: string, number: number]} [mark]
    * @returns {Promise<Reply>}
    */
-  request(type, data) {
+  request(type, data, mark) {
     if (this.#socket?.readyState !== WebSocket.OPEN) return Promise.resolve(DISCONNECTED);
     const id = ++this.#lastId;
-    this.#socket.send(JSON.stringify({ type, data, id }));
+    this.#socket.send(JSON.stringify({ type, data, id, mark }));
     setTimeout(() => this.#unanswered.has(id) && this.#probe(), SLOW_REPLY_MS);
     return new Promise((resolve) => this.#unanswered.set(id, resolve));
   }
 
   #dial() {
     if (this.#stopped) return;
-    const socket = new WebSocket(`${location.origin.replace("http", "ws")}/ws`);
+    const socket = new WebSocket(`${this.#origin.replace("http", "ws")}/ws`);
     socket.onopen = () => {
       this.#heard();
       this.emit("open");

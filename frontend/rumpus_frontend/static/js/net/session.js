@@ -3,6 +3,7 @@ import { Emitter } from "../emitter.js";
 import { showOutage } from "../messages.js";
 import { backoff } from "./backoff.js";
 import { Connection, DISCONNECTED } from "./connection.js";
+import { Courier, RESEND_MS } from "./courier.js";
 import { Identity } from "./identity.js";
 /** @import { Reply } from "../../contract.js" */
 
@@ -16,7 +17,8 @@ class Session extends Emitter {
   /** The latest `stats`, which may come while no page shows it. @type {{users: number, games: number} | null} */
   stats = null;
 
-  #connection = new Connection();
+  #connection = new Connection(location.origin);
+  #courier = new Courier(this.#connection);
   #ready = false;
   /** Aborted when the present socket closes. */
   #socketLife = new AbortController();
@@ -38,7 +40,10 @@ class Session extends Emitter {
       this.pushes.emit(push.type, push.data);
       this.pushes.emit("*", push);
     });
-    this.#connection.start();
+    const wake = () => document.hidden || this.#connection.wake();
+    document.addEventListener("visibilitychange", wake);
+    addEventListener("online", wake);
+    this.#connection.wake();
   }
 
   /**
@@ -68,6 +73,29 @@ class Session extends Emitter {
   }
 
   /**
+   * A request to the room that this page is in. It is kept through a reconnection, and applied once.
+   * @type {Courier["send"]}
+   */
+  requestOnce(type, data, signal) {
+    return this.#courier.send(type, data, signal);
+  }
+
+  /**
+   * A request that does no harm twice, so that it is simply sent again after a reconnection.
+   * @param {string} type
+   * @param {object} data
+   */
+  async requestAtLeastOnce(type, data) {
+    const deadline = Date.now() + RESEND_MS;
+    let reply = await this.request(type, data);
+    while (reply === DISCONNECTED && Date.now() < deadline) {
+      await new Promise((resolve) => setTimeout(resolve, backoff(0)));
+      reply = await this.request(type, data);
+    }
+    return reply;
+  }
+
+  /**
    * Repeats a request through an outage, showing the server's reason meanwhile. It gives up, as
    * `disconnected`, when the socket closes or `signal` is aborted.
    * @param {string} type
@@ -81,7 +109,7 @@ class Session extends Emitter {
     const cancelled = () => socketLife.aborted || signal?.aborted;
     const clearOutage = () => socketLife.aborted || showOutage("");
     for (let failures = 0; !cancelled(); failures++) {
-      const reply = await this.#connection.request(type, data);
+      const reply = await (type === "join" ? this.#courier.join(data) : this.#connection.request(type, data));
       if (cancelled()) break;
       if (!PASSING_REFUSALS.includes(reply.error ?? "")) {
         if (failures) clearOutage();
@@ -96,7 +124,7 @@ class Session extends Emitter {
 
   /** @param {string} name */
   async rename(name) {
-    const reply = await this.request("setname", { name });
+    const reply = await this.requestAtLeastOnce("setname", { name });
     if (reply.result) {
       this.identity.update({ name: reply.name, token: reply.token, introduced: true });
       this.emit("identity");
@@ -134,6 +162,7 @@ class Session extends Emitter {
       identity.update({ uid: reply.uid, name: reply.name, token: reply.token, introduced });
       this.#link = null;
       this.#ready = true;
+      this.#courier.welcome(reply);
       this.#connection.markHealthy();
       this.emit("identity");
       this.emit("ready");

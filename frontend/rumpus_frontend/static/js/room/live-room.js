@@ -60,7 +60,7 @@ export class LiveRoom {
 
   /** @type {Room["request"]} */
   request = async (type, data, { quiet = false } = {}) => {
-    const reply = await session.request(type, { gid: this.gid, round: this.state.round, ...data });
+    const reply = await session.requestOnce(type, { gid: this.gid, round: this.state.round, ...data }, this.closed);
     if (reply.message && !reply.result && !quiet && !this.closed.aborted) notice(reply.message);
     return reply;
   };
@@ -78,7 +78,7 @@ export class LiveRoom {
     this.#signalling = true;
     // One at a time, so that a move never waits behind a queue of cursors.
     while (this.#nextSignal && !this.closed.aborted) {
-      const sent = this.requestAnyRound("signal", this.#nextSignal, { quiet: true });
+      const sent = session.request("signal", { gid: this.gid, ...this.#nextSignal });
       this.#nextSignal = null;
       await Promise.all([sent, new Promise((resolve) => setTimeout(resolve, SIGNAL_MS))]);
     }

@@ -40,7 +40,7 @@ export function mountPlainGame(element, room, game) {
   });
 
   room.on("*", ({ type, data }) => {
-    if (ROOM_PUSHES.includes(type)) return;
+    if (ROOM_PUSHES.includes(type) || type.startsWith("room.")) return;
     const events = find(fill(page, { hasEvents: true }), ".events");
     events.prepend(describe({ [type]: without(data, ["gid"]) }, room));
     events.children[MOST_EVENTS]?.remove();

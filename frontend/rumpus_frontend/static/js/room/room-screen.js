@@ -20,6 +20,7 @@ export function showRoom(room, game, client, { elsewhere, sit, becomeSecondPlaye
   // The game's slots and buttons are its own, so the shell fills and listens only beside them.
   const bar = find(screen, ".room-bar");
   const offer = find(screen, ".second-player");
+  const broken = find(screen, ".broken");
   const freeSeat = find(screen, ".free-seat");
   const stage = Object.assign(document.createElement("div"), { className: "stage" });
   stage.dataset.game = game.game;
@@ -29,6 +30,7 @@ export function showRoom(room, game, client, { elsewhere, sit, becomeSecondPlaye
 
   onClick(offer, { second: becomeSecondPlayer, stay: () => offer.remove() });
   onClick(freeSeat, { sit });
+  onClick(broken, { restart: () => room.request("restart") });
   onClick(bar, {
     invite: () => openDialog(room.state.matched ? "Invite spectators" : "Invite friends", room.invitation()),
     menu: () => openMenu(room),
@@ -38,6 +40,7 @@ export function showRoom(room, game, client, { elsewhere, sit, becomeSecondPlaye
     const { watching, locked, matched, players } = room.state;
     const spectator = watching && !room.tv;
     freeSeat.hidden = !spectator || locked || matched || players.length >= game.seats.max;
+    fill(broken, { mayRestart: room.can("restart") }).hidden = !room.state.$room?.broken;
     fill(bar, { watching: spectator, locked });
   });
 

@@ -18,6 +18,9 @@ const CLOSINGS = {
   closed: ["The room has closed", "It was closed by whoever runs this server."],
 };
 
+/** Then the page goes home, and `leave` follows once there is a connection. */
+const LEAVING_MS = 2000;
+
 let heldSeat = "";
 
 /** The code of the room that the player has just stepped out of without leaving, if any. It is told once. */
@@ -157,7 +160,10 @@ class Visit {
 
   async #leave() {
     // A watching screen may belong to a player, whose seat `leave` would give up.
-    if (!this.#watch) this.#inside = !(await session.request("leave", { gid: this.#code })).result;
+    if (!this.#watch) {
+      const left = session.requestOnce("leave", { gid: this.#code }).then(({ result }) => (this.#inside = !result));
+      await Promise.race([left, new Promise((resolve) => setTimeout(resolve, LEAVING_MS))]);
+    }
     if (!this.#life.signal.aborted) go("/");
   }
 

@@ -1,0 +1,151 @@
+"""Finding the primary that holds a key, and following it when another takes its place."""
+
+import asyncio
+import ssl
+from collections.abc import Callable
+from contextlib import closing, suppress
+from typing import Any
+
+import structlog
+from redis.asyncio import RedisCluster
+from redis.exceptions import RedisClusterException, RedisError
+
+from rumpus_bus.errors import BusError
+from rumpus_bus.reach.pipe import Node, Pipe, RedisCommand
+from rumpus_bus.redis_url import RedisUrl
+
+POLL_SECONDS = 0.25
+
+OnMove = Callable[[set[Node]], None]
+"""Is given all the primaries that there now are."""
+
+log = structlog.get_logger()
+
+
+class Locator:
+    """Of one address. Whoever runs that Redis moves it."""
+
+    def __init__(self, seed: Node) -> None:
+        self.seed = seed
+
+    def node(self, key: str) -> Node:
+        return self.seed
+
+    async def find(self) -> None:
+        """Wait until `seed` is a Redis. May raise `BusError`."""
+        return
+
+    async def follow(self, on_move: OnMove, stalled: Callable[[], Node | None]) -> None:
+        return
+
+    def suspect(self) -> None:
+        """Some node has failed, or has said that a key is elsewhere."""
+        return
+
+
+class ClusterMap(Locator):
+    def __init__(self, seed: Node, cluster: RedisCluster) -> None:
+        super().__init__(seed)
+        self._cluster = cluster
+        self._suspected = asyncio.Event()
+
+    def node(self, key: str) -> Node:
+        # For a slot that nobody is known to hold, the seed's answer will prompt a new map.
+        with suppress(RedisClusterException):
+            if found := self._cluster.get_node_from_key(key):
+                return Node(found.host, int(found.port), self.seed.tls)
+        return self.seed
+
+    def suspect(self) -> None:
+        self._suspected.set()
+
+    async def follow(self, on_move: OnMove, stalled: Callable[[], Node | None]) -> None:
+        while True:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(POLL_SECONDS):
+                    await self._suspected.wait()
+            if (silent := stalled()) or self._suspected.is_set():
+                self._suspected.clear()
+                with suppress(RedisError, RedisClusterException, OSError):
+                    await self._cluster.nodes_manager.initialize(
+                        # redis-py forgets the seed, which is all that is left once every node has moved.
+                        additional_startup_nodes_info=[(self.seed.host, self.seed.port or 0)],
+                        last_failed_node_name=f"{silent.host}:{silent.port}" if silent else None,
+                    )
+                    primaries = self._cluster.get_primaries()
+                    on_move({Node(each.host, int(each.port), self.seed.tls) for each in primaries})
+                await asyncio.sleep(0.1)
+
+
+class Sentinels(Locator):
+    """They are asked all the time: a primary that they have replaced may go on taking writes for seconds."""
+
+    def __init__(self, url: RedisUrl, tls: ssl.SSLContext | None, password: str | None) -> None:
+        self._sentinels = [Node(host, port, tls) for host, port in url.sentinels]
+        super().__init__(self._sentinels[0])
+        self._name = url.primary_name
+        self._greeting: list[RedisCommand] = [("AUTH", password)] if password else []
+        self._epoch = -1
+        self._views: dict[Node, tuple[int, Node]] = {}
+        self._problem = "no sentinel has answered"
+        self._found = asyncio.Event()
+        self._has_warned = False
+
+    async def find(self) -> None:
+        try:
+            await asyncio.wait_for(self._found.wait(), 1)
+        except TimeoutError:
+            raise BusError(self._problem) from None
+
+    async def follow(self, on_move: OnMove, stalled: Callable[[], Node | None]) -> None:
+        await asyncio.gather(*(self._listen_to(sentinel, on_move) for sentinel in self._sentinels))
+
+    async def _listen_to(self, sentinel: Node, on_move: OnMove) -> None:
+        while True:
+            try:
+                with closing(Pipe(sentinel, self._greeting, lambda _: None)) as pipe:
+                    await self._check_priorities(pipe)
+                    while True:
+                        self._views[sentinel] = await self._ask(pipe)
+                        self._decide(on_move)
+                        await asyncio.sleep(POLL_SECONDS)
+            except BusError as error:
+                self._views.pop(sentinel, None)
+                refused = any(word in str(error) for word in ("NOAUTH", "WRONGPASS", "AUTH <password>"))
+                self._problem = "the sentinels refuse RUMPUS_SENTINEL_PASSWORD" if refused else str(error)
+            await asyncio.sleep(POLL_SECONDS)
+
+    async def _ask(self, pipe: Pipe) -> tuple[int, Node]:
+        # During a fail-over the first still gives the old address, and the second already the new one.
+        about, (host, port) = await asyncio.gather(
+            pipe.call(("SENTINEL", "MASTER", self._name)), self._address(pipe)
+        )
+        return int(_field(about, b"config-epoch")), Node(host.decode(), int(port), pipe.node.tls)
+
+    async def _address(self, pipe: Pipe) -> Any:
+        if address := await pipe.call(("SENTINEL", "GET-MASTER-ADDR-BY-NAME", self._name)):
+            return address
+        raise BusError("the sentinels know no primary of that name")
+
+    def _decide(self, on_move: OnMove) -> None:
+        """A sentinel that is cut off keeps an old epoch. Only if all of them agree may it go back."""
+        epoch, primary = max(self._views.values(), key=lambda view: view[0])
+        unanimous = [node for _, node in self._views.values()] == [primary] * len(self._sentinels)
+        if epoch > self._epoch or unanimous:
+            self._epoch = epoch
+            if primary != self.seed:
+                if self._found.is_set():
+                    log.warning("Redis has a new primary", host=primary.host, port=primary.port)
+                self.seed = primary
+                on_move({primary})
+            self._found.set()
+
+    async def _check_priorities(self, pipe: Pipe) -> None:
+        replicas = await pipe.call(("SENTINEL", "REPLICAS", self._name))
+        if len({_field(replica, b"slave-priority") for replica in replicas}) > 1 and not self._has_warned:
+            self._has_warned = True
+            log.warning("A replica that lacks moves may be promoted: give all the same replica-priority")
+
+
+def _field(reply: list[bytes], name: bytes) -> bytes:
+    return dict(zip(reply[::2], reply[1::2], strict=True))[name]

@@ -1,0 +1,67 @@
+"""RUMPUS_REDIS_URL. No error here quotes it, since it may hold a password."""
+
+from dataclasses import dataclass
+from urllib.parse import SplitResult, unquote, urlsplit
+
+from redis.asyncio.connection import parse_url
+
+_SCHEMES = {"unix", *(base + kind for base in ("redis", "rediss") for kind in ("", "+cluster", "+sentinel"))}
+_SENTINEL_PORT = 26379
+
+Address = tuple[str, int]
+
+
+@dataclass(frozen=True)
+class RedisUrl:
+    plain: str
+    """As redis-py takes it. With sentinels, its host is the first one's."""
+    is_cluster: bool = False
+    sentinels: tuple[Address, ...] = ()
+    primary_name: str = ""
+
+    def at(self, host: str, port: int) -> str:
+        parts = urlsplit(self.plain)
+        login, at, _ = parts.netloc.rpartition("@")
+        return parts._replace(netloc=f"{login}{at}{f'[{host}]' if ':' in host else host}:{port}").geturl()
+
+
+def read(url: str) -> RedisUrl:
+    scheme, _, rest = url.partition("://")
+    if scheme not in _SCHEMES:
+        raise ValueError(
+            "must start with redis://, rediss://, unix://, redis+cluster:// or redis+sentinel://"
+        )
+    base, _, kind = scheme.partition("+")
+    try:
+        found = (
+            _with_sentinels(base, rest) if kind == "sentinel" else RedisUrl(f"{base}://{rest}", bool(kind))
+        )
+        if scheme != "unix" and _has_stray_at(urlsplit(found.plain)):
+            raise ValueError
+        parse_url(found.plain)
+    except ValueError:
+        if "@" in url:
+            raise ValueError("cannot be read: percent-encode its password, such as %2F for /") from None
+        raise ValueError("cannot be read: check its hosts, ports and options") from None
+    if found.sentinels and not found.primary_name:
+        raise ValueError("must end with the name that the sentinels know the primary by, such as /mymaster")
+    return found
+
+
+def _has_stray_at(parts: SplitResult) -> bool:
+    return "@" in parts.path + parts.fragment + parts.query.partition("=")[0]
+
+
+def _with_sentinels(base: str, rest: str) -> RedisUrl:
+    rest, mark, query = rest.partition("?")
+    authority, _, path = rest.partition("/")
+    login, at, hosts = authority.rpartition("@")
+    name, _, database = path.partition("/")
+    listed = [urlsplit(f"//{host.strip()}") for host in hosts.split(",") if host.strip()]
+    if "@" in path or not listed or not all(each.hostname for each in listed):
+        raise ValueError
+    return RedisUrl(
+        f"{base}://{login}{at}{listed[0].netloc}/{database}{mark}{query}",
+        sentinels=tuple((each.hostname or "", each.port or _SENTINEL_PORT) for each in listed),
+        primary_name=unquote(name),
+    )
