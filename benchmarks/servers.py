@@ -36,8 +36,7 @@ class Server:
 
     @contextmanager
     def running(self) -> Iterator[tuple[int, ProcessTree]]:
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            port = probe.getsockname()[1]
+        port = free_port()
         environment = os.environ | {"RUMPUS_RATE_LIMIT": "0", "NODE_ENV": "production"}
         environment.pop("RUMPUS_REDIS_URL", None)  # another Redis would be outside the sum
         CACHE.mkdir(exist_ok=True)
@@ -60,6 +59,11 @@ class Server:
             for each in started:
                 each.kill()
                 each.wait()
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return int(probe.getsockname()[1])
 
 
 def _rumpus(port: int, folder: Path) -> list[list[str]]:

@@ -50,6 +50,7 @@ class RumpusSeat(Seat):
 
     def _send(self, kind: bytes, fields: bytes) -> None:
         self._requests += 1
+        mark = b',"mark":["a1b2c3d4",%d]' % self._requests if self._gid else b""
         self.socket.send(
-            WSMsgType.TEXT, b'{"type":"%s","data":{%s},"id":%d}' % (kind, fields, self._requests)
+            WSMsgType.TEXT, b'{"type":"%s","data":{%s},"id":%d%s}' % (kind, fields, self._requests, mark)
         )

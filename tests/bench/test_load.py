@@ -55,4 +55,4 @@ async def test_play_goes_on_after_the_gateway_is_killed(own_stack):
         playing.cancel()
         await asyncio.wait([playing])
     assert total.counts.reconnections == 4
-    assert total.counts.errors["connection_lost"] >= 1
+    assert total.counts.errors["connection_lost"] == 0

@@ -165,10 +165,12 @@ async def test_moves_show_before_the_reply_and_a_number_chords_by_any_button(vis
     await expect(ann.slot("minesLeft")).to_have_text("98")
     assert len({covered, await ann.picture((0, 0)), await ann.picture((15, 8))}) == 3
     await ann.click((0, 0), "right")
-    await eventually(lambda: len(held) >= 3, "the three requests")
-    assert [json.loads(text)["type"] for _, text in held] == ["check", "click", "check"]
     assert not seen.opened and not seen.flags
-    for server, text in held:
+    # The page sends each once the last is answered.
+    for sent, kind in enumerate(["check", "click", "check"]):
+        await eventually(lambda sent=sent: len(held) > sent, "the next request")
+        server, text = held[sent]
+        assert json.loads(text)["type"] == kind
         server.send(text)
     held = None
 

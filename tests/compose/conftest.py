@@ -1,5 +1,6 @@
 import shutil
 import subprocess
+from contextlib import AsyncExitStack
 
 import httpx
 import pytest
@@ -8,11 +9,13 @@ from rumpus_ops.up.network import gateway_health
 from tests.compose.deployment import Deployment
 from tests.support.ports import free_port
 from tests.support.programs import ROOT, missing
+from tests.support.tables import Deals, Draws, Flags
 from tests.support.waiting import wait_until
 
 
-@pytest.fixture(scope="session")
-def deployment(worker_id):
+@pytest.fixture(scope="module")
+def deployment(worker_id, request):
+    """A test file may name an `OVERLAY`."""
     if not shutil.which("docker") or subprocess.run(["docker", "info"], capture_output=True).returncode:
         missing("no Docker engine is running, so the compose tests cannot")
     port = free_port()
@@ -22,7 +25,9 @@ def deployment(worker_id):
         patch.setenv("COMPOSE_DISABLE_ENV_FILE", "1")
         patch.setenv("PORT", f"127.0.0.1:{port}")
         patch.setenv("RUMPUS_RATE_LIMIT", "0")
-        running = Deployment(ROOT)
+        running = Deployment(
+            ROOT, ["docker-compose.yml", *filter(None, [getattr(request.module, "OVERLAY", None)])]
+        )
         running.compose("build")
         with running:
             wait_until(lambda: gateway_health(port) == {"ready": True, "absent": []}, "every service")
@@ -41,3 +46,14 @@ def pytest_runtest_makereport(item):
     if report.failed and (running := item.funcargs.get("deployment")):
         report.sections.append(("docker compose logs", running.compose("logs", "--tail", "30")))
     return report
+
+
+@pytest.fixture
+async def cleanup():
+    async with AsyncExitStack() as stack:
+        yield stack
+
+
+@pytest.fixture
+async def tables(deployment, cleanup):
+    return [await kind().open(deployment.url, cleanup) for kind in (Draws, Flags, Deals)]

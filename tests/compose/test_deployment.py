@@ -2,15 +2,17 @@
 
 import asyncio
 import json
-from contextlib import AsyncExitStack, asynccontextmanager
+import subprocess
 
 import pytest
 
 from rumpus.client import Client
 from rumpus_bus.settings import Settings
 from tests.compose.deployment import docker
+from tests.compose.playing import playing
+from tests.support.programs import ROOT
 from tests.support.retrying import persist
-from tests.support.tables import Deals, Draws, Flags
+from tests.support.tables import Draws
 from tests.support.waiting import eventually, wait_until
 
 # The first test also builds the image.
@@ -24,36 +26,6 @@ with connect("ws://balancer:8000/ws", additional_headers={"X-Forwarded-For": sys
     socket.send('{"type": "login"}')
     print(socket.recv())
 """
-
-
-@pytest.fixture
-async def cleanup():
-    async with AsyncExitStack() as stack:
-        yield stack
-
-
-@pytest.fixture
-async def tables(deployment, cleanup):
-    return [await kind().open(deployment.url, cleanup) for kind in (Draws, Flags, Deals)]
-
-
-@asynccontextmanager
-async def playing(tables):
-    """Every table makes a move before the block, keeps moving during it, and makes one after it."""
-    done = asyncio.Event()
-
-    async def play(table):
-        while not done.is_set():
-            await table.step()
-            await asyncio.sleep(0.1)
-        await table.step()
-
-    await asyncio.gather(*(table.step() for table in tables))
-    async with asyncio.TaskGroup() as group:
-        for table in tables:
-            group.create_task(play(table))
-        yield
-        done.set()
 
 
 async def match(url):
@@ -80,7 +52,7 @@ def test_the_services_share_one_image_and_are_not_root(deployment):
 
 def test_every_setting_is_passed_on(deployment):
     passed = deployment.get_config(interpolate=False)["services"]["gateway"]["environment"]
-    assert set(passed) >= {f"RUMPUS_{name.upper()}" for name in Settings.model_fields} - {"RUMPUS_GAME_FILES"}
+    assert set(passed) >= {f"RUMPUS_{name.upper()}" for name in Settings.model_fields}
 
 
 def test_the_page_is_served_and_the_metrics_are_not(deployment, browser):
@@ -171,3 +143,15 @@ async def test_rooms_are_on_the_volume_when_redis_is_killed_and_replaced(deploym
         await asyncio.to_thread(deployment.compose, "up", "--detach", "redis")
     assert deployment.replicas("redis") != [killed]
     assert {deployment.inspect(container)["RestartCount"] for container in services} == {0}
+
+
+async def test_a_backup_is_restored(deployment, tables, tmp_path):
+    await asyncio.gather(*(table.step() for table in tables))
+    [redis] = deployment.replicas("redis")
+    await asyncio.to_thread(docker, "exec", redis, "redis-cli", "--rdb", "/tmp/rumpus.rdb")
+    docker("cp", f"{redis}:/tmp/rumpus.rdb", tmp_path)
+    docker("exec", redis, "redis-cli", "flushall")
+    await asyncio.to_thread(
+        subprocess.run, [ROOT / "ops/restore-compose", tmp_path / "rumpus.rdb"], check=True
+    )
+    await asyncio.gather(*(table.step() for table in tables))

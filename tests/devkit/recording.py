@@ -13,9 +13,9 @@ class Recorder(Client):
         super().__init__(url, **options)
         self.sent, self.received = sent, received
 
-    async def _request(self, kind, data):
+    async def _request(self, kind, data, marked=False):
         self.sent.append((self.state.get("game"), {"type": kind, "data": data, "id": 1}))
-        return await super()._request(kind, data)
+        return await super()._request(kind, data, marked)
 
     def _receive(self, frame):
         super()._receive(frame)

@@ -12,14 +12,15 @@ from pathlib import Path
 
 import uvloop
 
+from tests.faults import rogues
 from tests.faults.harms import schedule
 from tests.faults.trial import GAMES, SETTINGS, Trial
-from tests.support.redis_kinds import REDIS_KINDS
+from tests.support.redis_kinds import REDIS_KINDS, REPLICATED
 from tests.support.stack import Stack
 
 
 async def run(stack, options):
-    faults = list(schedule(random.Random(options.seed), options.faults, GAMES, options.redis == "cluster"))
+    faults = list(schedule(random.Random(options.seed), options.faults, GAMES, options.redis))
     started = time.monotonic()
     async with Trial(stack, options.seed, options.rooms) as trial:
         await trial.inflict(faults)
@@ -29,6 +30,8 @@ async def run(stack, options):
         "minutes": round((time.monotonic() - started) / 60, 1),
         "players": len(trial.crowd.bots),
         "faults": dict(sorted(harmed.items())),
+        "primaries lost": trial.harms.lost_primaries,
+        "misdeeds": trial.misdeeds,
         "seen": dict(sorted(checker.tally.items())),
         "violations": checker.violations,
     }
@@ -40,11 +43,14 @@ def main():
     parser.add_argument("--seed", type=int, default=1, help="of the schedule (default 1)")
     parser.add_argument("--rooms", type=int, default=4, help="of each of five kinds at a time (default 4)")
     parser.add_argument("--redis", choices=REDIS_KINDS, default="default")
+    parser.add_argument("--hostile", action="store_true", help="add a game whose rules do their worst")
     options = parser.parse_args()
+    settings = SETTINGS | {"redis_replicas": int(options.redis in REPLICATED)}
+    settings |= rogues.SETTINGS if options.hostile else {}
     folder = Path(tempfile.mkdtemp(prefix="rumpus-faults-"))
     print(f"The logs and the history go to {folder}", file=sys.stderr)
-    with closing(Stack(folder, options.redis, **SETTINGS)) as stack:
-        stack.populate(gateways=3, matchmakers=2, workers=GAMES * 2)
+    with closing(Stack(folder, options.redis, **settings)) as stack:
+        stack.populate(gateways=3, matchmakers=2, workers=(GAMES + ["hostile"] * options.hostile) * 2)
         outcome = uvloop.run(run(stack, options))
     print(json.dumps(outcome, indent=2))
     sys.exit(bool(outcome["violations"]))

@@ -34,6 +34,7 @@ def leaks(stack):
 
 
 def ended_or_failed(stack):
-    ended = [f"{each.name} has ended" for each in stack.processes.started if not each.alive]
-    failed = [each for each in stack.processes.started if "Traceback" in each.log()]
+    sound = [each for each in stack.processes.started if each not in stack.workers.get("hostile", ())]
+    ended = [f"{each.name} has ended" for each in sound if not each.alive]
+    failed = [each for each in sound if "Traceback" in each.log()]
     return ended + [f"{each.log_file} has a traceback" for each in failed]

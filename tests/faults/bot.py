@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import json
+import secrets
 from contextlib import suppress
 
 from websockets.asyncio.client import connect
@@ -31,6 +32,7 @@ class Bot:
         self._choose_url = choose_url
         self._patient = patient
         self._ids = itertools.count(1)
+        self._sender, self._number = secrets.token_hex(4), 0
         self._reader = self._answer = None
 
     @property
@@ -38,13 +40,26 @@ class Bot:
         return self._reader is not None and not self._reader.done()
 
     async def ask(self, kind, **data):
-        """The reply's data, which may be a refusal. It connects and logs in first, if it must."""
+        """The reply's data, which may be a refusal. A room's request is sent until its outcome is known."""
+        await self._connect()
+        if "gid" not in data or kind == "join":
+            return await self._ask(kind, data)
+        self._number += 1
+        with suppress(Dropped):
+            return await self._ask(kind, data)
+        while True:
+            with suppress(Dropped):
+                await (self._connect() if kind == "leave" else self.insist("join", gid=data["gid"]))
+                if (reply := await self._ask(kind, data)).get("error") != "unavailable":
+                    return reply
+            await asyncio.sleep(RETRY_SECONDS)
+
+    async def _connect(self):
         while not self.connected:
             with suppress(OSError, WebSocketException, Dropped):
                 await self._open()
             if not self.connected:
                 await asyncio.sleep(RETRY_SECONDS)
-        return await self._ask(kind, data)
 
     async def insist(self, kind, **data):
         """Ask until there is an answer other than `unavailable`."""
@@ -78,7 +93,8 @@ class Bot:
 
     async def _ask(self, kind, data):
         self._awaited = next(self._ids)
-        text = json.dumps({"type": kind, "data": data, "id": self._awaited})
+        mark = {"mark": [self._sender, self._number]} if "gid" in data else {}
+        text = json.dumps({"type": kind, "data": data, "id": self._awaited} | mark)
         self._history.add(self._connection, "sent", text)
         answer = self._answer = asyncio.get_running_loop().create_future()
         with suppress(ConnectionClosed):

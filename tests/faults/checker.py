@@ -17,7 +17,7 @@ _PASSING = ("unavailable", "rate_limited")
 
 class Violation(NamedTuple):
     guarantee: str
-    """`lost`, `twice`, `refused`, `order`, `gap`, `clock`, `protocol` or `aftermath`."""
+    """`lost`, `twice`, `refused`, `order`, `gap`, `clock`, `unknown`, `protocol` or `aftermath`."""
     evidence: str
 
 
@@ -27,6 +27,8 @@ class _Request(NamedTuple):
     fact: tuple | None
     floor: View | None
     seconds: float
+    mark: tuple | None
+    repeat: bool
 
 
 @dataclass
@@ -43,11 +45,15 @@ class _Connection:
 
 
 class Checker:
-    def __init__(self, records):
+    def __init__(self, records, complete=False):
+        """A history is `complete` if no bot was stopped with a request under way."""
         self.violations = []
         self.tally = Counter()
         self._rooms = {}
         self._connections = {}
+        self._marked = {}
+        """The first copy of each marked request."""
+        self._outcomes = {}
         for record in records:
             self._seconds = record.seconds
             if record.connection is not None:
@@ -55,6 +61,8 @@ class Checker:
                 getattr(self, f"_{record.what}")(connection, record.detail)
         for room in self._rooms.values():
             room.finish()
+        for mark in self._marked.keys() - self._outcomes.keys() if complete else ():
+            self._report(mark, "unknown", f"the outcome of {self._marked[mark].kind} was never learned")
 
     def _report(self, where, guarantee, evidence):
         self.violations.append(Violation(guarantee, f"{where}, by {self._seconds} s: {evidence}"))
@@ -69,6 +77,11 @@ class Checker:
         kind, data = frame["type"], frame["data"]
         room = self._room(data["gid"]) if "gid" in data else None
         fact = None
+        mark = tuple(frame["mark"]) if "mark" in frame and kind != "join" else None
+        if first := self._marked.get(mark):
+            self.tally["requests sent again"] += 1
+            connection.requests[frame["id"]] = first._replace(seconds=self._seconds, repeat=True)
+            return
         if kind == "chat":
             fact = "said", data["text"]
         elif kind == "leave":
@@ -78,7 +91,10 @@ class Checker:
         if fact:
             room.unrefused[fact] += 1
         connection.searches += kind == "search"
-        connection.requests[frame["id"]] = _Request(kind, room, fact, room and room.latest, self._seconds)
+        request = _Request(kind, room, fact, room and room.latest, self._seconds, mark, repeat=False)
+        connection.requests[frame["id"]] = request
+        if mark:
+            self._marked[mark] = request
 
     def _closed(self, connection, code):
         self.tally["connections"] += 1
@@ -108,7 +124,14 @@ class Checker:
             self._report(connection.uid, "twice", f"{kind} was answered twice")
             return
         self._check_wait(connection, request)
-        room = request.room
+        room, error = request.room, data.get("error")
+        if request.repeat and error in _PASSING:
+            # It speaks only of this copy.
+            return
+        if request.mark and self._outcomes.setdefault(request.mark, error) != error:
+            self._report(connection.uid, "twice", f"{kind} had two outcomes")
+        if request.repeat and error == "not_found":
+            return
         if not data["result"]:
             self._refused(connection, request, data["error"])
         elif kind == "login":

@@ -10,7 +10,7 @@ from tests.faults.bot import Bot, Dropped
 THINK_SECONDS = 0.1, 0.3
 STAY_SECONDS = 8, 30
 
-PARTIES = {"tictactoe": (2, {}), "minesweeper": (3, {"lives": 3}), "impostor": (3, {})}
+PARTIES = {"tictactoe": (2, {}), "minesweeper": (3, {"lives": 3}), "impostor": (3, {}), "hostile": (2, {})}
 """The size and the properties of each game's private rooms."""
 SEARCHED = ["tictactoe", "minesweeper"]
 

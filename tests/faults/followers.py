@@ -54,6 +54,10 @@ class TicTacToe(Follower):
             self.facts = {(self.state["round"], cell, players[mark]) for cell, mark in marked if mark}
 
 
+class Hostile(TicTacToe):
+    """An honest room of the hostile game."""
+
+
 class Minesweeper(Follower):
     """A fact is a cell that has been opened, flagged or hit. The bots never take a flag away."""
 
@@ -100,4 +104,4 @@ def _cell(point):
     return point["x"], point["y"]
 
 
-FOLLOWERS = {"tictactoe": TicTacToe, "minesweeper": Minesweeper, "impostor": Impostor}
+FOLLOWERS = {"tictactoe": TicTacToe, "minesweeper": Minesweeper, "impostor": Impostor, "hostile": Hostile}

@@ -2,13 +2,16 @@
 
 import asyncio
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
+from contextlib import AsyncExitStack
 from typing import NamedTuple
 
 from rumpus_bus import keys
 from rumpus_ops.up.network import gateway_health
+from tests.faults import machines
 from tests.faults.replicas import PARTITIONS, is_serving
 from tests.support.redis_cluster import ask
+from tests.support.redis_kinds import REPLICATED
 from tests.support.waiting import wait_until
 
 # The longest outlast the trial's clocks, a lease, and the silence after which a gateway is taken for dead.
@@ -16,23 +19,38 @@ LASTING_SECONDS = [0, 0, 0, 0.5, 1, 1, 2, 3, 3, 6, 7, 11]
 OF_SERVICES = {"kill": 4, "terminate": 3, "freeze": 4}
 OF_A_SERVER = {"kill": 3, "freeze": 1, "cut_connections": 4, "fill_memory": 2, "flush_scripts": 1}
 OF_A_CLUSTER = {"migrate_slot": 4, "fail_over": 2, "cut_connections": 2, "flush_scripts": 1}
+OF_ANY_REDIS = {"cut_connections": 2, "flush_scripts": 1}
+OF_REDIS = {
+    "cluster": OF_A_CLUSTER,
+    "replicated-cluster": OF_A_CLUSTER,
+    "moving-address": OF_ANY_REDIS | {"fail_over": 3},
+    "sentinel": OF_ANY_REDIS,
+}
+OF_A_MACHINE = {"crash": 4, "cut_off": 4, "stall": 1}
+# Some end before an election, some during it, and some after.
+MACHINE_LASTING_SECONDS = [1, 2, 3, 4, 4, 6, 9]
 
 
 class Fault(NamedTuple):
     harm: str
     service: str
-    """`gateway`, `matchmaker`, `redis` or a game."""
+    """`gateway`, `matchmaker`, `redis`, `machine` or a game."""
     pick: int
     """Chooses the replica or the partition."""
     seconds: float
 
 
-def schedule(chance, count, games, cluster):
+def schedule(chance, count, games, redis):
+    """`redis` is its kind."""
     services = {"gateway": 3, "matchmaker": 2, "redis": 1.5} | dict.fromkeys(games, 2)
+    if redis in REPLICATED:
+        services |= {"redis": 0.5, "machine": 1.3}
+    harms = {"redis": OF_REDIS.get(redis, OF_A_SERVER), "machine": OF_A_MACHINE}
     for _ in range(count):
         service = _weighted(chance, services)
-        harms = (OF_A_CLUSTER if cluster else OF_A_SERVER) if service == "redis" else OF_SERVICES
-        yield Fault(_weighted(chance, harms), service, chance.randrange(48), chance.choice(LASTING_SECONDS))
+        harm = _weighted(chance, harms.get(service, OF_SERVICES))
+        lasting = MACHINE_LASTING_SECONDS if service == "machine" else LASTING_SECONDS
+        yield Fault(harm, service, chance.randrange(48), chance.choice(lasting))
 
 
 def _weighted(chance, weights):
@@ -44,6 +62,7 @@ class Harms:
 
     def __init__(self, stack, history):
         self.problems = []
+        self.lost_primaries = Counter()
         self._stack = stack
         self._history = history
         self._busy = defaultdict(asyncio.Lock)
@@ -58,6 +77,8 @@ class Harms:
         if fault.service == "gateway":
             async with self._spare_gateways:
                 await self._inflict(fault, self.healthy_gateways())
+        elif fault.service == "machine":
+            await self._inflict_on_a_machine(fault)
         elif fault.service == "redis":
             await self._inflict(fault, [getattr(self._stack.redis, "process", None)])
         else:
@@ -72,6 +93,22 @@ class Harms:
                 self.problems.append(f"{process.name} had ended by itself")
             await asyncio.to_thread(getattr(self, f"_{fault.harm}"), fault, process)
             self._history.add(None, "fault", f"{name} is over")
+
+    async def _inflict_on_a_machine(self, fault):
+        """One at a time, and not until Redis has recovered from the last: that is what is promised."""
+        async with self._busy[None], self._spare_gateways, AsyncExitStack() as taken:
+            machine, primaries = await asyncio.to_thread(machines.choose, self._stack, fault.pick)
+            services = machines.services_on(self._stack, machine)
+            for _, process in services:
+                await taken.enter_async_context(self._busy[process])
+            self._history.add(None, "fault", f"{fault.harm} machine {machine} for {fault.seconds} s")
+            self.lost_primaries[fault.harm] += primaries
+            await asyncio.to_thread(machines.harm, self._stack, machine, fault.harm, fault.seconds)
+            for service, process in services:
+                await asyncio.to_thread(self._bring_back, fault._replace(service=service, seconds=0), process)
+            await taken.aclose()
+            await asyncio.to_thread(self._stack.redis.wait_settled)
+            self._history.add(None, "fault", f"{fault.harm} machine {machine} is over")
 
     def _kill(self, fault, process):
         process.kill()

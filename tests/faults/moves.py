@@ -51,4 +51,4 @@ def choose(follower, chance):
     return ("join", {}) if aside < 0.15 else None
 
 
-MOVES = {"tictactoe": tictactoe, "minesweeper": minesweeper, "impostor": impostor}
+MOVES = {"tictactoe": tictactoe, "minesweeper": minesweeper, "impostor": impostor, "hostile": tictactoe}

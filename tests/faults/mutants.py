@@ -4,6 +4,7 @@ import asyncio
 import dataclasses
 import hashlib
 import sys
+import types
 
 from rumpus_bus.engine import consumer
 from rumpus_bus.engine.commit import store
@@ -21,16 +22,23 @@ def no_fence():
 
 
 def publish_before_storing():
-    async def publish_then_store(bus, commits):
+    async def publish_then_store(writer, commits):
         for commit in commits:
             for channel, message in zip(commit.messages[::2], commit.messages[1::2], strict=True):
-                await bus.call(channel, "SPUBLISH", channel, message)
+                await writer.call(channel, "SPUBLISH", channel, message)
         await asyncio.sleep(STORING_DELAY_SECONDS)
-        return await store(bus, [dataclasses.replace(commit, messages=[]) for commit in commits])
+        return await store(writer, [dataclasses.replace(commit, messages=[]) for commit in commits])
 
     consumer.store = publish_then_store
 
 
+def publish_before_the_replicas_answer():
+    async def publish_at_once(writer, commits):
+        return await store(types.SimpleNamespace(replicas=0, write=writer.write), commits)
+
+    consumer.store = publish_at_once
+
+
 if __name__ == "__main__":
-    {"no_fence": no_fence, "publish_before_storing": publish_before_storing}[sys.argv.pop(1)]()
+    globals()[sys.argv.pop(1)]()
     main()

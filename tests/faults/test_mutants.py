@@ -28,3 +28,21 @@ async def test_a_broken_engine_is_caught_losing_moves(make_stack, flaw, harm, se
     async with Trial(stack, seed=1, rooms_of_each_kind=12) as trial:
         await eventually(lambda: Checker(trial.history).tally["Impostor moves"] > 50, "play to begin")
         assert await eventually(caught, "the checker to report a loss", timeout=120)
+
+
+async def test_an_engine_that_does_not_wait_for_the_replicas_is_caught(make_stack):
+    stack = make_stack(
+        gateways=3, matchmakers=0, workers=[], redis="moving-address", redis_replicas=1, rate_limit=0
+    )
+    command = [sys.executable, mutants.__file__, "publish_before_the_replicas_answer", "worker", "impostor"]
+    stack.workers["impostor"] = [
+        stack.processes.start("hasty", command, env=stack.environment()) for _ in "abc"
+    ]
+
+    async def caught():
+        await trial.harms.inflict(Fault("cut_off", "machine", 1, 4))
+        return "lost" in {violation.guarantee for violation in Checker(trial.history).violations}
+
+    async with Trial(stack, seed=1, rooms_of_each_kind=12) as trial:
+        await eventually(lambda: Checker(trial.history).tally["Impostor moves"] > 50, "play to begin")
+        assert await eventually(caught, "the checker to report a loss", timeout=120)

@@ -4,8 +4,11 @@ import random
 
 import pytest
 
-from tests.faults.harms import OF_A_CLUSTER, OF_A_SERVER, OF_SERVICES, schedule
+from tests.faults import rogues
+from tests.faults.harms import OF_A_CLUSTER, OF_A_SERVER, OF_SERVICES, Fault, schedule
 from tests.faults.trial import GAMES, SETTINGS, Trial
+from tests.support.redis_kinds import REPLICATED
+from tests.support.waiting import eventually
 
 SEED = 5
 
@@ -13,7 +16,7 @@ SEED = 5
 def one_of_each(cluster):
     """The first fault of each kind in a seeded schedule, counting all workers as one service."""
     first = {}
-    for fault in schedule(random.Random(SEED), 1000, GAMES, cluster):
+    for fault in schedule(random.Random(SEED), 1000, GAMES, "cluster" if cluster else "default"):
         first.setdefault((fault.harm, fault.service if fault.service not in GAMES else "worker"), fault)
     assert len(first) == 3 * len(OF_SERVICES) + len(OF_A_CLUSTER if cluster else OF_A_SERVER)
     # A cluster changes nothing about the faults of a service, so there it is enough to kill each.
@@ -36,3 +39,24 @@ async def test_every_guarantee_holds_through_one_fault_of_each_kind(make_stack, 
         "closed with 1012",
     ]:
         assert checker.tally[seen] > 0, seen
+
+
+@pytest.mark.timeout(400)
+@pytest.mark.parametrize("kind", REPLICATED)
+async def test_every_guarantee_holds_through_the_loss_of_a_primarys_machine(make_stack, kind):
+    stack = make_stack(gateways=3, matchmakers=2, workers=GAMES * 2, redis=kind, redis_replicas=1, **SETTINGS)
+    async with Trial(stack, SEED) as trial:
+        await trial.inflict([Fault("cut_off", "machine", 1, 6), Fault("crash", "machine", 2, 4)])
+        checker = await trial.conclude()
+    assert not checker.violations, "\n".join(map(str, checker.violations[:10]))
+    assert trial.harms.lost_primaries.total() >= 2 and checker.tally["requests sent again"] > 0
+
+
+@pytest.mark.timeout(400)
+async def test_no_honest_room_is_harmed_by_a_hostile_one_of_the_same_game(make_stack):
+    stack = make_stack(gateways=2, workers=["hostile"] * 2, **SETTINGS, **rogues.SETTINGS)
+    async with Trial(stack, SEED, rooms_of_each_kind=8) as trial:
+        await eventually(lambda: trial.misdeeds.total() >= 12, "a dozen misdeeds", timeout=200)
+        checker = await trial.conclude()
+    assert not checker.violations, "\n".join(map(str, checker.violations[:10]))
+    assert checker.tally["Hostile moves"] > 0

@@ -6,7 +6,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-from tests.faults import aftermath
+from tests.faults import aftermath, rogues
 from tests.faults.checker import Checker, Violation
 from tests.faults.crowd import Crowd
 from tests.faults.harms import Harms
@@ -28,6 +28,7 @@ class Trial:
     def __init__(self, stack, seed, rooms_of_each_kind=2):
         self.history = History(stack.processes.folder / "history.jsonl")
         self.harms = Harms(stack, self.history)
+        self.misdeeds = rogues.Misdeeds()
         self._stack = stack
         self._chance = random.Random(seed)
         self.crowd = Crowd(self.history, self._choose_url, self._chance)
@@ -37,11 +38,13 @@ class Trial:
         # Each fault under way holds a thread.
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(32))
         self._playing = asyncio.create_task(self.crowd.play(self._stack.workers, self._rooms_of_each_kind))
+        self._rogues = asyncio.create_task(rogues.play(self._stack, self._chance, self.misdeeds))
         return self
 
     async def __aexit__(self, *failure):
         self._playing.cancel()
-        await asyncio.wait([self._playing])
+        self._rogues.cancel()
+        await asyncio.wait([self._playing, self._rogues])
         await self._disconnect()
         self.history.close()
 
@@ -54,7 +57,7 @@ class Trial:
     async def conclude(self):
         """Send the crowd home, and return a `Checker` whose violations include those of the aftermath."""
         stack, bots = self._stack, self.crowd.bots
-        self.crowd.stopping = True
+        self.crowd.stopping = self.misdeeds.enough = True
         await asyncio.wait_for(self._playing, PATIENCE)
 
         async def wrong_counts():
@@ -70,7 +73,9 @@ class Trial:
         problems += await _lasting(partial(asyncio.to_thread, aftermath.wrong_counts, stack, 0))
         problems += await _lasting(partial(asyncio.to_thread, aftermath.leaks, stack))
         problems += self.harms.problems + aftermath.ended_or_failed(stack)
-        checker = Checker(self.history)
+        if self._rogues.done():
+            self._rogues.result()
+        checker = Checker(self.history, complete=True)
         checker.violations += [Violation("aftermath", problem) for problem in problems]
         return checker
 

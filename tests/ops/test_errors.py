@@ -53,7 +53,7 @@ def test_every_bad_setting_is_named_without_its_value():
 
 
 def test_a_setting_that_is_not_json():
-    assert "game_files" in refusal("matchmaker", game_files="game.py")
+    assert "RUMPUS_GAME_FILES" in refusal("matchmaker", game_files="[game.py")
 
 
 def test_an_unknown_game_lists_the_known(processes):

@@ -92,14 +92,16 @@ async def test_watching_shows_a_backlog_grow_and_drain(watched):
 
 def test_each_warning_names_its_cause():
     def game(replicas, unowned=(), backlog_seconds=0):
-        return GameService(replicas, list(unowned), 1, backlog_seconds, rooms=0, playing=0, players=0)
+        return GameService(
+            replicas, list(unowned), 1, backlog_seconds, rooms=0, playing=0, players=0, unreadable=0
+        )
 
     games = {
         "slow": game({"a": [0]}, (), 2.5),
         "gap": game({"a": []}, [0, 1, 2, 5]),
         "well": game({"a": [0]}),
     }
-    assert list(warnings(Survey(8, [6, 7], [], users=0, seekers=0, lobby={}, games=games))) == [
+    assert list(warnings(Survey(8, [6, 7], 0, [], users=0, seekers=0, lobby={}, games=games))) == [
         "Redis is not answering for partitions 6-7.",
         "No gateway is running: start one with `rumpus gateway`.",
         "No matchmaker is running: start one with `rumpus matchmaker`.",

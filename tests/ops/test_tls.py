@@ -28,8 +28,8 @@ def proxied(make_stack, tmp_path):
     config = (ROOT / "ops/nginx.conf").read_text()
     for documented, ours in {
         "listen 443": f"listen 127.0.0.1:{port}",
-        ":8001;": f":{stack.gateways[0].port};",
-        ":8002;": f":{stack.gateways[1].port};",
+        ":8001 ": f":{stack.gateways[0].port} ",
+        ":8002 ": f":{stack.gateways[1].port} ",
         "/etc/ssl/rumpus": str(tmp_path),
     }.items():
         config = config.replace(documented, ours)

@@ -1,6 +1,7 @@
 """Real processes that a test can harm. None outlives the test run, even if that is killed."""
 
 import signal
+from contextlib import ExitStack
 
 from rumpus_ops.up.process_group import ProcessGroup
 from tests.support.waiting import PATIENCE, wait_until
@@ -78,6 +79,8 @@ class Processes:
     def __init__(self, folder):
         self.folder = folder
         self.started = []
+        self.cleanup = ExitStack()
+        """For what must end with them."""
         self._group = ProcessGroup()
         Processes.open.append(self)
 
@@ -93,3 +96,4 @@ class Processes:
         self._group.close()
         for process in self.started:
             process.kill()
+        self.cleanup.close()

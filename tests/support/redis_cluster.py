@@ -1,4 +1,4 @@
-"""A real Redis Cluster: three primaries, each with a replica."""
+"""A real Redis Cluster: three primaries, each with replicas."""
 
 import itertools
 
@@ -16,18 +16,21 @@ SHARDS = 3
 class RedisCluster:
     """Its `nodes` are `RedisServer`s, each given `program` and `config`. Every method blocks."""
 
-    def __init__(self, processes, program=None, **config):
+    def __init__(self, processes, program=None, replicas=1, **config):
         usual = {
             "cluster_enabled": "yes",
             "cluster_require_full_coverage": "no",
             "cluster_allow_replica_migration": "no",
             "repl_diskless_sync_delay": 0,
         }
-        bus_ports = [free_port() for _ in range(2 * SHARDS)]
         self.nodes = [
-            RedisServer(processes, program, cluster_port=port, **usual | config) for port in bus_ports
+            self.start_node(processes, program, usual | config) for _ in range((1 + replicas) * SHARDS)
         ]
-        self.url = self.nodes[0].url.replace("://", "+cluster://", 1)
+        self.url = (
+            self.nodes[0]
+            .url.replace("://", "+cluster://", 1)
+            .replace(str(self.nodes[0].port), str(self.nodes[0].public))
+        )
         primaries, replicas = self.nodes[:SHARDS], self.nodes[SHARDS:]
         for epoch, node in enumerate(self.nodes, 1):
             node.id = ask(node, "CLUSTER", "MYID")
@@ -35,13 +38,17 @@ class RedisCluster:
         bounds = [REDIS_CLUSTER_HASH_SLOTS * shard // SHARDS for shard in range(SHARDS + 1)]
         for primary, (first, end) in zip(primaries, itertools.pairwise(bounds), strict=True):
             ask(primary, "CLUSTER", "ADDSLOTSRANGE", first, end - 1)
-        for node, (other, bus_port) in itertools.product(self.nodes, zip(self.nodes, bus_ports, strict=True)):
-            if node.port < other.port:
-                ask(node, "CLUSTER", "MEET", HOST, other.port, bus_port)
-        for primary, replica in zip(primaries, replicas, strict=True):
+        for node, other in itertools.combinations(self.nodes, 2):
+            ask(node, "CLUSTER", "MEET", HOST, other.public, other.public_bus)
+        for primary, replica in zip(itertools.cycle(primaries), replicas):
             wait_until(lambda: primary.id in ask(replica, "CLUSTER", "NODES"), "nodes to meet")  # noqa: B023
             ask(replica, "CLUSTER", "REPLICATE", primary.id)
         self.wait_settled()
+
+    def start_node(self, processes, program, config):
+        node = RedisServer(processes, program, cluster_port=(bus_port := free_port()), **config)
+        node.public, node.public_bus = node.port, bus_port
+        return node
 
     def client(self, **options):
         """A synchronous client, to be closed by the caller."""
@@ -57,7 +64,9 @@ class RedisCluster:
         return [node for node in self._living() if ask(node, "ROLE")[0] == "master"]
 
     def replica_of(self, primary):
-        return next(node for node in self._living() if ask(node, "ROLE")[:3] == ["slave", HOST, primary.port])
+        return next(
+            node for node in self._living() if ask(node, "ROLE")[:3] == ["slave", HOST, primary.public]
+        )
 
     def migrate(self, key, target):
         """Move the key's slot in the steps that `redis-cli --cluster reshard` takes, a key at a time."""

@@ -5,6 +5,7 @@ Each takes the stack's `Processes`, starts what it needs there, and returns some
 
 from tests.support.programs import program
 from tests.support.redis_cluster import RedisCluster
+from tests.support.redis_replicated import MovingAddress, ReplicatedCluster, Sentinels
 from tests.support.redis_server import RedisServer
 
 REDIS_KINDS = {
@@ -12,4 +13,8 @@ REDIS_KINDS = {
     "newest": lambda processes: RedisServer(processes, program("redis-server")),
     "valkey": lambda processes: RedisServer(processes, program("valkey-server")),
     "cluster": RedisCluster,
+    "moving-address": MovingAddress,
+    "sentinel": Sentinels,
+    "replicated-cluster": ReplicatedCluster,
 }
+REPLICATED = ["moving-address", "sentinel", "replicated-cluster"]

@@ -27,7 +27,7 @@ def check_join(state: RoomState, uid: str, mark: Mark) -> None:
 def enrol(state: RoomState, connection: str, uid: str, mark: Mark) -> None:
     """After `join`. A sender that was forgotten starts again above all that it has sent so far."""
     senders, key = state.extras.senders, f"{uid}{mark.sender}"
-    sender = senders[key] = senders.pop(key, None) or Sender(mark.number, _TOO_OLD, connection, False)
+    sender = senders[key] = senders.pop(key, Sender(mark.number, _TOO_OLD, connection, False))
     for other in [name for name, each in senders.items() if each.connection == connection and name != key]:
         senders[other].connection = ""
     sender.connection, sender.watching = connection, connection in state.watchers

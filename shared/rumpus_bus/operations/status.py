@@ -43,7 +43,7 @@ def warnings(found: Survey) -> Iterator[str]:
     if found.unreachable:
         yield f"Redis is not answering for partitions {ranges(found.unreachable)}."
     if found.replicas_missing:
-        yield f"Rooms are paused: RUMPUS_REDIS_REPLICAS needs {found.replicas_missing} more of Redis's replicas."
+        yield f"Rooms are paused until {found.replicas_missing} more of Redis's replicas answer."
     if not found.gateways:
         yield "No gateway is running: start one with `rumpus gateway`."
     if not any(service.replicas for service in found.lobby.values()):

@@ -20,7 +20,7 @@ from rumpus_bus.reach import installation, refusals, scripts
 from rumpus_bus.reach.clock import RedisClock
 from rumpus_bus.reach.installation import Installation
 from rumpus_bus.reach.locators import ClusterMap, Locator, Sentinels
-from rumpus_bus.reach.pipe import CONNECT_SECONDS, Node, Pipe, RedisCommand
+from rumpus_bus.reach.pipe import CONNECT_SECONDS, NOWHERE, Node, Pipe, RedisCommand
 from rumpus_bus.reach.writer import WAIT_MS, Writer
 from rumpus_bus.settings import Settings
 
@@ -144,7 +144,8 @@ class Bus:
         while True:
             try:
                 await self._locator.find()
-                seed = self._locator.seed
+                if (seed := self._locator.seed) == NOWHERE:
+                    raise BusError("the sentinels are choosing a new primary")
                 url = self._url.at(seed.host, seed.port or 0) if self._url.sentinels else self._url.plain
                 async with Redis.from_url(url, **_options(CONNECT_SECONDS)) as first:
                     if not checked:

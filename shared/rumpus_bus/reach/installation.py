@@ -67,7 +67,7 @@ async def check_server(redis: Redis, expects_cluster: bool, settings: Settings, 
         _check_replicas(present, settings.redis_replicas, config if expects_cluster else {})
 
 
-def _check_replicas(present: int | None, wanted: int, config: dict[str, Any]) -> None:
+def _check_replicas(present: int | None, wanted: int, config: dict[Any, Any]) -> None:
     if present and not wanted:
         log.warning("A fail-over can take moves back: set RUMPUS_REDIS_REPLICAS", replicas=present)
     elif present is not None and present < wanted:

@@ -4,14 +4,14 @@ import asyncio
 import ssl
 from collections.abc import Callable
 from contextlib import closing, suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 import structlog
 from redis.asyncio import RedisCluster
 from redis.exceptions import RedisClusterException, RedisError
 
 from rumpus_bus.errors import BusError
-from rumpus_bus.reach.pipe import Node, Pipe, RedisCommand
+from rumpus_bus.reach.pipe import NOWHERE, Node, Pipe, RedisCommand
 from rumpus_bus.redis_url import RedisUrl
 
 POLL_SECONDS = 0.25
@@ -77,6 +77,17 @@ class ClusterMap(Locator):
                 await asyncio.sleep(0.1)
 
 
+class _View(NamedTuple):
+    """One sentinel's."""
+
+    epoch: int
+    primary: Node
+    doubted: bool
+
+
+_DOUBTS = {b"o_down", b"failover_in_progress"}
+
+
 class Sentinels(Locator):
     """They are asked all the time: a primary that they have replaced may go on taking writes for seconds."""
 
@@ -86,7 +97,8 @@ class Sentinels(Locator):
         self._name = url.primary_name
         self._greeting: list[RedisCommand] = [("AUTH", password)] if password else []
         self._epoch = -1
-        self._views: dict[Node, tuple[int, Node]] = {}
+        self._primary = NOWHERE
+        self._views: dict[Node, _View] = {}
         self._problem = "no sentinel has answered"
         self._found = asyncio.Event()
         self._has_warned = False
@@ -115,12 +127,16 @@ class Sentinels(Locator):
                 self._problem = "the sentinels refuse RUMPUS_SENTINEL_PASSWORD" if refused else str(error)
             await asyncio.sleep(POLL_SECONDS)
 
-    async def _ask(self, pipe: Pipe) -> tuple[int, Node]:
+    async def _ask(self, pipe: Pipe) -> _View:
         # During a fail-over the first still gives the old address, and the second already the new one.
         about, (host, port) = await asyncio.gather(
             pipe.call(("SENTINEL", "MASTER", self._name)), self._address(pipe)
         )
-        return int(_field(about, b"config-epoch")), Node(host.decode(), int(port), pipe.node.tls)
+        unchanged = (host, port) == (_field(about, b"ip"), _field(about, b"port"))
+        doubted = unchanged and not _DOUBTS.isdisjoint(_field(about, b"flags").split(b","))
+        return _View(
+            int(_field(about, b"config-epoch")), Node(host.decode(), int(port), pipe.node.tls), doubted
+        )
 
     async def _address(self, pipe: Pipe) -> Any:
         if address := await pipe.call(("SENTINEL", "GET-MASTER-ADDR-BY-NAME", self._name)):
@@ -129,15 +145,20 @@ class Sentinels(Locator):
 
     def _decide(self, on_move: OnMove) -> None:
         """A sentinel that is cut off keeps an old epoch. Only if all of them agree may it go back."""
-        epoch, primary = max(self._views.values(), key=lambda view: view[0])
-        unanimous = [node for _, node in self._views.values()] == [primary] * len(self._sentinels)
+        views = self._views.values()
+        epoch, primary, _ = max(views, key=lambda view: view.epoch)
+        unanimous = [view.primary for view in views] == [primary] * len(self._sentinels)
+        # The leader takes the new epoch and gives the new address in one step.
         if epoch > self._epoch or unanimous:
-            self._epoch = epoch
-            if primary != self.seed:
-                if self._found.is_set():
-                    log.warning("Redis has a new primary", host=primary.host, port=primary.port)
-                self.seed = primary
-                on_move({primary})
+            if primary != self._primary and self._primary != NOWHERE:
+                log.warning("Redis has a new primary", host=primary.host, port=primary.port)
+            self._epoch, self._primary = epoch, primary
+        # If the primary woke during an election, the replica that loses it would still confirm writes.
+        electing = any(view.doubted for view in views if view.primary == self._primary)
+        if (usable := NOWHERE if electing else self._primary) != self.seed:
+            self.seed = usable
+            on_move({usable})
+        if not electing:
             self._found.set()
 
     async def _check_priorities(self, pipe: Pipe) -> None:

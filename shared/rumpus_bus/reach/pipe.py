@@ -34,6 +34,10 @@ class Node:
     tls: ssl.SSLContext | None
 
 
+NOWHERE = Node("", 0, None)
+"""While Redis has no primary."""
+
+
 class Pipe(asyncio.Protocol):
     """It connects by itself, once. After `closed`, make another."""
 
@@ -116,6 +120,8 @@ class Pipe(asyncio.Protocol):
     async def _connect(self, greeting: Sequence[RedisCommand]) -> None:
         node, loop = self.node, self._loop
         try:
+            if node == NOWHERE:
+                raise BusError("Redis is choosing a new primary")
             async with asyncio.timeout(CONNECT_SECONDS):
                 if node.port is None:
                     transport, _ = await loop.create_unix_connection(lambda: self, node.host)

@@ -1,0 +1,23 @@
+"""Games that go on while a test does harm."""
+
+import asyncio
+from contextlib import asynccontextmanager
+
+
+@asynccontextmanager
+async def playing(tables):
+    """Every table makes a move before the block, keeps moving during it, and makes one after it."""
+    done = asyncio.Event()
+
+    async def play(table):
+        while not done.is_set():
+            await table.step()
+            await asyncio.sleep(0.1)
+        await table.step()
+
+    await asyncio.gather(*(table.step() for table in tables))
+    async with asyncio.TaskGroup() as group:
+        for table in tables:
+            group.create_task(play(table))
+        yield
+        done.set()

@@ -1,0 +1,127 @@
+"""Nobody is told before the replicas have it."""
+
+import asyncio
+import json
+import subprocess
+from contextlib import AsyncExitStack, ExitStack
+from functools import partial
+
+import pytest
+
+from rumpus.client import Client, ConnectionLost
+from rumpus_bus import redis_url
+from tests.faults.scenes import close_codes, matched_pair, play, play_during
+from tests.support.programs import RUMPUS
+from tests.support.redis_replicated import Sentinels
+from tests.support.retrying import persist
+from tests.support.tables import Draws
+from tests.support.waiting import eventually
+
+
+@pytest.fixture(scope="module")
+def stack(make_module_stack):
+    return make_module_stack(
+        workers=["tictactoe"] * 2, redis="moving-address", redis_replicas=1, move_seconds=4, rate_limit=0
+    )
+
+
+@pytest.fixture
+def freeze_replicas(stack):
+    with ExitStack() as thawing:
+
+        def freeze():
+            for node in stack.redis.nodes:
+                if node is not stack.redis.primary:
+                    node.process.freeze()
+                    thawing.callback(node.process.thaw)
+            return thawing.close
+
+        yield freeze
+
+
+async def rumpus(stack, *arguments):
+    """Without the setting, as from an operator's shell."""
+    env = stack.environment(redis_replicas="")
+    return await asyncio.to_thread(
+        subprocess.run, [RUMPUS, *arguments], env=env, capture_output=True, text=True
+    )
+
+
+async def test_rooms_pause_with_their_clocks_stopped_and_status_says_why(stack, cleanup, freeze_replicas):
+    players = await matched_pair([stack.url] * 2, cleanup)
+    turn = (await players[0].next("state", screen="play"))["turn"]
+    mover, other = sorted(players, key=lambda player: player.uid != turn)
+    thaw = freeze_replicas()
+    move = asyncio.create_task(mover.request("move", gid=mover.gid, cell=4))
+    assert "replicas" in json.loads((await rumpus(stack, "status", "--json")).stdout)["warnings"][0]
+    with pytest.raises(TimeoutError):
+        await other.next("moved", timeout=5)
+    assert not move.done()
+    thaw()
+    assert await move == {"result": True}
+    await other.next("moved", lastMove=4)
+    await other.request("move", gid=other.gid, cell=0)
+    assert [player.reconnections for player in players] == [0, 0]
+
+
+@pytest.mark.parametrize(("kind", "data"), [("setname", {"name": "Ada"}), ("linkdevice", {})])
+async def test_a_wait_that_times_out_is_neither_a_success_nor_unavailable(stack, freeze_replicas, kind, data):
+    async with Client(stack.url, reconnect=False) as ann:
+        freeze_replicas()
+        with pytest.raises(ConnectionLost):
+            await ann.request(kind, **data)
+
+
+async def test_a_ban_waits_too(stack, freeze_replicas):
+    freeze_replicas()
+    ran = await rumpus(stack, "ban", "192.0.2.1")
+    assert ran.returncode and "replicas" in ran.stderr
+
+
+async def test_a_worker_that_is_killed_or_stopped_closes_no_socket(stack, cleanup):
+    tables = [await Draws().open(stack.url, cleanup) for _ in range(12)]
+    first, second = stack.workers["tictactoe"]
+    await play_during(tables, first.restart)
+    await play_during(tables, second.terminate)
+    second.start()
+    assert close_codes(tables) == {None}
+
+
+async def test_what_a_killed_worker_withheld_is_published_by_the_next(stack, cleanup, freeze_replicas):
+    table = await Draws().open(stack.url, cleanup)
+    thaw = freeze_replicas()
+    chat = asyncio.create_task(table.players[0].request("chat", gid=table.gid, text="withheld"))
+    with stack.redis.client() as redis:
+
+        def stored():
+            return any(b"withheld" in (redis.hget(key, "updates") or b"") for key in redis.keys("*:progress"))
+
+        await eventually(stored, "the commit")
+    for worker in stack.workers["tictactoe"]:
+        worker.restart(wait=False)
+    thaw()
+    await chat
+    await table.players[1].next("said", text="withheld")
+    assert close_codes([table]) == {None}
+
+
+async def test_an_old_primary_that_stays_up_as_a_replica_is_left(stack, cleanup):
+    tables = [await Draws().open(stack.url, cleanup) for _ in range(4)]
+    await play_during(tables, stack.redis.fail_over, stack.redis.primary)
+
+
+async def test_sentinels_with_a_password_and_a_warning_without_the_setting(make_stack):
+    stack = make_stack(redis=partial(Sentinels, password="hush"), sentinel_password="hush")
+    assert "set RUMPUS_REDIS_REPLICAS" in stack.gateways[0].log()
+    async with AsyncExitStack() as cleanup:
+        await play([await persist(lambda: Draws().open(stack.url, cleanup))])
+    stack.settings["sentinel_password"] = "wrong"
+    assert "RUMPUS_SENTINEL_PASSWORD" in (await rumpus(stack, "status")).stderr
+
+
+def test_a_sentinel_url():
+    url = redis_url.read("rediss+sentinel://me:p%2Fw@a:1, [::1]:2,c/my%20primary/3?ssl_cert_reqs=none")
+    assert (url.sentinels, url.primary_name) == ((("a", 1), ("::1", 2), ("c", 26379)), "my primary")
+    assert url.at("::2", 7) == "rediss://me:p%2Fw@[::2]:7/3?ssl_cert_reqs=none"
+    with pytest.raises(ValueError, match="name"):
+        redis_url.read("redis+sentinel://a:1")
