@@ -81,9 +81,7 @@ def measure_checking(runs: int) -> None:
         with_check, without = (
             min(timeit.repeat(way, number=1000, repeat=runs)) * 1000 for way in (checked, unchecked)
         )
-        print(
-            f"{name}: {with_check:.1f} µs checked, {without:.1f} µs unchecked, {with_check / without:.1f} times"
-        )
+        print(f"{name}: {with_check:.1f} µs checked, {without:.1f} without, {with_check / without:.1f} times")
 
 
 def main() -> None:

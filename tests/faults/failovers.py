@@ -1,10 +1,11 @@
-"""How soon rooms are served after a fail-over: python -m tests.faults.failovers
+"""How soon rooms are served after a fail-over: python -m tests.faults.failovers [KIND...]
 
 The time runs from when a new primary has a replica that confirms writes, until a game in each partition has
 made a move, reconnection included.
 """
 
 import asyncio
+import sys
 import tempfile
 import time
 from contextlib import AsyncExitStack, closing, suppress
@@ -45,7 +46,7 @@ async def measure(stack, harm):
 
 
 def main():
-    for kind in REPLICATED:
+    for kind in sys.argv[1:] or REPLICATED:
         for harm in "kill", "freeze":
             with (
                 tempfile.TemporaryDirectory() as folder,

@@ -6,7 +6,7 @@ import msgspec
 
 from rumpus.game import Game, Member
 from rumpus.game.state import Extras, RoomState, Watcher
-from rumpus.records import NewerFormat, Stored, StoredPart, pack
+from rumpus.records import NewerFormat, Stored, StoredPart, decoder_of, pack
 from rumpus.room import fields
 from rumpus.room.limits import LARGEST_ROOM, check_size
 
@@ -78,6 +78,9 @@ class Snapshot(_FirstSnapshot, kw_only=True):
         )
 
 
+_decode = decoder_of(Snapshot)
+
+
 def dump(state: RoomState, game: Game) -> bytes:
     """What is returned is sure to load."""
     written = fields.dump(game)
@@ -101,7 +104,7 @@ def dump(state: RoomState, game: Game) -> bytes:
         stored = pack(first)
     check_size("the stored room", len(stored), LARGEST_ROOM)
     # A rule can put anything into a bot's name or a timer.
-    Snapshot.unpack(stored)
+    _decode(stored)
     return stored
 
 

@@ -52,7 +52,13 @@ class Bus:
         seed = (
             Node(parsed.path, None, None) if hasattr(parsed, "path") else Node(parsed.host, parsed.port, tls)
         )
-        self._locator = Locator(seed)
+        self._greeting: list[RedisCommand] = []
+        if parsed.password:
+            self._greeting.append(("AUTH", parsed.username or "default", parsed.password))
+        if parsed.db:
+            self._greeting.append(("SELECT", parsed.db))
+        self._greeting += [("SCRIPT", "LOAD", source) for source in scripts.SOURCES]
+        self._locator = Locator(seed, self._greeting)
         if url.is_cluster:
             self.redis = RedisCluster.from_url(
                 url.plain, require_full_coverage=False, **_options(_MAP_SECONDS)
@@ -63,12 +69,6 @@ class Bus:
             self._locator = Sentinels(url, tls, password.get_secret_value() if password else None)
         self.node = self._locator.node
         """The primary that holds a key, as far as is known."""
-        self._greeting: list[RedisCommand] = []
-        if parsed.password:
-            self._greeting.append(("AUTH", parsed.username or "default", parsed.password))
-        if parsed.db:
-            self._greeting.append(("SELECT", parsed.db))
-        self._greeting += [("SCRIPT", "LOAD", source) for source in scripts.SOURCES]
         self._refusals = refusals.RefusalLog()
         self._open_pipes: WeakSet[Pipe] = WeakSet()
         self.call = Writer(0, self.node, self.open_pipe).call

@@ -2,7 +2,7 @@
 
 import asyncio
 import ssl
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from typing import Any, NamedTuple
 
@@ -25,8 +25,9 @@ log = structlog.get_logger()
 class Locator:
     """Of one address. Whoever runs that Redis moves it."""
 
-    def __init__(self, seed: Node) -> None:
+    def __init__(self, seed: Node, greeting: Sequence[RedisCommand] = ()) -> None:
         self.seed = seed
+        self._greeting = greeting
 
     def node(self, key: str) -> Node:
         return self.seed
@@ -36,7 +37,22 @@ class Locator:
         return
 
     async def follow(self, on_move: OnMove, stalled: Callable[[], Node | None]) -> None:
-        return
+        while True:
+            await asyncio.sleep(POLL_SECONDS)
+            if stalled() and await self._answers_afresh() and stalled():
+                # The address leads to a Redis that answers, and the old connections to one that does not.
+                on_move(set())
+
+    async def _answers_afresh(self) -> bool:
+        with (
+            suppress(BusError, TimeoutError),
+            closing(Pipe(self.seed, self._greeting, lambda _: None)) as pipe,
+        ):
+            async with asyncio.timeout(2 * POLL_SECONDS):
+                await pipe.call(("PING",))
+            await asyncio.sleep(POLL_SECONDS)
+            return True
+        return False
 
     def suspect(self) -> None:
         """Some node has failed, or has said that a key is elsewhere."""
@@ -93,9 +109,8 @@ class Sentinels(Locator):
 
     def __init__(self, url: RedisUrl, tls: ssl.SSLContext | None, password: str | None) -> None:
         self._sentinels = [Node(host, port, tls) for host, port in url.sentinels]
-        super().__init__(self._sentinels[0])
+        super().__init__(self._sentinels[0], [("AUTH", password)] if password else [])
         self._name = url.primary_name
-        self._greeting: list[RedisCommand] = [("AUTH", password)] if password else []
         self._epoch = -1
         self._primary = NOWHERE
         self._views: dict[Node, _View] = {}

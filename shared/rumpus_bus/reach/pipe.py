@@ -82,7 +82,7 @@ class Pipe(asyncio.Protocol):
 
     def count_silence(self) -> int:
         """How many times in a row this has found it owed an answer, with nothing heard in between."""
-        self._quiet_looks += bool(self._answers or self._unsent_answers) and not self.closed
+        self._quiet_looks += bool(self._answers or self._unsent_answers)
         return 0 if self.closed else self._quiet_looks
 
     def close(self, reason: str = "the connection to Redis was closed") -> None:

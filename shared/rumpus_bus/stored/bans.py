@@ -20,7 +20,7 @@ HOUSEHOLD_BITS = 64
 """Whoever has one IPv6 address has all that share this prefix."""
 
 _UID = re.compile("[0-9a-f]{16}")
-_BLOCK_MS = 2500  # a pipe gives up on a longer silence
+_BLOCK_MS = 1000  # a longer silence is taken for a stall
 _RETRY_SECONDS = 0.5
 
 

@@ -31,3 +31,33 @@ def fields_of(value: Any) -> dict[str, Any] | None:
     if isinstance(value, BaseModel) and value.__pydantic_extra__:
         found.update(value.__pydantic_extra__)
     return found
+
+
+@cache
+def is_plain(model: type[BaseModel]) -> bool:
+    """Whether `==` tells if its fields came back whole: all are typed, and no class redefines it."""
+    return _is_plain(model.__pydantic_core_schema__)
+
+
+_PLAIN_SCHEMAS = {
+    *("none", "bool", "int", "float", "str", "bytes", "literal", "enum", "nullable", "default"),
+    *("list", "tuple", "set", "frozenset", "dict", "model", "model-fields", "model-field"),
+    *("definitions", "definition-ref", "function-before", "function-after"),
+}
+
+
+def _is_plain(schema: Any) -> bool:
+    kind = schema["type"]
+    if kind not in _PLAIN_SCHEMAS or (kind == "model" and schema["cls"].__eq__ is not BaseModel.__eq__):
+        return False
+    if kind in ("list", "set", "frozenset", "dict") and schema.keys().isdisjoint(
+        ("items_schema", "values_schema")
+    ):
+        return False
+    if schema.get("config", {}).get("extra_fields_behavior") == "allow":
+        return False
+    inner = [*schema.get("fields", {}).values(), *schema.get("definitions", ())]
+    for name in "schema", "items_schema", "keys_schema", "values_schema":
+        found = schema.get(name, [])
+        inner += found if isinstance(found, list) else [found]
+    return all(map(_is_plain, inner))

@@ -3,15 +3,18 @@
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
+import msgspec
 from pydantic import ValidationError
 
 from rumpus.game import Game
 from rumpus.room.fields import tags
 from rumpus.room.fields.comparison import differences
 from rumpus.room.fields.reading import trial_load
-from rumpus.room.fields.shapes import fields_of
+from rumpus.room.fields.shapes import fields_of, is_plain
 from rumpus.room.fields.unknown import Unknown
 from rumpus.room.limits import Unstorable
+
+_unpack = msgspec.msgpack.Decoder().decode
 
 
 class _Flaw(NamedTuple):
@@ -33,6 +36,8 @@ class _Trial(NamedTuple):
 
 def dump(game: Game) -> Written:
     """Fields are packed as pydantic describes them. Those that would not come back so are tagged."""
+    if packed := _dump_if_plain(game):
+        return Written(packed, tagged=False)
     trial = _try(game, ())
     if not trial.flaws:
         return Written(trial.packed, tagged=False)
@@ -45,6 +50,20 @@ def dump(game: Game) -> Written:
         return Written(best.packed, tagged=best is not trial)
     path, harm = _worst_flaw(trials)
     raise Unstorable(f"{'.'.join((type(game).__name__, *path))} {harm}")
+
+
+def _dump_if_plain(game: Game) -> bytes | None:
+    """The same trial with no walk in Python, which is most of its cost. None on any doubt."""
+    rules = type(game)
+    if not is_plain(rules):
+        return None
+    try:
+        packed = tags.pack(rules.__pydantic_serializer__.to_python(game, by_alias=False, warnings=False))
+        loaded = rules.__pydantic_validator__.validate_python(_unpack(packed), by_name=True)
+        # Unknown fields are kept in the game's `vars`, so with any of those the two differ.
+        return packed if vars(loaded) == vars(game) else None
+    except Exception:
+        return None
 
 
 def _suspects(game: Game, trial: _Trial) -> set[str]:
