@@ -88,6 +88,14 @@ install_chromium() {
     playwright install --with-deps chromium
 }
 
+install_other_browsers() {
+  [ -e /etc/debian_version ] && ! grep -qsi ubuntu /etc/os-release || return 1
+  has firefox-esr || system_install firefox-esr || return
+  has WebKitWebDriver || system_install webkit2gtk-driver || return
+  has Xvfb || system_install xvfb || return
+  conda_install geckodriver
+}
+
 # conda-forge's prometheus leaves promtool out. Debian's is unpacked, as installing it would start a server.
 install_promtool() {
   has promtool || [ -x "$tools/promtool/bin/promtool" ] && return
@@ -112,6 +120,6 @@ install_for_tests() {
   install_chromium
   conda_install redis-server && conda_install old-redis redis-server=6.2 && conda_install valkey-server &&
     conda_install nginx || say "Other Redis servers and nginx come through micromamba or conda: their tests will be skipped"
-  conda_install postgresql postgresql=17 || say "PostgreSQL comes through micromamba or conda: its tests will be skipped"
+  install_other_browsers || say "Firefox and WebKit come from Debian's packages: their tests will be skipped"
   install_promtool || say "No promtool: its tests will be skipped"
 }

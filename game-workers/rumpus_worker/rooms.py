@@ -11,13 +11,15 @@ from rumpus.game.state import Effects
 from rumpus.messages.refusals import internal_failure
 from rumpus.room import Room
 from rumpus.room.limits import Unstorable
+from rumpus.room.party import Party
 from rumpus_bus.engine import Batch, Machine
 from rumpus_bus.engine.batch import Wary
 from rumpus_bus.messages.commands import Ask, Command, Gone, MarkedAsk, Renamed, TurnedAway
-from rumpus_bus.messages.letters import CloseRoom, Letter, MakeRoom
+from rumpus_bus.messages.letters import CloseRoom, Letter, MakeRoom, MoveParty
 from rumpus_bus.meters import ENGINE
 from rumpus_bus.stored.counts import Figures
 from rumpus_worker.cabinet import RANDOM, Cabinet, Held
+from rumpus_worker.parties import LaneOf, Parties
 from rumpus_worker.shelf import Shelf
 
 log = structlog.get_logger()
@@ -27,7 +29,7 @@ Change = Callable[[Room], Effects]
 
 class Rooms(Machine):
     commands = Ask | MarkedAsk | Gone | TurnedAway | Renamed
-    letters = MakeRoom | CloseRoom
+    letters = MakeRoom | CloseRoom | MoveParty
 
     def __init__(
         self,
@@ -36,6 +38,8 @@ class Rooms(Machine):
         batch: Batch,
         stored: dict[str, bytes],
         unreadable_seconds: float = float("inf"),
+        *,
+        lane_of: LaneOf,
     ) -> None:
         self._rules = rules
         self._settings = settings
@@ -43,6 +47,7 @@ class Rooms(Machine):
         self._shelf = Shelf(batch, unreadable_seconds, stored)
         self._cabinet = cabinet = Cabinet(rules, settings, batch, self._shelf)
         self._rooms = cabinet.rooms
+        self._parties = Parties(batch, lane_of)
         self._awaiting_gateway: set[str] = set()
         self._unopened: dict[str, bytes] = {}
         for gid, packed in stored.items():
@@ -83,18 +88,29 @@ class Rooms(Machine):
     def receive(self, letter: Letter) -> bool:
         match letter:
             case MakeRoom(gid, players):
-                try:
-                    self._cabinet.guarded((gid, "create"), lambda: self._create(gid, b"{}", reserved=players))
-                except BaseException as error:
-                    self._report_failure(gid, error)
-                    return False
-                return True
+                return self._create_for_letter(gid, lambda: self._create(gid, b"{}", reserved=players))
+            case MoveParty(gid, _, party) if gid in self._rooms:
+                # The receipt for an earlier letter came too late.
+                return self._rooms[gid].room.state.extras.came_from == party.extras.came_from
+            case MoveParty(gid, properties, party):
+                return self._create_for_letter(
+                    gid, lambda: self._create(gid, properties, party.owner, moving_in=party)
+                )
             case CloseRoom(gid) if gid in self._shelf.rooms:
                 self._shelf.delete(gid)
                 return True
             case CloseRoom(gid):
                 return self._close(gid)
         return False
+
+    def settle(self, letter: Letter, accepted: bool) -> None:
+        assert isinstance(letter, MoveParty)
+        gid = letter.party.extras.came_from or ""
+        told = self._attempt((gid, "move"), lambda room: room.conclude_move(self._batch.now, accepted))
+        if accepted and not told and gid in self._shelf.rooms:
+            self._shelf.delete(gid)
+        if accepted and gid not in self._rooms:
+            self._parties.put_up_signpost(gid, letter.gid)
 
     def drop_gateway(self, gateway: str) -> None:
         for gid, held in list(self._rooms.items()):
@@ -110,10 +126,12 @@ class Rooms(Machine):
                     self._interrupt(gid, member.uid)
 
     def deadline(self) -> float | None:
-        return self._cabinet.schedule.earliest()
+        deadlines = self._cabinet.schedule.earliest(), self._parties.deadline()
+        return min((each for each in deadlines if each is not None), default=None)
 
     def run_timers(self, horizon: float, until: float) -> None:
         schedule = self._cabinet.schedule
+        self._parties.take_down_signposts(horizon)
         while self._awaiting_gateway:
             schedule.add(self._awaiting_gateway.pop(), horizon)
         while gid := schedule.take_due(horizon):
@@ -149,7 +167,12 @@ class Rooms(Machine):
             self._remember(ask, error)
             batch.answer(ask.connection, frames.refusal(ask.kind, ask.request_id, error))
             return
-        batch.answer(ask.connection, frames.reply(ask.kind, ask.request_id, effects.reply))
+        if effects.refused:
+            batch.answer(ask.connection, frames.refusal(ask.kind, ask.request_id, effects.refused))
+        else:
+            batch.answer(ask.connection, frames.reply(ask.kind, ask.request_id, effects.reply))
+        if effects.undo:
+            self._cabinet.restore(gid)
         self._announce(gid, effects)
         if effects.deferred_seconds:
             batch.charge(ask.connection, effects.deferred_seconds)
@@ -162,13 +185,15 @@ class Rooms(Machine):
         if held := self._rooms.get(gid):
             request = self._batch.now, ask.connection, ask.uid, ask.name, ask.kind, ask.data
             if isinstance(ask, MarkedAsk):
-                effects = held.room.request_once(*request, ask.mark)
+                effects = held.room.request_once(*request, ask.mark, ask.redirected)
             else:
                 effects = held.room.request(*request)
             self._cabinet.store(gid, held, effects)
             return effects
         if gid in self._shelf.rooms:
             raise self._shelf.refusal(gid)
+        if gid in self._parties.signposts:
+            raise Refused("unavailable", "Everyone has just moved to another game. Try again.")
         raise Refused("not_found", "There is no such room. It may have closed.")
 
     def _create(
@@ -177,19 +202,36 @@ class Rooms(Machine):
         properties: bytes,
         creator: tuple[str, str] | None = None,
         reserved: Sequence[Sequence[str]] = (),
+        moving_in: Party | None = None,
     ) -> None:
         chosen = self._rules.properties_model().from_wire(properties)
-        if gid in self._rooms or gid in self._shelf.rooms:
+        if gid in self._rooms or gid in self._shelf.rooms or gid in self._parties.signposts:
             raise Refused("unavailable", "That room's code was just taken. Try again.")
         now, settings = self._batch.now, self._settings
         room = Room.create(
-            now, gid, self._rules, chosen, RANDOM, settings, creator=creator, reserved=reserved
+            now,
+            gid,
+            self._rules,
+            chosen,
+            RANDOM,
+            settings,
+            creator=creator,
+            reserved=reserved,
+            moving_in=moving_in,
         )
         self._cabinet.store(gid, Held(room, b""), Effects(reseated=True))
         self._batch.codes[gid] = self._rules.spec.name
 
+    def _create_for_letter(self, gid: str, create: Callable[[], None]) -> bool:
+        try:
+            self._cabinet.guarded((gid, "create"), create)
+        except BaseException as error:
+            self._report_failure(gid, error)
+            return False
+        return True
+
     def _remember(self, ask: Ask, refused: Refused | None) -> None:
-        if isinstance(ask, MarkedAsk) and ask.kind != "join":
+        if isinstance(ask, MarkedAsk) and ask.kind not in ("join", "room.peek"):
             self._attempt((ask.place, "remember"), lambda room: room.remember(ask.uid, ask.mark, refused))
 
     def _slip_out(self, ask: Ask) -> bool:
@@ -256,6 +298,8 @@ class Rooms(Machine):
         batch = self._batch
         for frame, connections in effects.frames:
             batch.send(frame, connections)
+        if effects.moves:
+            self._parties.ask_for_room(self._rooms[gid].room.state)
         if effects.entered:
             batch.move(effects.entered, gid, inside=True)
         for connection in effects.exited:

@@ -29,8 +29,10 @@ async def serve(settings: Settings, stop: asyncio.Event, game_name: str) -> None
         chat=settings.chat,
     )
     rules = games[game_name]
-    rooms = partial(Rooms, rules, room_settings, unreadable_seconds=settings.unreadable_seconds)
     async with connect(settings) as bus:
+        rooms = partial(
+            Rooms, rules, room_settings, unreadable_seconds=settings.unreadable_seconds, lane_of=bus.lane
+        )
         WATCH.start(settings.rule_seconds)
         try:
             await run_replica(

@@ -25,7 +25,9 @@ class Shelf:
         self.rooms: dict[str, bytes] = {}
         self.newer: set[str] = set()
         """Those stored by a later version of the game, or of Rumpus."""
-        self.absences = {gid: Absence.unpack(note) for gid, note in batch.loaded_notes.items()}
+        self.absences = {
+            gid: Absence.unpack(note) for gid, note in batch.loaded_notes.items() if gid.isalnum()
+        }
         self._batch = batch
         self._lifetime = lifetime
         for gid in self.absences.keys() - stored.keys():

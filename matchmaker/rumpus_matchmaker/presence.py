@@ -1,8 +1,10 @@
 """Who is online, among the players whose uid falls in one partition."""
 
+from rumpus import frames
+from rumpus.messages.pushes import NameChanged
 from rumpus.records import Stored, pack
 from rumpus_bus.engine import Batch, Machine
-from rumpus_bus.messages.commands import Command, Gone, Online
+from rumpus_bus.messages.commands import Command, Gone, Online, Renamed
 from rumpus_bus.stored.counts import Figures
 
 
@@ -13,7 +15,7 @@ class Connected(Stored, kw_only=True):
 class Presence(Machine):
     """Stores an item a connection, so that a player with many sockets costs no more for each."""
 
-    commands = Online | Gone
+    commands = Online | Gone | Renamed
 
     def __init__(self, batch: Batch, stored: dict[str, bytes]) -> None:
         self._batch = batch
@@ -31,6 +33,8 @@ class Presence(Machine):
                 self._batch.items[connection] = pack(Connected(uid=uid))
             case Gone(connection, uid):
                 self._remove(connection, uid)
+            case Renamed(_, uid, name) if len(self._connections.get(uid, ())) > 1:
+                self._batch.send(frames.push(NameChanged(name=name)), list(self._connections[uid]))
 
     def drop_gateway(self, gateway: str) -> None:
         for uid, connections in list(self._connections.items()):

@@ -26,7 +26,7 @@ Data = dict[str, Any]
 _MOST_UNREAD = 20_000
 _WORTH_RETRYING = ("unavailable", "rate_limited")
 _HARMLESS_TWICE = ("newgame", "search", "setname", "join")
-_UNMARKED = (*_HARMLESS_TWICE, "invite", "linkdevice")
+_UNMARKED = (*_HARMLESS_TWICE, "invite", "linkdevice", "room.peek")
 
 
 class ConnectionLost(ConnectionError):
@@ -270,6 +270,8 @@ class Client:
             self.state = data
         elif kind in ("login", "setname"):
             self.uid, self.name, self.token = data.get("uid", self.uid), data["name"], data["token"]
+        elif kind == "player.renamed":
+            self.name = data["name"]
         elif kind == "join":
             self.gid = data["gid"]
         elif kind == "leave" or (kind == "roomclosed" and data["gid"] == self.gid):

@@ -12,6 +12,7 @@ from pydantic_core import from_json, to_json
 from rumpus.frames import Frame
 from rumpus.game import Game, Properties, Refused, Request, RoomSettings, Table
 from rumpus.game.state import Effects
+from rumpus.messages.pushes import PersonChanged
 from rumpus.messages.requests import ROOM_REQUESTS
 from rumpus.records import pack
 from rumpus.room import Room, fields, snapshot, views
@@ -86,6 +87,8 @@ class Playtest(Generic[Rules]):
         effects = self._take_step(
             lambda room: room.request(self.now, device, uid, uid.title(), kind, to_json(data))
         )
+        if effects.refused:
+            raise effects.refused
         return effects.reply or {}
 
     def refusal(self, device: str, request: Request | str, /, **data: Any) -> Refused:
@@ -116,7 +119,10 @@ class Playtest(Generic[Rules]):
 
     def view(self, viewer: str | None) -> dict[str, Any]:
         """The `state` that this uid, or a spectator (`None`), would be sent now."""
-        state: dict[str, Any] = from_json(views.states(self._room.step(self.now), [viewer])[viewer])["data"]
+        step = self._room.step(self.now)
+        state: dict[str, Any] = from_json(views.with_facts(step, views.states(step, [viewer]))[viewer])[
+            "data"
+        ]
         return state
 
     def take(self, device: str) -> list[Frame]:
@@ -147,7 +153,9 @@ class Playtest(Generic[Rules]):
         self.closed = effects.closed
         for json, devices in effects.frames:
             for device in devices:
-                self.frames[device].append(frame := from_json(json))
+                # The room's own bookkeeping, which a game's tests should not have to list.
+                if (frame := from_json(json))["type"] != PersonChanged.type:
+                    self.frames[device].append(frame)
                 if frame["type"] == "state":
                     self._on_screen[device] = frame["data"]["round"], frame["data"]["screen"]
         if not self.closed:

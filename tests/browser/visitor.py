@@ -11,6 +11,7 @@ from tests.support.programs import ROOT
 
 AXE = ROOT / "node_modules" / "axe-core" / "axe.min.js"
 IN_A_ROOM = re.compile(r"/r/(\w+)")
+SIZES = [(320, 568), (390, 844), (844, 390), (1920, 1080)]
 HOME_NETWORK_HOST = "party.test"
 """The browser takes it to this machine, but unlike localhost it is not a secure context."""
 
@@ -115,6 +116,25 @@ class Visitor:
         link = self.dialog.get_by_label("Link", exact=True)
         await expect(link).to_have_value(re.compile("#link="))
         return re.search(r"/r/.*", await link.input_value())[0]
+
+    async def check_sizes(self, name, *essentials):
+        """At each size, what matters now is in view without scrolling."""
+        page, own = self.page, self.page.viewport_size
+        for width, height in SIZES:
+            await page.set_viewport_size({"width": width, "height": height})
+            await page.evaluate(
+                "async () => { for (const _ of 'ab') await new Promise(requestAnimationFrame); scrollTo(0, 0) }"
+            )
+            if folder := os.environ.get("RUMPUS_SCREENSHOTS"):
+                await page.screenshot(path=Path(folder, f"{name}-{width}x{height}.png"))
+            assert await page.evaluate("document.documentElement.scrollWidth") <= width, f"{name} at {width}"
+            for essential in essentials:
+                box = await essential.bounding_box()
+                assert box["y"] >= 0 and box["y"] + box["height"] <= height + 1, (
+                    f"{name} at {width}: {essential}"
+                )
+        await page.set_viewport_size(own)
+        await self.check_screen(name)
 
     async def check_screen(self, name):
         """Fails on sideways scrolling, or on a serious accessibility violation in either theme.

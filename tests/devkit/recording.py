@@ -48,6 +48,7 @@ async def lobby(connect):
     phone = await connect(token=ann.token)
     for kind in "ping", "games", "linkdevice":
         await ann.request(kind)
+    await phone.request("setname", name="Ann")
     await ann.request("search", game="tictactoe")
     await phone.request("cancelsearch")
     await ann.request("search", game="tictactoe")
@@ -77,6 +78,12 @@ async def tictactoe(connect):
     await ann.do("restart")
     await bob.do("restart")
     await watcher.next("roomclosed")
+    await ann.do("room.peek")
+    await ann.do("room.handover", target=bob.uid)
+    await bob.do("room.switch", game="minesweeper")
+    await bob.next("roomclosed")
+    await bob.join((await bob.next("room.switched"))["to"])
+    await bob.do("room.close")
 
 
 async def minesweeper(connect):

@@ -71,9 +71,10 @@ async def test_after_a_timer_fails_its_players_are_told_and_can_start_again_or_l
     ann, bob = tables.players
     await ann.request("misdo", gid=tables.gid, what=what, where="timer")
     await bob.next("room.failed", timeout=60)
-    assert "restart" in (await bob.next("state", **{"$room": {"broken": True}}))["actions"]
+    state = await bob.join(tables.gid)
+    assert state["$room"]["broken"] and "restart" in state["actions"]
     await bob.request("restart", gid=tables.gid)
-    assert "$room" not in await ann.next("state", round=2)
+    assert not (await ann.next("state", round=2))["$room"]["broken"]
     await ann.request("leave", gid=tables.gid)
 
 

@@ -68,3 +68,17 @@ def test_a_file_that_cannot_be_used_stops_the_gateway(tmp_path, saved, complaint
         (tmp_path / "words").write_bytes(saved)
     with pytest.raises(StartupError, match=complaint):
         BlockedWords.read(tmp_path / "words")
+
+
+@pytest.mark.parametrize(
+    ("entry", "blocked", "spared"),
+    [
+        ("ca$$", "Such CA$$!", "ca is a code"),
+        ("@ss", "you @ss", "ss, a ship"),
+        ("f**k", "f**k it", "f k"),
+        ("b!t*", "b!tter", "b t"),
+    ],
+)
+def test_an_entry_with_signs_for_letters_blocks_only_itself(entry, blocked, spared):
+    words = BlockedWords([entry])
+    assert words.found_in(blocked) and not words.found_in(spared)

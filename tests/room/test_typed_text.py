@@ -59,7 +59,27 @@ def test_a_code_is_read_however_it_is_typed(typed):
 
 
 @pytest.mark.parametrize(
-    "typed", ["", "K7M4Q", "K7M4Q{", "K7M4Q0", "K" * 60_000], ids=lambda typed: typed[:8]
+    "passed_on",
+    [
+        "K7M4QX)",
+        "“k7m-4qx”.",
+        "K7M4QX%E2%80%9D",
+        "K7M4QX).Come",
+        "K7M4QX。快来",
+        "Ｋ７Ｍ４ＱＸ\u200e",
+        "Room code: *K7M4QX*",
+        "rhythm games! (http://party.test/r/K7M4QX?tv) at 8",
+        "https://mail.test/?url=http%3A%2F%2Fparty.test%2Fr%2FK7M4QX&data=2345789",
+    ],
+)
+def test_a_code_is_found_in_the_message_that_passed_it_on(passed_on):
+    assert read_code(passed_on) == "K7M4QX"
+
+
+@pytest.mark.parametrize(
+    "typed",
+    ["", "K7M4Q", "K7M4Q{", "K7M4Q0", "K7M4QX0", "K7M4QX or K7M4QY", "K" * 60_000],
+    ids=lambda typed: typed[:8],
 )
 def test_what_is_no_code(typed):
     assert read_code(typed) is None

@@ -30,7 +30,9 @@ def envelope(letter, deadline_ms, sender=None):
 
 
 def worker(rules, **stored):
-    return LaneOnPaper(partial(Rooms, rules, RoomSettings()), **stored)
+    return LaneOnPaper(
+        partial(Rooms, rules, RoomSettings(), lane_of=lambda game, _: LaneId(game, 0)), **stored
+    )
 
 
 class LaneOnPaper:

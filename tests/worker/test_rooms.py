@@ -3,10 +3,14 @@
 import pytest
 
 from rumpus.game import Disconnected, Game, Refused, Request, Seats, Spec, Timer, View
+from rumpus.records import pack
+from rumpus.room import party
 from rumpus_bus.messages.commands import Ask, Gone, TurnedAway
+from rumpus_bus.messages.entries import Receipt
 from rumpus_bus.messages.letters import MakeRoom
 from rumpus_bus.messages.updates import Cost
 from rumpus_games.tictactoe import TicTacToe
+from rumpus_worker.parties import SIGNPOST_SECONDS
 from tests.support.lane_on_paper import GATEWAY, OTHER_GATEWAY, connection, envelope, worker
 
 GID = "K7M4QX"
@@ -146,3 +150,21 @@ def test_a_move_written_before_the_deadline_counts_however_late_it_is_read(match
 def test_a_move_that_was_turned_away_starts_the_clock_afresh(match):
     match.send(TurnedAway(GID, "ann"), gateway=OTHER_GATEWAY)
     assert match.pushes("bob", "state")[-1]["clock"] == 30
+
+
+def test_a_signpost_comes_down_and_a_failed_switch_leaves_the_party_where_it_is(lane):
+    def answer(accepted):
+        lane.write(pack(Receipt(id=lane.mail[-1][1][1], accepted=accepted)))
+        lane.turn()
+
+    lane.ask("ann", "room.switch", GID, game="other", to="NEXT")
+    for _ in range(party.MOST_TRIES):
+        answer(False)
+    assert len(lane.pushes("ann", "room.failed")) == 1 and count(lane) == 0
+    lane.ask("ann", "room.switch", GID, game="other", to="NEXT")
+    answer(True)
+    lane.fail_over()
+    assert (lane.items, lane.codes) == ({}, {GID: ">NEXT"})
+    lane.owned.batch.now += SIGNPOST_SECONDS
+    lane.turn()
+    assert lane.codes == {} and not any(name.startswith("note:") for name in lane.progress)

@@ -80,6 +80,13 @@ export interface Room<Fields = {}> {
   linkDevice(): void;
   /** Gives up the seat and goes home. */
   leave(): void;
+  /** Gives up the seat, and searches for the same game again. Offer it after a round in a `matched` room. */
+  findOpponent(): void;
+  /**
+   * Makes a countdown that stands still during an outage, as the server's clock does. `show` is called with each
+   * whole second. Call the result with the seconds left whenever the server gives them, or with null to stop.
+   */
+  countdown(show: (seconds: number | null) => void): (seconds: number | null) => void;
 }
 
 export interface State {
@@ -89,19 +96,34 @@ export interface State {
   screen: string;
   actions: string[];
   players: Player[];
-  /** The creator or master; null in a matched room. */
+  /** The master, or the creator or their successor; null in a matched room. */
   owner: string | null;
   locked: boolean;
   matched: boolean;
   /** True if this connection is a spectator. */
   watching: boolean;
-  /** More about the room, under a key that no game's field can have. It is left out when there is nothing to say. */
+  /** More about the room, under a key that no game's field can have. Version 0.1 sends none. */
   $room?: RoomFacts;
 }
 
 export interface RoomFacts {
+  /** Members, those who have left, and spectators. Between two `state`s, use `nameOf` and `colorOf`. */
+  people: Person[];
+  /** Whether a round is being played. */
+  underWay: boolean;
   /** The game failed on a timer. The shell offers to start again. */
   broken?: boolean;
+}
+
+export interface Person {
+  uid: string;
+  name: string;
+  /** A number from 1 that stays theirs; null for one who has only watched. */
+  seat: number | null;
+  bot: boolean;
+  watching: boolean;
+  /** Their connections that have their seat. */
+  devices: number;
 }
 
 export interface Player {

@@ -1,13 +1,12 @@
 """One round: who holds which word, the votes, and what they are worth."""
 
-import re
-import unicodedata
 from collections import Counter
 from random import Random
 from typing import Self
 
 from pydantic import BaseModel
 
+from rumpus_games.impostor.guessing import is_same_word
 from rumpus_games.impostor.messages import Options, Reason
 from rumpus_games.impostor.wordlist import Pair
 
@@ -78,7 +77,7 @@ class Deal(BaseModel):
                 self.votes = {voter: target for voter, target in self.votes.items() if target != uid}
 
     def is_secret(self, guess: str) -> bool:
-        return _bare(guess) == _bare(self.secret_word)
+        return is_same_word(guess, self.secret_word)
 
     def points(self, guessed_right: bool) -> dict[str, int]:
         caught = None if guessed_right else self.accused
@@ -87,9 +86,3 @@ class Deal(BaseModel):
             + ESCAPE_POINTS * (uid in self.impostors and uid != caught)
             for uid in self.order
         }
-
-
-def _bare(word: str) -> str:
-    """Without case, spaces, punctuation or European accents. Other scripts' marks are spelling."""
-    unaccented = re.sub("[\u0300-\u036f\ufe0f]", "", unicodedata.normalize("NFKD", word).casefold())
-    return "".join(character for character in unaccented if unicodedata.category(character)[0] not in "PZ")

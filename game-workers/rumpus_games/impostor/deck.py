@@ -8,7 +8,7 @@ from typing import Literal, get_args
 
 from pydantic import BaseModel
 
-from rumpus_games.impostor.wordlist import Pair, read_pairs
+from rumpus_games.impostor.wordlist import Pair, identity, read_pairs
 
 # Each is a model-written file in packs/. Rooms remember pairs by position, so add new ones at the end.
 Pack = Literal[
@@ -41,7 +41,7 @@ class Deck(BaseModel):
     own: str = ""
     """The master's list, with a tab in each line. One string is cheap to store after every request."""
     used: dict[str, list[int]] = {}
-    """Positions in each pack."""
+    """Positions in each pack, in the order dealt. The pack that was dealt from last comes last."""
 
     @property
     def own_size(self) -> int:
@@ -50,20 +50,25 @@ class Deck(BaseModel):
     def replace_own(self, pairs: Sequence[Pair]) -> None:
         """Pairs that were already played stay used, so that mending a list does not bring them back."""
         old = self._own_pairs()
-        played = {frozenset(old[position]) for position in self.used.get(_OWN, ())}
+        played = [identity(old[position]) for position in self.used.get(_OWN, ())]
+        positions = {identity(pair): position for position, pair in enumerate(pairs)}
         self.own = "\n".join("\t".join(pair) for pair in pairs)
-        self.used[_OWN] = [position for position, pair in enumerate(pairs) if frozenset(pair) in played]
+        self.used[_OWN] = [positions[pair] for pair in played if pair in positions]
 
     def draw(self, packs: Sequence[Pack], random: Random) -> Pair:
-        """An unused pair, either way round: from the master's list if there is one, else from `packs`."""
+        """An unused pair, either way round: from the master's list if there is one, else from `packs`.
+
+        When all are used it starts again, though not with the pair that it has just dealt.
+        """
         sources: dict[str, list[Pair]] = (
             {_OWN: self._own_pairs()} if self.own else {pack: pairs_of(pack) for pack in packs or PACKS}
         )
         if not (unused := self._unused(sources)):
+            latest = [(pack, used[-1]) for pack, used in self.used.items() if pack in sources][-1]
             self.used = {pack: used for pack, used in self.used.items() if pack not in sources}
-            unused = self._unused(sources)
+            unused = [card for card in self._unused(sources) if card != latest] or [latest]
         pack, position = random.choice(unused)
-        self.used.setdefault(pack, []).append(position)
+        self.used[pack] = [*self.used.pop(pack, ()), position]
         secret, other = random.sample(sources[pack][position], 2)
         return secret, other
 

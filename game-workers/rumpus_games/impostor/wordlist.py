@@ -1,10 +1,11 @@
 """Reads a list of word pairs as people paste it: from a note, a message or a spreadsheet."""
 
-import csv
 import re
 import unicodedata
 
 from rumpus.game import Refused
+from rumpus_games.impostor import cells
+from rumpus_games.impostor.list_marks import unmarked
 
 MAX_CHARACTERS = 10_000
 MAX_PAIRS = 500
@@ -12,11 +13,10 @@ MAX_WORD = 40
 
 Pair = tuple[str, str]
 
-# Tabs and semicolons, and the commas and semicolons of Chinese, Japanese, Arabic and Ethiopic.
-_TO_COMMA = str.maketrans(dict.fromkeys("\t;，；、､،؛፣፤", ","))
-_LIST_MARK = re.compile(r"^(?:\d{1,3}[.)]|[-*•–])\s+")
-# Marks that editors add unseen: byte-order, zero-width space, soft hyphen, and writing direction.
-_UNSEEN = re.compile("[\ufeff\u200b\u00ad\u200e\u200f\u061c\u202a-\u202e\u2066-\u2069]")
+# Marks that editors add unseen: byte-order, zero-width, soft hyphen, lost picture and writing direction.
+_UNSEEN = re.compile("[\ufeff\u200b\u2060\u00ad\ufffc\u200e\u200f\u061c\u202a-\u202e\u2066-\u2069]")
+_SPACES = re.compile(r"[^\S\t]+")
+_HEADING = re.compile(r"(\w+('s)? )?word|(word|column)[ _]?[12ab]|secret|impost[oe]r", re.IGNORECASE)
 
 
 def read_pairs(text: str) -> list[Pair]:
@@ -24,11 +24,15 @@ def read_pairs(text: str) -> list[Pair]:
     if len(text) > MAX_CHARACTERS:
         raise Refused("invalid", f"A list may have at most {MAX_CHARACTERS:,} characters.")
     pairs: dict[frozenset[str], Pair] = {}
-    for number, line in enumerate(re.split(r"\r\n|[\r\n\u2028]", text), start=1):
+    lines = unmarked([_SPACES.sub(" ", line) for line in _UNSEEN.sub("", text).splitlines()])
+    usual = cells.usual_separator(lines)
+    for number, line in enumerate(lines, start=1):
         try:
-            if words := _split(line):
+            words = cells.split(line, usual)
+            is_heading = not pairs and number < len(lines) and all(map(_HEADING.fullmatch, words))
+            if words and not is_heading:
                 pair = _pair(words)
-                pairs.setdefault(frozenset(word.casefold() for word in pair), pair)
+                pairs.setdefault(identity(pair), pair)
         except Refused as refused:
             raise Refused("invalid", f"Line {number}: {refused.message}") from None
         if len(pairs) > MAX_PAIRS:
@@ -36,6 +40,10 @@ def read_pairs(text: str) -> list[Pair]:
     if not pairs:
         raise Refused("invalid", "The list is empty. Put a pair on each line, such as: tea, coffee")
     return list(pairs.values())
+
+
+def identity(pair: Pair) -> frozenset[str]:
+    return frozenset(word.casefold() for word in pair)
 
 
 def read_pair(first: str, second: str) -> Pair:
@@ -59,17 +67,7 @@ def read_word(typed: str) -> str:
     return word
 
 
-def _split(line: str) -> list[str]:
-    line = _LIST_MARK.sub("", _UNSEEN.sub("", line).strip()).translate(_TO_COMMA)
-    cells = next(csv.reader([line], skipinitialspace=True))
-    return [cell for cell in cells if cell.strip()]
-
-
 def _pair(words: list[str]) -> Pair:
     if len(words) == 1:
         raise Refused("invalid", "Two words are needed, with a comma, a semicolon or a tab between them.")
-    if len(words) > 2:
-        raise Refused(
-            "invalid", f"There are {len(words)} words, not two. Put quotes around a word that has a comma."
-        )
     return read_pair(*words)

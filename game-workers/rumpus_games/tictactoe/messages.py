@@ -8,7 +8,7 @@ from rumpus.game import Model, Properties, Push, Request
 from rumpus_games.tictactoe.board import Line, Mark
 from rumpus_games.tictactoe.bot import Level
 
-Reason = Literal["line", "draw", "resigned", "timeout", "left"]
+Reason = Literal["line", "draw", "resigned", "timeout", "left", "removed"]
 
 
 class Options(Properties):

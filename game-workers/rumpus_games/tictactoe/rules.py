@@ -1,6 +1,7 @@
 """The rules of tic-tac-toe."""
 
 from rumpus.game import (
+    Connected,
     Created,
     Event,
     Game,
@@ -73,7 +74,7 @@ class TicTacToe(Game):
         )
 
     def admit(self, table: Table, uid: str) -> None:
-        if table.round > 0:
+        if table.round > 0 and uid not in self.marks:
             raise Refused("full", "Two others have played this game.")
 
     def begin(self, table: Table) -> None:
@@ -109,9 +110,15 @@ class TicTacToe(Game):
             case Interrupted(uid) if uid == self.turn and table.matched:
                 self._give_turn(table, uid)
                 table.refresh()
+            case Left(reason="kicked") if table.under_way:
+                self._end(table, None, "removed")
             case Left(uid) if table.under_way:
                 self._end(table, self._opponent(uid), "left")
-            case Left() if table.round > 0:
+            case Left(uid) if table.round > 0:
+                self.rematch = [asker for asker in self.rematch if asker != uid]
+                table.refresh()
+            case Connected(first=True) if self.result:
+                # They may have had no seat, and a rematch is now possible again.
                 table.refresh()
 
     def _move(self, table: Table, uid: str, cell: int) -> None:

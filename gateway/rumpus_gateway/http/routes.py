@@ -31,6 +31,11 @@ def make_app(gateway: Gateway) -> Starlette:
     async def page(request: Request) -> Response:
         return FileResponse(STATIC / "index.html")
 
+    async def missing(request: Request, error: Exception) -> Response:
+        if "text/html" in request.headers.get("accept", ""):
+            return FileResponse(STATIC / "index.html", 404)
+        return PlainTextResponse("Not Found", 404)
+
     async def alive(request: Request) -> Response:
         return PlainTextResponse("ok\n")
 
@@ -55,5 +60,6 @@ def make_app(gateway: Gateway) -> Starlette:
             Route("/metrics", metrics),
             Mount("/static", StaticFiles(directory=STATIC)),
             *clients,
-        ]
+        ],
+        exception_handlers={404: missing},
     )

@@ -54,7 +54,9 @@ class Links:
     def settled(self) -> bool:
         return all(link.settled for link in self._links.values())
 
-    def ask(self, session: Session, request: Incoming, place: Place, data: bytes) -> None:
+    def ask(
+        self, session: Session, request: Incoming, place: Place, data: bytes, redirected: bool = False
+    ) -> None:
         """Hand on a request, whose answer will come in an update."""
         marked = request.mark and session.marks and place.lane.service not in keys.LOBBY
         if marked and place.lane.service in self._health.ignoring_marks:
@@ -64,7 +66,8 @@ class Links:
             self.places.start_waiting(session.id, place)
             fields = session.id, session.uid, session.name, place.name, request.kind, request.id, data
             self.send(
-                place.lane, MarkedAsk(*fields, request.mark) if marked and request.mark else Ask(*fields)
+                place.lane,
+                MarkedAsk(*fields, request.mark, redirected) if marked and request.mark else Ask(*fields),
             )
 
     def send(self, lane: LaneId, command: Command) -> None:
@@ -74,13 +77,13 @@ class Links:
 
     def come_online(self, session: Session) -> None:
         self.sessions[session.id] = session
-        online = self._presence_of(session)
+        online = self.presence_of(session)
         self.places.enter(session.id, online)
         self.send(online.lane, Online(session.id, session.uid))
 
     def go_offline(self, session: Session, by_server: bool) -> None:
         del self.sessions[session.id]
-        for place in self.places.forget(session.id, self._presence_of(session)):
+        for place in self.places.forget(session.id, self.presence_of(session)):
             self.send(place.lane, Gone(session.id, place.name, by_server))
 
     async def keep_alive(self) -> None:
@@ -108,7 +111,7 @@ class Links:
 
     def recover(self, lane: LaneId, reason: str) -> None:
         if lane.service == keys.PRESENCE:
-            # Nothing comes down that link, so it is enough to say again who is online.
+            # Nothing that matters comes down that link, so it is enough to say again who is online.
             for connection, place in self.places.inside(lane):
                 self.send(lane, Online(connection, place.name))
         elif doubtful := self.places.relying_on(lane):
@@ -117,7 +120,7 @@ class Links:
             for connection in doubtful:
                 self.sessions[connection].socket.close(SERVICE_RESTART)
 
-    def _presence_of(self, session: Session) -> Place:
+    def presence_of(self, session: Session) -> Place:
         return Place(self._bus.lane(keys.PRESENCE, session.uid), session.uid)
 
     def _flush(self) -> None:

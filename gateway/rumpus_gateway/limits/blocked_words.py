@@ -16,6 +16,8 @@ MOST_PATTERNS = 2000
 """Phrases and entries with `*`, each of which is searched for in every message. Plain words cost nothing."""
 
 _SEPARATORS = re.compile("[,;\t]")
+_DISGUISED = re.compile(r"[$@!*+|€£¢%&^<>()\[\]#]")
+_COMMENT = re.compile(r"(?<!\S)#.*")
 _ACCENTS = re.compile("[\u0300-\u036f\ufe00-\ufe0f]")
 
 log = structlog.get_logger()
@@ -27,9 +29,14 @@ class BlockedWords:
     def __init__(self, entries: Iterable[str]) -> None:
         self._words: set[str] = set()
         self._patterns: set[str] = set()
+        self._disguises: list[str] = []
         for entry in entries:
             entry = entry.strip().strip("\"'")
-            if words := _words(entry):
+            if _DISGUISED.search(entry.strip("*")):
+                # Its signs stand for letters, so without them it would block some other word.
+                start, end = "" if entry[0] == "*" else r"(?<!\w)", "" if entry[-1] == "*" else r"(?!\w)"
+                self._disguises.append(start + re.escape(_plain(entry.strip("*"))) + end)
+            elif words := _words(entry):
                 # Chinese and Japanese put no spaces between words.
                 unspaced = unicodedata.name(words[0][0], "").startswith(
                     ("CJK", "HIRAGANA", "KATAKANA", "THAI")
@@ -40,6 +47,7 @@ class BlockedWords:
                     self._words.add(words[0])
                 else:
                     self._patterns.add(before + " ".join(words) + after)
+        self._disguise = re.compile("|".join(self._disguises)) if self._disguises else None
 
     @classmethod
     def read(cls, file: Path | None) -> Self:
@@ -53,15 +61,17 @@ class BlockedWords:
             text = "\0"
         if "\0" in text:
             raise StartupError(f"RUMPUS_BLOCKED_WORDS: {file} is not UTF-8 text: save it as UTF-8")
-        lines = (line.partition("#")[0] for line in text.splitlines())
+        lines = (_COMMENT.sub("", line) for line in text.splitlines())
         blocked = cls(entry for line in lines for entry in _SEPARATORS.split(line))
-        if len(blocked._patterns) > MOST_PATTERNS:
+        if len(blocked._patterns) + len(blocked._disguises) > MOST_PATTERNS:
             raise StartupError(f"RUMPUS_BLOCKED_WORDS: {file} has over {MOST_PATTERNS} phrases and patterns")
-        if not blocked._words and not blocked._patterns:
+        if not (blocked._words or blocked._patterns or blocked._disguises):
             log.warning("the file in RUMPUS_BLOCKED_WORDS holds no words", file=str(file))
         return blocked
 
     def found_in(self, text: str) -> bool:
+        if self._disguise and self._disguise.search(_plain(text)):
+            return True
         if not self._words and not self._patterns:
             return False
         words = _words(text)
@@ -73,12 +83,17 @@ class BlockedWords:
             raise Refused("invalid", f"That {what} has a word that is not allowed on this server.")
 
 
-def _words(text: str) -> list[str]:
-    """Runs of letters, runs of digits and single symbols, without case, accents or invisible characters."""
+def _plain(text: str) -> str:
+    """Without case, accents or invisible characters."""
     plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
     visible = "".join(character for character in plain if unicodedata.category(character) != "Cf")
+    return unicodedata.normalize("NFC", visible)
+
+
+def _words(text: str) -> list[str]:
+    """Runs of letters, runs of digits and single symbols."""
     words: list[str] = []
-    for kind, run in groupby(unicodedata.normalize("NFC", visible), _kind):
+    for kind, run in groupby(_plain(text), _kind):
         if kind == "symbol":
             words += run
         elif kind:

@@ -15,3 +15,5 @@ class Reply(NamedTuple):
 class Forward(NamedTuple):
     to: Place
     data: bytes
+    redirected: bool = False
+    """Whether the request named a room that the party has left."""

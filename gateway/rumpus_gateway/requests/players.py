@@ -56,7 +56,9 @@ async def set_name(gateway: Gateway, session: Session, request: Incoming) -> Rep
     await players.rename(gateway.bus, *player)
     session.name = player.name
     places = gateway.links.places
-    for place in filter(None, (places.room_of(session.id), places.seek_of(session.id))):
+    for place in filter(
+        None, (places.room_of(session.id), places.seek_of(session.id), gateway.links.presence_of(session))
+    ):
         gateway.links.send(place.lane, Renamed(place.name, *player))
     return Reply(Named(name=player.name, token=gateway.tokens.sign(player)).to_wire())
 

@@ -57,12 +57,26 @@ async def cancel_search(gateway: Gateway, session: Session, request: Incoming) -
 async def new_game(gateway: Gateway, session: Session, request: Incoming) -> Forward:
     asked = requests.NewGame.from_wire(request.json())
     game = _spec(gateway, asked.game).name
+    gid = await _allot_code(gateway, session, game)
+    return Forward(Place(gateway.bus.lane(game, gid), gid), to_json(asked.properties))
+
+
+async def switch(gateway: Gateway, session: Session, request: Incoming) -> Forward:
+    """The room that is left knows nothing of other games."""
+    asked = requests.Switch.from_wire(request.json())
+    game = _spec(gateway, asked.game).name
+    gateway.games[game].properties_model().from_wire(to_json(asked.properties))
+    request.data |= {"game": game, "to": await _allot_code(gateway, session, game)}
+    return await to_its_room(gateway, session, request)
+
+
+async def _allot_code(gateway: Gateway, session: Session, game: str) -> str:
     _allow_a_room(gateway, session, game)
     gid = new_code()
-    while await codes.game_of(gateway.bus, gid):
+    while await codes.entry_for(gateway.bus, gid):
         gid = new_code()
     gateway.addresses.remember_code(session.address, gid)
-    return Forward(Place(gateway.bus.lane(game, gid), gid), to_json(asked.properties))
+    return gid
 
 
 async def join(gateway: Gateway, session: Session, request: Incoming) -> Forward:
@@ -73,17 +87,18 @@ async def join(gateway: Gateway, session: Session, request: Incoming) -> Forward
 
 
 async def to_its_room(gateway: Gateway, session: Session, request: Incoming) -> Forward:
-    """From a connection that is not in it."""
-    gid = code_in(request)
-    game = await codes.game_of(gateway.bus, gid) if gid else None
-    if gid:
-        gateway.addresses.try_code(session.address, gid, right=game is not None)
-    if not gid or not game:
+    """By its code, since the connection may not be in it."""
+    named = code_in(request)
+    found = await codes.find(gateway.bus, named) if named else None
+    if named:
+        gateway.addresses.try_code(session.address, named, right=found is not None)
+    if not found:
         raise Refused("not_found", "There is no room with that code. It may have closed.")
+    gid, game = found
     if game not in gateway.games:
         raise Refused("unavailable", absence_of(game))
     gateway.addresses.spend(session.address, "work", 0)
-    return Forward(Place(gateway.bus.lane(game, gid), gid), request.json())
+    return Forward(Place(gateway.bus.lane(game, gid), gid), request.json(), redirected=gid != named)
 
 
 async def invite(gateway: Gateway, session: Session, request: Incoming) -> Reply:

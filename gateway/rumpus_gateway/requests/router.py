@@ -31,7 +31,7 @@ HANDLERS: dict[str, Handler] = {
     requests.Invite.type: rooms.invite,
 }
 
-_CHAT = requests.Chat.type
+_CHAT, _SWITCH = requests.Chat.type, requests.Switch.type
 
 
 class Router:
@@ -55,14 +55,17 @@ class Router:
                 _check_identity(session, request)
                 gid = rooms.code_in(request)
                 if room is None or gid != room.name:
-                    if not (request.mark and session.marks):
+                    if not (request.mark and session.marks) and kind != requests.Peek.type:
                         raise Refused("forbidden", "You have not joined this room.")
-                    # The room may remember an earlier copy.
+                    # The room may remember an earlier copy, and a peek needs no place in it.
                     self._start(rooms.to_its_room, session, request)
                     return
             if kind == _CHAT:
                 self._check_chat(session, request)
-            self._links.ask(session, request, room, request.json())
+            if kind == _SWITCH and kind not in self._gateway.games[room.lane.service].spec.request_models:
+                self._start(rooms.switch, session, request)
+            else:
+                self._links.ask(session, request, room, request.json())
         elif kind == "ping":
             if session.uid:
                 _check_identity(session, request)
@@ -97,8 +100,8 @@ class Router:
             match await handler(self._gateway, session, request):
                 case Reply(fields, pushes):
                     session.reply(fields, pushes)
-                case Forward(place, data):
-                    self._links.ask(session, request, place, data)
+                case Forward(place, data, redirected):
+                    self._links.ask(session, request, place, data, redirected)
         except Refused as refused:
             session.refuse(refused)
         except NotApplied as error:

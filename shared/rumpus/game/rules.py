@@ -74,7 +74,9 @@ class Game(BaseModel):
     def hold_seconds(self, table: Table, uid: str) -> float | None:
         """How long to keep the seat of a member who is away. None keeps it as long as the room lasts."""
         away_sending_the_link = self.spec.waits_for_players and table.round == 0 and not table.matched
-        return None if away_sending_the_link else table.settings.grace_seconds
+        others = [member for member in table.members.values() if member.uid != uid]
+        only_bots_wait = bool(others) and all(member.bot for member in others)
+        return None if away_sending_the_link or only_bots_wait else table.settings.grace_seconds
 
     def catch_up(self, table: Table, viewer: str | None) -> Iterable[Push]:
         """The pushes that follow `state` on a join. It must change nothing."""

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from rumpus.frames import Json
-from rumpus.messages.refusals import ErrorCode
+from rumpus.messages.refusals import ErrorCode, Refused
 from rumpus.records import StoredPart
 
 
@@ -53,6 +53,22 @@ class Sender(StoredPart):
     watching: bool
 
 
+class Enrolled(StoredPart):
+    seat: int
+    name: str
+    """As it was when they last left."""
+    bot: bool = False
+
+
+class Move(StoredPart):
+    """A `room.switch` whose new room is being made."""
+
+    game: str
+    to: str
+    properties: bytes
+    tries: int = 1
+
+
 class Extras(StoredPart):
     """What a room stores beyond the first format."""
 
@@ -60,6 +76,17 @@ class Extras(StoredPart):
     """A rule failed on a timer, and nothing has been played since."""
     senders: dict[str, Sender] = {}
     """By uid and sender, in the order in which they last joined."""
+    roll: dict[str, Enrolled] = {}
+    """Whoever has had a seat. Empty until someone leaves, while seats follow the order of arrival."""
+    rightful_owner: str | None = None
+    """Who gets the room back on returning."""
+    abandoned: bool = False
+    """The owner has left, and nobody was there to take over."""
+    removed_unawares: list[str] = []
+    party: list[str] = []
+    """Those who came as players from the last room. Without a seat, they watch."""
+    came_from: str | None = None
+    move: Move | None = None
 
 
 @dataclass(slots=True)
@@ -101,3 +128,11 @@ class Effects(msgspec.Struct):
     rejoin_all: bool = False
     closed: bool = False
     deferred_seconds: float = 0
+    people: tuple[str, ...] = ()
+    """Whose entries in `RoomFacts.people` have changed."""
+    refused: Refused | None = None
+    """A refusal that the room remembers having made."""
+    undo: bool = False
+    """True if it only asked what would happen."""
+    moves: bool = False
+    """True if it asks for the room of `Extras.move`."""

@@ -34,7 +34,7 @@ class Table(msgspec.Struct, eq=False):
 
     @property
     def owner(self) -> str | None:
-        """The uid of the creator or master. A matched room has none."""
+        """The uid of the master, or of the creator or their successor. A matched room has none."""
         return self._state.owner
 
     @property
@@ -108,6 +108,7 @@ class Table(msgspec.Struct, eq=False):
         uid = f"bot-{secrets.token_hex(4)}"
         self._state.members[uid] = Member(uid, name, bot=True, arrived=True)
         self._effects.reseated = True
+        self._effects.people += (uid,)
         self.send(PlayerJoined(uid=uid, name=name))
         return uid
 

@@ -7,7 +7,7 @@ from pydantic import ConfigDict, Field, JsonValue
 from rumpus.messages.model import Model, Push
 
 LeaveReason = Literal["timeout", "left", "kicked"]
-CloseReason = Literal["master_left", "no_show", "kicked", "left", "closed"]
+CloseReason = Literal["master_left", "no_show", "kicked", "left", "closed", "switched"]
 
 ROOM_FACTS: Final = "$room"
 """No view has this key: its fields are put into camelCase, which makes it `$Room`."""
@@ -56,9 +56,26 @@ class Player(Model):
     connected: bool
 
 
+class Person(Model):
+    uid: str
+    name: str
+    """Empty for a spectator who has just gone."""
+    seat: int | None
+    """A number from 1 that stays theirs, even if they leave. Null for one who has only watched."""
+    bot: bool
+    watching: bool
+    """Whether any of their connections is a spectator."""
+    devices: int
+    """Their connections that have their seat. `room.person` is not sent for the first or the last."""
+
+
 class RoomFacts(Model):
     """What the server says of a room, beyond the fields whose names a game cannot use."""
 
+    people: list[Person] = []
+    """Members, the last 100 who have left, and spectators."""
+    under_way: bool = False
+    """Whether a round is being played."""
     broken: bool = False
     """The game failed on a timer, and may not go on. Any player may send `restart`."""
 
@@ -85,7 +102,7 @@ class State(Push):
     watching: bool
     """Whether this connection is a spectator."""
     facts: RoomFacts = Field(default=RoomFacts(), alias=ROOM_FACTS)
-    """More about the room. A fact that has its default is left out, and so is all of this if each has."""
+    """More about the room. Version 0.1 leaves it out."""
 
 
 class PlayerJoined(Push):
@@ -131,14 +148,38 @@ class RoomClosed(Push):
 
 
 class RoomFailed(Push):
-    """To everyone, when the game fails on a timer. A `state` follows."""
+    """To everyone, when the game fails on a timer, or the room for `room.switch` cannot be made."""
 
     type = "room.failed"
 
     message: str
 
 
-LOBBY_PUSHES: tuple[type[Push], ...] = (Stats, Seekers, Matched, SearchEnded)
+class PersonChanged(Push):
+    """To everyone, when `$room.people` changes between two `state`s."""
+
+    type = "room.person"
+
+    person: Person
+
+
+class Switched(Push):
+    """To everyone, after `room.switch`. `roomclosed` follows: send `join` to the new room."""
+
+    type = "room.switched"
+
+    to: str
+
+
+class NameChanged(Push):
+    """To all of your connections, after `setname` on one, if you have several."""
+
+    type = "player.renamed"
+
+    name: str
+
+
+LOBBY_PUSHES: tuple[type[Push], ...] = (Stats, Seekers, Matched, SearchEnded, NameChanged)
 ROOM_PUSHES: tuple[type[Push], ...] = (
     State,
     PlayerJoined,
@@ -148,4 +189,6 @@ ROOM_PUSHES: tuple[type[Push], ...] = (
     Signalled,
     RoomClosed,
     RoomFailed,
+    PersonChanged,
+    Switched,
 )

@@ -1,6 +1,6 @@
 """What a reply holds beside `result`. A request that is not listed in `REPLIES` adds nothing."""
 
-from typing import Any
+from typing import Any, Literal
 
 from rumpus.messages.model import Model
 from rumpus.messages.refusals import ErrorCode
@@ -61,10 +61,21 @@ class RoomMade(Model):
 
 class Joined(Model):
     gid: str
+    """Another than you gave, if the party has moved."""
     game: str
     properties: dict[str, Any]
     elsewhere: bool
     """Whether another of your connections has your seat too."""
+
+
+class Glimpse(Model):
+    gid: str
+    """Another than you gave, if the party has moved."""
+    game: str
+    seat: Literal["held", "free", "none"]
+    """Whether you have one, could take one, or neither."""
+    here: int
+    """Players who are connected."""
 
 
 class Invitation(Model):
@@ -91,4 +102,5 @@ REPLIES: dict[str, type[Model]] = {
     "invite": Invitation,
     "linkdevice": DeviceLink,
     "join": Joined,
+    "room.peek": Glimpse,
 }

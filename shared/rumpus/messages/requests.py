@@ -92,7 +92,7 @@ class Leave(Request):
 
 
 class Start(Request):
-    """Start a table that is not full. For the room's creator."""
+    """Start a table that is not full. For the room's owner."""
 
 
 class Restart(Request):
@@ -120,7 +120,7 @@ class Signal(Request):
 
 
 class Kick(Request):
-    """Put someone out of the room. For its creator or master."""
+    """Put someone out of the room. For its owner."""
 
     target: str
     """A player's or a spectator's `uid`."""
@@ -129,9 +129,39 @@ class Kick(Request):
 
 
 class Lock(Request):
-    """Keep newcomers out, or let them in again. For the room's creator or master."""
+    """Keep newcomers out, or let them in again. For the room's owner."""
 
     locked: bool
+
+
+class HandOver(Request):
+    """Make a connected player the owner. For the owner of a game that is not hosted."""
+
+    type = "room.handover"
+
+    target: str
+
+
+class Switch(Request):
+    """Take everyone to a new room, of any game. For the owner. `room.switched` follows."""
+
+    type = "room.switch"
+
+    game: str
+    properties: dict[str, Any] = {}
+    """As for `newgame`."""
+
+
+class Close(Request):
+    """Put everyone out, and delete the room. For the owner."""
+
+    type = "room.close"
+
+
+class Peek(Request):
+    """Learn what `join` would do, without joining."""
+
+    type = "room.peek"
 
 
 LOBBY_REQUESTS: tuple[type[Message], ...] = (
@@ -147,4 +177,17 @@ LOBBY_REQUESTS: tuple[type[Message], ...] = (
     Invite,
     LinkDevice,
 )
-ROOM_REQUESTS: tuple[type[Request], ...] = (Join, Leave, Start, Restart, Chat, Signal, Kick, Lock)
+ROOM_REQUESTS: tuple[type[Request], ...] = (
+    Join,
+    Leave,
+    Start,
+    Restart,
+    Chat,
+    Signal,
+    Kick,
+    Lock,
+    HandOver,
+    Switch,
+    Close,
+    Peek,
+)

@@ -8,8 +8,8 @@ from rumpus.game import Created, Game, Interrupted, Member, Properties, Refused,
 from rumpus.game.state import Effects, RoomState, Watcher
 from rumpus.messages.marks import Mark
 from rumpus.messages.pushes import Renamed, RoomFailed
-from rumpus.messages.requests import ROOM_REQUESTS, Chat, Join, Leave, Restart, Signal
-from rumpus.room import marks, requests, seating, views
+from rumpus.messages.requests import ROOM_REQUESTS, Chat, Join, Leave, Peek, Restart, Signal
+from rumpus.room import marks, party, requests, seating, views
 from rumpus.room.limits import LARGEST_FRAME, check_size
 from rumpus.room.step import Step
 
@@ -41,6 +41,7 @@ class Room:
         *,
         creator: tuple[str, str] | None = None,
         reserved: Sequence[Sequence[str]] = (),
+        moving_in: party.Party | None = None,
     ) -> Self:
         """A private room for its `creator`, or a matched one for those `reserved`. Each is (uid, name)."""
         state = RoomState(gid, owner=creator[0] if creator else None)
@@ -52,6 +53,8 @@ class Room:
         room = cls(state, rules(properties=properties), random, settings)
         step = room.step(now)
         step.tell(Created())
+        if moving_in:
+            party.move_in(step, moving_in)
         seating.review_timers(step)
         return room
 
@@ -77,8 +80,8 @@ class Room:
         step = self.step(now)
         if not seated or request.round is not None:
             requests.check_allowed(step, connection, request, seated)
-        if model is Chat or model is Signal:
-            requests.answer(step, connection, uid, name, request)
+        if model is Chat or model is Signal or model is Peek:
+            requests.answer(step, connection, uid, name, request, data)
             step.effects.stores = False
             return step.effects
         before = self._shown(step)
@@ -88,18 +91,32 @@ class Room:
                 step.table.refresh()
             self.game.act(step.table, uid, request)
         else:
-            requests.answer(step, connection, uid, name, request)
+            requests.answer(step, connection, uid, name, request, data)
         return self._finish(step, before, seats_changed=own_model is None)
 
     def request_once(
-        self, now: float, connection: str, uid: str, name: str, kind: str, data: bytes, mark: Mark
+        self,
+        now: float,
+        connection: str,
+        uid: str,
+        name: str,
+        kind: str,
+        data: bytes,
+        mark: Mark,
+        redirected: bool = False,
     ) -> Effects:
-        """If it raises, have the room as it was before `remember` the refusal."""
+        """If it raises, have the room as it was before `remember` the refusal.
+
+        One that is `redirected` was meant for the room that the party came from.
+        """
         state = self.state
+        if kind == Peek.type:
+            return self.request(now, connection, uid, name, kind, data)
         if kind == Join.type:
             marks.check_join(state, uid, mark)
             effects = self.request(now, connection, uid, name, kind, data)
-            marks.enrol(state, connection, uid, mark)
+            if not effects.refused:
+                marks.enrol(state, connection, uid, mark)
             return effects
         sender = marks.sender_of(state, uid, mark)
         repeat = marks.is_repeat(sender, mark)
@@ -110,6 +127,8 @@ class Room:
             )
         elif repeat:
             return Effects(stores=False)
+        elif redirected and kind != Leave.type:
+            raise Refused("stale", "That was meant for the last game.")
         else:
             effects = self.request(now, connection, uid, name, kind, data)
         effects.stores |= marks.remember(state, uid, mark, None)
@@ -139,6 +158,8 @@ class Room:
         self.state.watchers.update(dict.fromkeys(watching, Watcher(uid, name)))
         if member := self.state.members.get(uid):
             member.name = name
+        if entry := self.state.extras.roll.get(uid):
+            entry.name = name
         if member or watching:
             step.table.send(Renamed(uid=uid, name=name))
         return self._finish(step, before)
@@ -172,6 +193,11 @@ class Room:
         seating.leave(step, watching or connection, uid, spectator=watching is not None)
         return self._finish(step, before)
 
+    def conclude_move(self, now: float, made: bool) -> Effects:
+        step = self.step(now)
+        party.conclude(step, made)
+        return self._finish(step, None, seats_changed=False)
+
     def postpone(self, seconds: float) -> Effects:
         self.state.timers = {name: deadline + seconds for name, deadline in self.state.timers.items()}
         return Effects()
@@ -199,7 +225,8 @@ class Room:
         if effects.closed:
             effects.exited += tuple(self.state.connections())
         elif (
-            before is not None
+            effects.people
+            or before is not None
             or effects.entered
             or effects.refresh_all
             or effects.refresh

@@ -4,6 +4,7 @@ from rumpus import frames
 from rumpus.game import Connected, Disconnected, Interrupted, Left, Member, Refused, Timer
 from rumpus.game.state import Watcher
 from rumpus.messages.pushes import CloseReason, LeaveReason, PlayerJoined, PlayerLeft, RoomClosed
+from rumpus.room import ownership, roll
 from rumpus.room.step import Step
 
 NO_SHOW_SECONDS = 15
@@ -30,10 +31,14 @@ def join(step: Step, connection: str, uid: str, name: str, watch: bool) -> None:
     state = step.state
     member = state.members.get(uid)
     seated_here = member is not None and connection in member.connections
+    if not watch and not member and uid in state.extras.party and not has_seat_for(step, uid):
+        watch = True
     if not (connection in state.watchers if watch else seated_here):
-        _check_door(step, uid, watch)
+        check_door(step, uid, watch)
         drop(step, connection, by_server=False)
         if watch:
+            if all(watcher.uid != uid for watcher in state.watchers.values()):
+                step.effects.people += (uid,)
             state.watchers[connection] = Watcher(uid, name)
             remember(state.guests, uid)
         else:
@@ -41,12 +46,13 @@ def join(step: Step, connection: str, uid: str, name: str, watch: bool) -> None:
     step.effects.entered = connection
 
 
-def _check_door(step: Step, uid: str, watch: bool) -> None:
+def check_door(step: Step, uid: str, watch: bool) -> None:
     state = step.state
     member = state.members.get(uid)
     if uid in state.banned:
         raise Refused("forbidden", "You were removed from this room.")
-    if state.locked and not (member or uid == state.owner or (watch and uid in state.guests)):
+    known = member or uid == state.owner or uid in state.extras.roll or uid in state.extras.party
+    if state.locked and not (known or (watch and uid in state.guests)):
         raise Refused("forbidden", "This room is locked.")
     if watch:
         watching = {watcher.uid for watcher in state.watchers.values()}
@@ -55,14 +61,28 @@ def _check_door(step: Step, uid: str, watch: bool) -> None:
     elif member:
         if len(member.connections) >= MOST_DEVICES:
             raise Refused("full", f"You are already in this room on {MOST_DEVICES} devices.")
-    elif len(step.table.players) >= step.game.spec.seats.max:
-        raise Refused("full", "Every seat is taken.")
     else:
-        step.game.admit(step.table, uid)
+        _check_seat(step, uid)
+
+
+def _check_seat(step: Step, uid: str) -> None:
+    if len(step.table.players) >= step.game.spec.seats.max:
+        raise Refused("full", "Every seat is taken.")
+    step.game.admit(step.table, uid)
+
+
+def has_seat_for(step: Step, uid: str) -> bool:
+    try:
+        _check_seat(step, uid)
+    except Refused:
+        return False
+    return True
 
 
 def _seat(step: Step, connection: str, uid: str, name: str) -> None:
     state, table = step.state, step.table
+    if uid not in state.members or state.members[uid].connections:
+        step.effects.people += (uid,)
     member = state.members.setdefault(uid, Member(uid, name))
     first = not member.connections
     member.connections.append(connection)
@@ -75,21 +95,32 @@ def _seat(step: Step, connection: str, uid: str, name: str) -> None:
     if all(each.arrived for each in state.members.values()):
         table.cancel_timer(NO_SHOW)
     complete = table.matched or len(table.players) == step.game.spec.seats.max
-    if state.round == 0 and complete and step.can_begin():
+    everyone_is_here = all(each.connected for each in state.members.values())
+    if state.round == 0 and complete and everyone_is_here and step.can_begin():
         table.begin_round()
 
 
 def drop(step: Step, connection: str, by_server: bool) -> None:
     """Take one connection out. A member keeps their place."""
-    step.state.watchers.pop(connection, None)
+    _stop_watching(step, connection)
     member = next((each for each in step.state.members.values() if connection in each.connections), None)
     if member is None:
         return
     member.connections.remove(connection)
     if by_server:
         step.tell(Interrupted(member.uid))
-    if not member.connections:
+    if member.connections:
+        step.effects.people += (member.uid,)
+    else:
         _announce_away(step, member)
+
+
+def _stop_watching(step: Step, connection: str) -> bool:
+    watchers = step.state.watchers
+    watcher = watchers.pop(connection, None)
+    if watcher and all(other.uid != watcher.uid for other in watchers.values()):
+        step.effects.people += (watcher.uid,)
+    return watcher is not None
 
 
 def _announce_away(step: Step, member: Member) -> None:
@@ -101,7 +132,7 @@ def _announce_away(step: Step, member: Member) -> None:
 def leave(step: Step, connection: str, uid: str, spectator: bool = False) -> None:
     step.effects.exited += (connection,)
     member = step.state.members.get(uid)
-    if step.state.watchers.pop(connection, None) or spectator or member is None:
+    if _stop_watching(step, connection) or spectator or member is None:
         return
     _put_out(step, [each for each in member.connections if each != connection], "left")
     member.connections = []
@@ -118,10 +149,10 @@ def kick(step: Step, uid: str) -> None:
     if not member and not watching:
         raise Refused("not_found", "That player is not in this room.")
     for connection in watching:
-        del state.watchers[connection]
+        _stop_watching(step, connection)
+    if member and not (member.connected or watching):
+        remember(state.extras.removed_unawares, uid)
     _put_out(step, watching + (member.connections if member else []), "kicked")
-    if uid in state.guests:
-        state.guests.remove(uid)
     if member:
         _free_seat(step, member, "kicked")
 
@@ -133,7 +164,11 @@ def _put_out(step: Step, connections: list[str], reason: CloseReason) -> None:
 
 def _free_seat(step: Step, member: Member, reason: LeaveReason) -> None:
     table = step.table
+    roll.note_departure(step.state, member)
     del step.state.members[member.uid]
+    if reason != "timeout":
+        ownership.note_departure(step, member.uid)
+        step.state.extras.party = [uid for uid in step.state.extras.party if uid != member.uid]
     table.cancel_timer(_HOLD + member.uid)
     if member.playing:
         table.send(PlayerLeft(uid=member.uid, reason=reason))
@@ -143,10 +178,8 @@ def _free_seat(step: Step, member: Member, reason: LeaveReason) -> None:
 
 
 def review_timers(step: Step) -> None:
-    """Start the hold of each seat that needs one, and the idle timer of an empty room. Stop the rest."""
+    """Start the hold of each seat that needs one, and the timers of an absent owner and an empty room."""
     state, table = step.state, step.table
-    if state.members and not state.timers and all(member.connections for member in state.members.values()):
-        return
     for member in list(state.members.values()):
         away = member.arrived and not member.connected and not step.is_master(member.uid)
         seconds = step.game.hold_seconds(table, member.uid) if away else None
@@ -156,6 +189,7 @@ def review_timers(step: Step) -> None:
             _free_seat(step, member, "timeout")
         else:
             state.timers.setdefault(_HOLD + member.uid, table.now + seconds)
+    ownership.review(step)
     if state.connections():
         table.cancel_timer(_IDLE)
     else:
@@ -167,8 +201,15 @@ def fire_earliest(step: Step) -> None:
     del step.state.timers[timer]
     if timer == _IDLE:
         step.table.close()
-    elif timer == NO_SHOW:
+    elif timer == NO_SHOW and step.table.matched:
         step.table.close("no_show")
+    elif timer == NO_SHOW:
+        for member in list(step.state.members.values()):
+            if not member.arrived and not step.is_master(member.uid):
+                _free_seat(step, member, "timeout")
+        step.table.refresh()
+    elif timer == ownership.TIMER:
+        ownership.stand_in(step)
     elif timer.startswith(_HOLD):
         _free_seat(step, step.state.members[timer.removeprefix(_HOLD)], "timeout")
     else:

@@ -10,8 +10,9 @@ from pydantic_core import to_json
 from rumpus import frames
 from rumpus.frames import Json
 from rumpus.game import Request
-from rumpus.messages.pushes import ROOM_FACTS, RoomFacts
+from rumpus.messages.pushes import ROOM_FACTS, Person, PersonChanged
 from rumpus.messages.replies import Joined
+from rumpus.room import roll
 from rumpus.room.step import Step
 
 Viewer = str | None
@@ -29,7 +30,7 @@ def audience(step: Step) -> dict[Viewer, list[str]]:
 
 
 def states(step: Step, viewers: Iterable[Viewer]) -> States:
-    """The `state` frame for each viewer."""
+    """Each viewer's `state` frame, but for the room's facts. A change to those alone needs no `state`."""
     state = step.state
     for_all: dict[str, Any] = {
         "gid": state.gid,
@@ -44,8 +45,6 @@ def states(step: Step, viewers: Iterable[Viewer]) -> States:
         "locked": state.locked,
         "matched": state.owner is None,
     }
-    if state.extras.broken:
-        for_all[ROOM_FACTS] = RoomFacts(broken=True)
     game, table, can_begin = step.game, step.table, step.can_begin()
     found: States = {}
     for viewer in viewers:
@@ -59,6 +58,24 @@ def states(step: Step, viewers: Iterable[Viewer]) -> States:
         data.update(screen=view.screen, actions=actions, watching=viewer is None, **for_all)
         found[viewer] = to_json({"type": "state", "data": data}, inf_nan_mode="null")
     return found
+
+
+def with_facts(step: Step, due: States) -> States:
+    state = step.state
+    facts = {
+        "people": [*roll.people(state).values()],
+        "underWay": state.under_way,
+        "broken": state.extras.broken,
+    }
+    ending = b',"%b":%b}}' % (ROOM_FACTS.encode(), to_json(facts))
+    return {viewer: frame[:-2] + ending for viewer, frame in due.items()}
+
+
+def _tell_of_people(step: Step) -> None:
+    people = roll.people(step.state)
+    for uid in dict.fromkeys(step.effects.people):
+        person = Person(**people.get(uid, roll.person(uid, "")))
+        step.table.send(PersonChanged(person=person))
 
 
 @lru_cache(maxsize=1024)
@@ -100,6 +117,8 @@ def show(step: Step, before: States | None) -> None:
         effects.frames.append((frames.reply("join", None, joined(step, False)), step.state.connections()))
         _send_whole(step, viewers)
         return
+    if effects.people and not effects.refresh_all:
+        _tell_of_people(step)
     newcomer: dict[Viewer, list[str]] = {}
     if entered := effects.entered:
         # Its `state` covers all that this step did.
@@ -124,7 +143,7 @@ def show(step: Step, before: States | None) -> None:
 def _send_states(step: Step, due: States, viewers: dict[Viewer, list[str]]) -> None:
     last = None
     recipients: list[str] = []
-    for viewer, frame in due.items():
+    for viewer, frame in with_facts(step, due).items() if due else ():
         # Neighbours with equal views share one frame.
         if frame != last:
             last, recipients = frame, []

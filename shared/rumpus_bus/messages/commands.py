@@ -25,6 +25,8 @@ class MarkedAsk(Ask, tag="marked_ask"):
     """One that is applied once, however often it comes."""
 
     mark: Mark
+    redirected: bool = False
+    """It named the room that the party came from."""
 
 
 class Gone(Command, tag="gone"):

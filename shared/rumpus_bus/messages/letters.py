@@ -1,6 +1,7 @@
 """What one lane, or an operator, asks of another lane."""
 
 from rumpus.records import Record
+from rumpus.room.party import Party
 
 
 class Letter(Record):
@@ -17,3 +18,11 @@ class MakeRoom(Letter, tag="make_room"):
 
 class CloseRoom(Letter, tag="close_room"):
     gid: str
+
+
+class MoveParty(Letter, tag="move_party"):
+    """Make a private room for the people of another."""
+
+    gid: str
+    properties: bytes
+    party: Party

@@ -59,7 +59,7 @@ async def unban(bus: Bus, entry: str) -> None:
 
 
 async def who(bus: Bus, gid: str) -> list[Person]:
-    lane = await _lane_of(bus, gid)
+    gid, lane = await _find(bus, gid)
     stored = await bus.call(lane.items, "HGET", lane.items, gid)
     if stored is None:
         raise Refused("not_found", f"{gid} has just closed")
@@ -75,7 +75,7 @@ async def who(bus: Bus, gid: str) -> list[Person]:
 
 
 async def close(bus: Bus, gid: str) -> None:
-    lane = await _lane_of(bus, gid)
+    gid, lane = await _find(bus, gid)
     now, _ = await bus.call(lane.stream, "TIME")
     # After a clock is set back, the stream's ids are ahead of it.
     read_up_to = await bus.call(lane.progress, "HGET", lane.progress, "cursor_ms")
@@ -88,7 +88,7 @@ async def close(bus: Bus, gid: str) -> None:
     if not await bus.append(lane, pack(envelope), even_if_full=True):
         raise Refused("unavailable", f"{gid} is still open, as the backlog of {lane.service} is full")
     give_up = time.monotonic() + CLOSING_SECONDS
-    while await codes.game_of(bus, gid):
+    while await codes.entry_for(bus, gid):
         if time.monotonic() > give_up:
             raise TimeoutError(f"no {lane.service} worker has answered; {gid} will close as soon as one does")
         await asyncio.sleep(0.05)
@@ -97,8 +97,8 @@ async def close(bus: Bus, gid: str) -> None:
         await bus.writer.write(lane.items, "SET", f"{lane.items}:probe", 1, "PX", 1)
 
 
-async def _lane_of(bus: Bus, gid: str) -> LaneId:
-    game = await codes.game_of(bus, gid)
-    if game is None:
+async def _find(bus: Bus, gid: str) -> tuple[str, LaneId]:
+    if (found := await codes.find(bus, gid)) is None:
         raise Refused("not_found", f"there is no room {gid}")
-    return bus.lane(game, gid)
+    gid, game = found
+    return gid, bus.lane(game, gid)

@@ -1,10 +1,24 @@
-"""Which game a room's code belongs to."""
+"""Which game a room's code belongs to, or where its party has gone."""
 
 from rumpus_bus import keys
 from rumpus_bus.reach.bus import Bus
 
+MOVED_TO = ">"
+"""In place of a game's name, and followed by another code."""
+MOST_HOPS = 100
 
-async def game_of(bus: Bus, gid: str) -> str | None:
+
+async def entry_for(bus: Bus, gid: str) -> str | None:
     key = keys.codes(keys.partition_of(gid, bus.partitions))
-    game: bytes | None = await bus.call(key, "HGET", key, gid)
-    return game.decode() if game else None
+    entry: bytes | None = await bus.call(key, "HGET", key, gid)
+    return entry.decode() if entry else None
+
+
+async def find(bus: Bus, gid: str) -> tuple[str, str] | None:
+    """The code and the game of the room that this code leads to."""
+    for _ in range(MOST_HOPS):
+        entry = await entry_for(bus, gid)
+        if entry is None or not entry.startswith(MOVED_TO):
+            return (gid, entry) if entry else None
+        gid = entry.removeprefix(MOVED_TO)
+    return None

@@ -1,4 +1,5 @@
 import re
+from itertools import pairwise
 from pathlib import Path
 from random import Random
 
@@ -67,3 +68,13 @@ def test_adding_to_the_list_does_not_bring_played_pairs_back(party):
         lines.insert(0, f"a{number}, b{number}")
         room.send("mia", "setwords", text="\n".join(lines))
         assert dealt_words(room) == {f"a{number}", f"b{number}"}
+
+
+def test_a_list_that_starts_again_does_not_begin_with_its_last_pair():
+    cards, random, drawn = Deck(), Random(0), []
+    pairs = [("tea", "coffee"), ("sun", "moon"), ("fig", "date")]
+    for _ in range(60):
+        cards.replace_own(random.sample(pairs, 3))
+        drawn.append(frozenset(cards.draw([], random)))
+    assert all(one != other for one, other in pairwise(drawn))
+    assert all(len(set(drawn[start : start + 3])) == 3 for start in range(0, 60, 3))

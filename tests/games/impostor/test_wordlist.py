@@ -19,6 +19,23 @@ PAIRS = [("Tea", "Coffee"), ("Ice cream", "Crème brûlée")]
         "- Tea, Coffee\n•\tIce cream, Crème brûlée",
         "Tea,Coffee\nIce cream,Cre\u0300me bru\u0302le\u0301e",
         "\u200eTea\u200b,Coffee\u2028Ice cream,Crème brûlée",
+        "“Tea”, “Coffee”\n‘Ice cream’; « Crème brûlée »",
+        "„Tea“\t'Coffee'\n「Ice cream」、『Crème brûlée』",
+        "(1) Tea, Coffee\n[2] Ice cream, Crème brûlée",
+        "a.\tTea, Coffee;\vb)\tIce cream, Crème brûlée.",
+        "A. Tea, Coffee\nB. Ice cream, Crème brûlée",
+        "i. Tea, Coffee\nII. Ice cream, Crème brûlée",
+        "1.Tea, Coffee\n2 - Ice cream, Crème brûlée",
+        "1 Tea, Coffee\n2 Ice cream, Crème brûlée",
+        "1\tTea\tCoffee\n2\tIce cream\tCrème brûlée",
+        "\uf0b7\tTea, Coffee\n\to\tIce cream, Crème brûlée",
+        "- [x] Tea, Coffee\n☐ Ice cream, Crème brûlée",
+        "①Tea，Coffee。\n2️⃣ Ice cream, Crème brûlée\ufffc",
+        "> 1. **Tea**, **Coffee**\n> 2. _Ice cream_, *Crème brûlée*",
+        "| Word 1 | Word 2 |\n|---|:---:|\n| Tea | Coffee |\n| Ice cream | Crème brûlée |",
+        "Secret word\tImpostor's word\nTea\tCoffee\nIce cream\tCrème brûlée",
+        '```json\n["Tea", "Coffee"],\n(Ice cream, Crème brûlée)\n```',
+        '"","Tea","Coffee",""\n"",""\n"Ice cream","Crème brûlée"',
         "Tea,Coffee\nCOFFEE,tea\nIce cream,Crème brûlée\nTea,Coffee",
     ],
 )
@@ -36,6 +53,21 @@ def test_a_list_reads_the_same_however_it_was_typed(text):
         ("चाय; कॉफ़ी", ("चाय", "कॉफ\u093cी")),
         ("👩\u200d🚀, 👩\u200d✈️", ("👩\u200d🚀", "👩\u200d✈️")),
         ('"Paris, France", Rome', ("Paris, France", "Rome")),
+        ("Paris, Texas\tAustin", ("Paris, Texas", "Austin")),
+        ("猫，狗\t犬; 狼", ("猫，狗", "犬; 狼")),
+        ('"a; b", c', ("a; b", "c")),
+        ("c, “a; b，d”", ("c", "a; b，d")),
+        ('"say ""hi""";12" single', ('say "hi"', '12" single')),
+        ('"Weird Al" Yankovic\t"Prince"', ('"Weird Al" Yankovic', "Prince")),
+        ("‘Hallowe’en’, rock 'n' roll", ("Hallowe’en", "rock 'n' roll")),
+        ("’80s, ’90s", ("’80s", "’90s")),
+        ("E. coli, Washington D.C.", ("E. coli", "Washington D.C.")),
+        ("7 Up, 50 Cent", ("7 Up", "50 Cent")),
+        ("1.5, -2", ("1.5", "-2")),
+        ("Mercury (planet), Mercury (metal)", ("Mercury (planet)", "Mercury (metal)")),
+        ("*NSYNC, M*A*S*H", ("*NSYNC", "M*A*S*H")),
+        ("✅, ❌", ("✅", "❌")),
+        ("✅\t❌", ("✅", "❌")),
         ("1984, 2001", ("1984", "2001")),
         ("<b>bold</b>, <i>", ("<b>bold</b>", "<i>")),
     ],
@@ -52,6 +84,11 @@ def test_words_of_any_script_are_kept_as_typed(line, pair):
         ('"cat, dog', "Two words are needed"),
         ("cat, dog, fox", "There are 3 words"),
         ("cat, dog; sun, moon", "There are 4 words"),
+        ("Paris, Texas; Austin", "There are 3 words"),
+        ("cat\tdog\tfox", "There are 3 words"),
+        ("cat, “dog", "Two words are needed on one line"),
+        ('cat\t"big\ndog, small"', "Two words are needed on one line"),
+        ("“cat, dog”", "Two words are needed"),
         ("cat, CAT", "The two words are the same"),
         ("cat, " + "o" * 41, "A word may have at most 40"),
         ("cat, d\x00g", "A word has a character that cannot be shown"),
@@ -63,6 +100,17 @@ def test_words_of_any_script_are_kept_as_typed(line, pair):
 def test_an_unreadable_line_is_refused_by_its_number(line, cause):
     with pytest.raises(Refused, match=f"^invalid: Line 3: {cause}"):
         read_pairs(f"tea, coffee\r\n\r\n{line}\r\nsun, moon")
+
+
+@pytest.mark.parametrize("between", ["\t", ";"])
+def test_in_a_table_a_comma_belongs_to_its_cell(between):
+    assert read_pairs(f"tea{between}coffee\n1,5{between}2,5")[1] == ("1,5", "2,5")
+    with pytest.raises(Refused, match=r"^invalid: Line 2: Two words are needed"):
+        read_pairs(f"tea{between}coffee\nParis, Texas{between}")
+
+
+def test_numbers_that_are_words_are_kept():
+    assert read_pairs("1, one\n2, two") == [("1", "one"), ("2", "two")]
 
 
 def test_a_list_with_no_pair_is_refused():

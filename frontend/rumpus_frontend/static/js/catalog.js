@@ -18,6 +18,8 @@ import { session } from "./net/session.js";
 
 /** @type {Game[] | undefined} */
 let games;
+/** @type {Map<string, Promise<Partial<GameModule> | null>>} */
+const clients = new Map();
 
 /** @returns {Promise<Game[]>} */
 export async function listGames() {
@@ -34,7 +36,15 @@ export async function listGames() {
  * @param {Game} game
  * @returns {Promise<Partial<GameModule> | null>} empty if the game has no client; null if its client is broken
  */
-export async function loadClient(game) {
+export function loadClient(game) {
+  // Safari hands a second import of a module its exports before the first has finished running it.
+  const client = clients.get(game.game) ?? importClient(game);
+  clients.set(game.game, client);
+  return client;
+}
+
+/** @param {Game} game */
+async function importClient(game) {
   try {
     return game.web ? await import(`/games/${game.game}/game.js`) : {};
   } catch (error) {

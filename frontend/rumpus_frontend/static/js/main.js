@@ -1,11 +1,14 @@
 /** Starts the session, and shows the page that the address names. */
 import { fill, find, onClick } from "../kit.js";
+import { codeForm } from "./home/code-form.js";
 import { showHome } from "./home/home.js";
 import { navigation } from "./navigation.js";
 import { session } from "./net/session.js";
 import { openOptions } from "./options.js";
 import { visitRoom } from "./room/visit.js";
-import { showProblem } from "./screens.js";
+import { openDialog, showProblem } from "./screens.js";
+import { guardTaps } from "./taps.js";
+import { frameTemplate, loadShellTemplates } from "./templates.js";
 
 const me = find(document, "#me");
 let page = new AbortController();
@@ -20,9 +23,10 @@ function route(handover) {
   // A link pasted into a tab that is already at its room changes only the fragment, and loads nothing.
   if (deviceLink()) return location.reload();
   endPage();
-  const code = location.pathname.match(/^\/r\/([^/]+)/)?.[1];
+  const code = location.pathname.match(/^\/r\/([^/]+)/i)?.[1];
   if (code) visitRoom(code, page.signal, handover ?? {});
-  else showHome(page.signal, handover ?? {});
+  else if (location.pathname === "/") showHome(page.signal, handover ?? {});
+  else showProblem("There is no such page", "Check the address, or type a room's code.", codeForm());
 }
 
 function deviceLink() {
@@ -39,12 +43,25 @@ session.on("badlink", () => {
   endPage();
   showProblem("That link has expired", "A link works once, for a few minutes. Make a new one on your other device.");
 });
+session.on("displaced", (former) => {
+  const question = fill(frameTemplate("displaced"), { former, name: session.identity.name });
+  const dialog = openDialog("Two players here", question);
+  dialog.classList.add("lasting");
+  onClick(question, {
+    share: () => {
+      session.identity.share();
+      dialog.close();
+    },
+  });
+});
 session.on("refused", (message) => {
   endPage();
   me.hidden = true;
   fill(showProblem("You can't play here", message), { home: false });
 });
 
+await loadShellTemplates();
+guardTaps();
 const link = deviceLink();
 if (link) history.replaceState(null, "", location.pathname + location.search);
 session.start(link);

@@ -19,9 +19,11 @@ export function announce(text) {
 /**
  * Shows a passing message that screen readers have already heard elsewhere.
  * @param {string} text
+ * @param {boolean} [aside] keeps it to one line, so that it covers nothing of the game
  */
-export function flash(text) {
+export function flash(text, aside = false) {
   const element = Object.assign(find(document, "#notice"), { textContent: text, hidden: false });
+  element.classList.toggle("aside", aside);
   const readingMs = Math.min(8000, 1500 + 60 * text.length);
   clearTimeout(noticeTimer);
   noticeTimer = setTimeout(() => (element.hidden = true), readingMs);

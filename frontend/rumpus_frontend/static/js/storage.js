@@ -30,3 +30,11 @@ export function remember(area, key, record) {
     // Storage is blocked or full: play goes on, and is forgotten with the tab.
   }
 }
+
+/**
+ * @param {Area} area
+ * @param {string} key
+ */
+export function forget(area, key) {
+  if (recall(area, key)) window[area].removeItem(`rumpus.${key}`);
+}

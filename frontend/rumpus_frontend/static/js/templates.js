@@ -1,7 +1,16 @@
-/** The shell's templates, one file for each part of it. */
+/** The shell's templates, one file for each part of it. Safari can run a module before a shared top-level `await` ends. */
 import { loadTemplates } from "../kit.js";
 
-/** @param {string} name */
-const load = (name) => loadTemplates(new URL(`../templates/${name}.html`, import.meta.url));
+/** @typedef {(id: string) => HTMLElement} Templates */
 
-export const [frameTemplate, homeTemplate, roomTemplate] = await Promise.all([load("frame"), load("home"), load("room")]);
+/** @type {Templates} */
+export let frameTemplate;
+/** @type {Templates} */
+export let homeTemplate;
+/** @type {Templates} */
+export let roomTemplate;
+
+export async function loadShellTemplates() {
+  const files = ["frame", "home", "room"].map((name) => new URL(`../templates/${name}.html`, import.meta.url));
+  [frameTemplate, homeTemplate, roomTemplate] = await Promise.all(files.map(loadTemplates));
+}

@@ -6,9 +6,11 @@ import { guessScreen } from "./guess.js";
 import { hostPanel } from "./host.js";
 import { playScreen } from "./play.js";
 import { revealScreen } from "./reveal.js";
-import { clone } from "./templates.js";
+import { clone, load } from "./templates.js";
 import { waitingScreen } from "./waiting.js";
 /** @import { Party } from "./fields.js" */
+
+await load();
 
 export const icon = new URL("icon.svg", import.meta.url);
 export const position = 3;
@@ -30,7 +32,7 @@ export function mount(element, room) {
     return { name, section, draw: build(section, room) };
   });
   const drawHost = hostPanel(find(root, ".host"), room);
-  const setClosing = countdown(find(root, ".absent time"), room.closed);
+  const setClosing = countdown(find(root, ".absent time"), room);
   let shown = "";
 
   room.on("state", () => setClosing(room.state.closesIn));

@@ -12,7 +12,7 @@ import { FEWEST_PLAYERS } from "./waiting.js";
  */
 export function hostPanel(panel, room) {
   const draft = { text: "" };
-  // The second half of a double click would land on the next screen's button, and spoil the round.
+  // "Deal again" stays where it is, and a double click would spend two pairs.
   find(panel, ".moves").addEventListener("click", (event) => event.detail > 1 && event.stopPropagation());
   onClick(panel, {
     deal: async () => {

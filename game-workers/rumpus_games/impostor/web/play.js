@@ -12,18 +12,24 @@ import { wordCard } from "./word-card.js";
  */
 export function playScreen(section, room) {
   const hideWord = wordCard(find(section, ".word-card"), room);
-  const setClock = countdown(find(section, ".clock"), room.closed);
+  const setClock = countdown(find(section, ".clock"), room);
   /** @type {string | null} */
   let ballot = null;
+  let votedIn = 0;
 
   onClick(section, { vote: (button) => room.request("vote", { target: uidOf(button) }) });
   room.on("state", () => {
     setClock(room.state.clock);
-    if (!room.state.voted.includes(room.me)) ballot = null;
-    if (room.state.screen === "play") drawOrder();
+    const { round, screen, voted, order } = room.state;
+    if (ballot && screen === "play" && round === votedIn && !order.includes(ballot)) {
+      room.notice(`${room.nameOf(ballot)} is out of the round, so your vote was dropped. Vote again.`);
+    }
+    if (!voted.includes(room.me)) ballot = null;
+    if (screen === "play") drawOrder();
   });
   room.on("ballot", ({ target }) => {
     ballot = target;
+    votedIn = room.state.round;
     drawOrder();
   });
 

@@ -4,9 +4,17 @@ import { loadStyles, loadTemplates } from "/static/kit.js";
 
 const here = (/** @type {string} */ file) => new URL(file, import.meta.url);
 
-export const [clone, cloneDialog] = await Promise.all([
-  loadTemplates(here("game.html")),
-  loadTemplates(here("settings.html")),
-  loadStyles(here("game.css")),
-  loadStyles(here("round.css")),
-]);
+/** @type {(id: string) => HTMLElement} */
+export let clone;
+/** @type {(id: string) => HTMLElement} */
+export let cloneDialog;
+
+/** Only game.js awaits it: Safari can run a module before a shared top-level `await` ends. */
+export async function load() {
+  [clone, cloneDialog] = await Promise.all([
+    loadTemplates(here("game.html")),
+    loadTemplates(here("settings.html")),
+    loadStyles(here("game.css")),
+    loadStyles(here("round.css")),
+  ]);
+}

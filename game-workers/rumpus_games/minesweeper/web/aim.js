@@ -8,6 +8,7 @@ import { find } from "/static/kit.js";
 export class Aim {
   #point = { x: 0, y: 0 };
   #byKeyboard = false;
+  #pointing = false;
   #spoken = "";
 
   /** @param {HTMLElement} root @param {MinesRoom} room @param {() => Board} board @param {() => void} changed */
@@ -27,9 +28,15 @@ export class Aim {
     return this.board().cellAt(this.#clamped(this.#point));
   }
 
+  /** Whether the player can see which cell that is. */
+  get shown() {
+    return this.#byKeyboard || this.#pointing;
+  }
+
   /** Follows a pointer, and returns the cell under it. @param {Point} point */
   at(point) {
-    if (!this.board().contains(point)) return null;
+    this.#pointing = this.board().contains(point);
+    if (!this.#pointing) return null;
     this.#moveTo(point, false);
     return this.cell;
   }
@@ -44,6 +51,7 @@ export class Aim {
   }
 
   away() {
+    this.#pointing = false;
     this.#signal(null);
   }
 

@@ -12,7 +12,7 @@ import { askForNewBoard } from "./newboard.js";
 import { presetOf, USUAL } from "./options.js";
 import { Painter } from "./painter.js";
 import { showSummary } from "./summary.js";
-import { clone } from "./templates.js";
+import { clone, load } from "./templates.js";
 import { listenToTouch } from "./touch.js";
 import { Viewport } from "./viewport.js";
 
@@ -21,6 +21,8 @@ import { Viewport } from "./viewport.js";
 /** @typedef {{viewport: Viewport, moves: Moves, aim: Aim, signal: AbortSignal}} Controls */
 
 export { options } from "./options.js";
+await load();
+
 export const icon = new URL("icon.svg", import.meta.url);
 export const position = 2;
 export const solo = [{ label: "Play alone", properties: USUAL }];
@@ -69,6 +71,7 @@ export function mount(element, room) {
       ended: summary !== null,
       underWay: summary === null || watching,
       canRestart: summary !== null && !watching,
+      canSearch: summary !== null && !watching && room.state.matched,
       canFlag: room.can("check"),
       isCreator: owner === room.me && !watching,
     });
@@ -92,14 +95,14 @@ export function mount(element, room) {
     viewport.show(board.width, board.height);
     painter.forget();
   });
+  // A flag has the colour of its owner's seat.
+  on("room.person", () => painter.forget());
   on("change", drawScreen);
   on("state", ({ seconds, summary }) => {
     clock.set(seconds ?? 0, seconds !== null && !summary);
     if (!live || !summary) return;
-    const result = drawScreen() ?? "";
-    // Under a tall board the end screen is out of sight.
-    if (find(root, ".mines-summary dl").getBoundingClientRect().top > innerHeight) room.notice(result);
-    else room.announce(result);
+    room.announce(drawScreen() ?? "");
+    find(root, ".mines-summary h2").scrollIntoView({ block: "nearest" });
   });
   on("opencells", ({ cells }) => {
     if (live && !board.openCount) clock.set(0, true);
@@ -132,6 +135,7 @@ export function mount(element, room) {
   showCursors(root, room, current);
   onClick(root, {
     playAgain,
+    another: room.findOpponent,
     newBoard: () => askForNewBoard(root, room, board.openCount > 0 && !board.outcome),
     flagMode: (button) => button.setAttribute("aria-pressed", String((moves.flagMode = !moves.flagMode))),
     zoomIn: () => viewport.zoom(ZOOM_STEP),
@@ -143,7 +147,8 @@ export function mount(element, room) {
 /** Calls back when the theme changes or a font arrives. @param {AbortSignal} signal @param {() => void} callback */
 function onRestyle(signal, callback) {
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", callback, { signal });
-  document.fonts.addEventListener("loadingdone", callback, { signal });
+  // Safari sends no `loadingdone`.
+  document.fonts.ready.then(callback);
   const observer = new MutationObserver(callback);
   observer.observe(document.documentElement, { attributeFilter: ["data-theme"] });
   signal.addEventListener("abort", () => observer.disconnect());

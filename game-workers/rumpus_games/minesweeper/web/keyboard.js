@@ -12,6 +12,8 @@ export function listenToKeyboard({ viewport, moves, aim }, playAgain) {
     const step = event.shiftKey ? LEAP : 1;
     /** Holding a key down must not repeat a move. @param {(cell: number) => unknown} play */
     const once = (play) => () => event.repeat || play(aim.cell);
+    /** With no cell in sight, the first press only shows one. @param {(cell: number) => unknown} play */
+    const aimed = (play) => once((cell) => (aim.shown ? play(cell) : aim.step(0, 0)));
     /** @type {Record<string, () => unknown>} */
     const keys = {
       arrowleft: () => aim.step(-step, 0),
@@ -22,9 +24,9 @@ export function listenToKeyboard({ viewport, moves, aim }, playAgain) {
       end: () => aim.step(Infinity, 0),
       pageup: () => aim.step(0, -Infinity),
       pagedown: () => aim.step(0, Infinity),
-      enter: once((cell) => moves.open(cell)),
-      " ": once((cell) => moves.open(cell)),
-      f: once((cell) => moves.flag(cell)),
+      enter: aimed((cell) => moves.open(cell)),
+      " ": aimed((cell) => moves.open(cell)),
+      f: aimed((cell) => moves.flag(cell)),
       r: once(playAgain),
       "+": () => viewport.zoom(ZOOM_STEP),
       "=": () => viewport.zoom(ZOOM_STEP),

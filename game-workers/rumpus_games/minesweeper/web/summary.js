@@ -23,13 +23,13 @@ import { clone } from "./templates.js";
  */
 export function showSummary(card, room, { seconds, bbbv, bbbvDone, bbbvPerSecond, hitBy, wrongFlags, players }) {
   const won = room.state.screen === "won";
-  const team = players.length > 1;
+  const team = players.filter(({ opened }) => opened).length > 1;
   const counts = won && !room.state.watching && players.some(({ uid, opened }) => uid === room.me && opened);
   if (counts) recordWin(room.properties, team, seconds);
   const best = bestTime(room.properties, team);
 
-  /** This page never met a player who left before it came. @param {{uid: string, name: string}} player */
-  const nameOf = ({ uid, name }) => (room.state.players.some((other) => other.uid === uid) ? room.nameOf(uid) : name);
+  /** The room remembers only so many who have left. @param {{uid: string, name: string}} player */
+  const nameOf = ({ uid, name }) => (room.state.$room?.people.some((other) => other.uid === uid) ? room.nameOf(uid) : name);
   const culprit = players.find(({ uid }) => uid === hitBy);
   const who = hitBy === room.me ? "You" : culprit ? nameOf(culprit) : "Somebody";
   const headline = won ? "Board cleared!" : `${who} hit a mine`;

@@ -2,7 +2,7 @@
 import { fill, find, onClick } from "/static/kit.js";
 import { Board, CELL_NAMES } from "./board.js";
 import { Seats } from "./seats.js";
-import { template } from "./templates.js";
+import { template, load } from "./templates.js";
 import { verdict } from "./verdict.js";
 /** @import { Room, State } from "/static/contract.js" */
 
@@ -13,6 +13,8 @@ import { verdict } from "./verdict.js";
  *   clock: number | null, result: Result | null, rematch: string[]}} Fields
  * @typedef {State & Fields} View the latest `state`, with the pushes since then applied
  */
+
+await load();
 
 export const icon = new URL("icon.svg", import.meta.url);
 export const position = 1;
@@ -34,7 +36,7 @@ export function mount(element, room) {
   let view = room.state;
   let lastSpoken = "";
   element.append(page);
-  onClick(page, { resign: () => room.request("resign"), rematch: () => room.request("restart"), home: room.leave });
+  onClick(page, { resign: () => room.request("resign"), rematch: () => room.request("restart"), home: room.leave, another: room.findOpponent });
 
   /** @param {Partial<View>} changes @param {string} [news] what happened, for screen readers */
   const update = (changes, news = "") => {
@@ -43,6 +45,7 @@ export function mount(element, room) {
     const myTurn = view.turn === room.me && !view.watching;
     const asked = view.rematch.includes(room.me);
     const { headline, detail } = verdict(view, room);
+    const maySearch = view.screen !== "play" && view.matched && !view.watching;
     const focused = document.activeElement;
     fill(page, {
       headline,
@@ -50,7 +53,8 @@ export function mount(element, room) {
       mayResign: room.can("resign"),
       mayRematch: room.can("restart"),
       rematch: asked ? "Rematch offered" : view.rematch.length ? "Accept rematch" : "Rematch",
-      over: view.screen !== "play" && !room.tv,
+      over: view.screen !== "play" && !room.tv && !maySearch,
+      maySearch,
     });
     find(page, "[data-do=rematch]").ariaDisabled = String(asked);
     board.show(view, myTurn ? view.marks[room.me] : null);

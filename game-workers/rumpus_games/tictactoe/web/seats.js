@@ -9,7 +9,6 @@ const HURRY_SECONDS = 10;
 export class Seats {
   #room;
   #plates = [template("seat"), template("seat")];
-  #timer = 0;
   #myTurn = false;
 
   /**
@@ -20,7 +19,7 @@ export class Seats {
     this.#room = room;
     for (const plate of this.#plates) find(plate, ".piece").append(template("marks"));
     element.append(...this.#plates);
-    room.closed.addEventListener("abort", () => clearTimeout(this.#timer));
+    this.setClock = room.countdown((seconds) => this.#showClock(seconds));
   }
 
   /** @param {View} view */
@@ -39,20 +38,12 @@ export class Seats {
     }
   }
 
-  /** @param {number | null} secondsLeft */
-  setClock(secondsLeft) {
-    clearTimeout(this.#timer);
-    const deadline = performance.now() + (secondsLeft ?? 0) * 1000;
-    const tick = () => {
-      const left = Math.max(0, deadline - performance.now());
-      const seconds = Math.ceil(left / 1000);
-      for (const plate of this.#plates) {
-        fill(plate, { seconds: secondsLeft !== null && plate.matches(".to-move") ? seconds : "" });
-        plate.classList.toggle("hurry", seconds <= HURRY_SECONDS);
-      }
-      if (seconds === HURRY_SECONDS && this.#myTurn) this.#room.announce(`${seconds} seconds left.`);
-      if (left) this.#timer = setTimeout(tick, (left % 1000) + 5);
-    };
-    tick();
+  /** @param {number | null} seconds */
+  #showClock(seconds) {
+    for (const plate of this.#plates) {
+      fill(plate, { seconds: seconds !== null && plate.matches(".to-move") ? seconds : "" });
+      plate.classList.toggle("hurry", (seconds ?? 0) <= HURRY_SECONDS);
+    }
+    if (seconds === HURRY_SECONDS && this.#myTurn) this.#room.announce(`${seconds} seconds left.`);
   }
 }

@@ -22,6 +22,7 @@ export function verdict(view, room) {
   const { winner, reason } = result;
   const winnerName = players.some(({ uid }) => uid === winner?.uid) ? room.nameOf(winner?.uid ?? "") : winner?.name;
   const outcome = !winner ? "It's a draw" : isMe(winner.uid) ? `You win, ${winnerName}!` : `${winnerName} wins`;
+  if (reason === "removed") return { headline: "No result", detail: "A player was removed." };
   if (screen === "playerleft") {
     return { headline: watching ? "A player has left" : "Your opponent has left", detail: outcome };
   }
@@ -32,6 +33,7 @@ export function verdict(view, room) {
     line: "Three in a row.",
     draw: "Nobody gave an inch.",
     resigned: `${loserName} resigned.`,
+    left: `${loserName} had left.`,
     timeout: `${loserName} ran out of time.`,
   }[reason];
   const [asker] = rematch;

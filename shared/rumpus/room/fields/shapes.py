@@ -43,6 +43,7 @@ _PLAIN_SCHEMAS = {
     *("none", "bool", "int", "float", "str", "bytes", "literal", "enum", "nullable", "default"),
     *("list", "tuple", "set", "frozenset", "dict", "model", "model-fields", "model-field"),
     *("definitions", "definition-ref", "function-before", "function-after"),
+    *("named-tuple", "named-tuple-field"),
 }
 
 
@@ -56,7 +57,8 @@ def _is_plain(schema: Any) -> bool:
         return False
     if schema.get("config", {}).get("extra_fields_behavior") == "allow":
         return False
-    inner = [*schema.get("fields", {}).values(), *schema.get("definitions", ())]
+    members = schema.get("fields", ())
+    inner = [*(members.values() if isinstance(members, dict) else members), *schema.get("definitions", ())]
     for name in "schema", "items_schema", "keys_schema", "values_schema":
         found = schema.get(name, [])
         inner += found if isinstance(found, list) else [found]

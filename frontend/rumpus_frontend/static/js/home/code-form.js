@@ -4,21 +4,14 @@ import { go, roomPath } from "../navigation.js";
 import { onSubmit } from "../screens.js";
 import { homeTemplate } from "../templates.js";
 
-/**
- * The code in what someone typed or pasted: a whole link, or a code with any case, spacing or punctuation.
- * @param {string} text
- */
-function readCode(text) {
-  const code = text.match(/\/r\/([^/?#\s]+)/i)?.[1] ?? text;
-  return code.normalize("NFKC").replace(/[^\p{L}\p{N}]/gu, "").toUpperCase();
-}
-
 export function codeForm() {
   const form = homeTemplate("code-form");
   onSubmit(form, () => {
-    const code = readCode(find(form, "input", HTMLInputElement).value);
-    if (!/^[A-Z0-9]{1,16}$/.test(code)) return "Type the letters and digits of the room code, or paste its link.";
-    go(roomPath(code));
+    // The server finds the code among whatever came with it.
+    const text = find(form, "input", HTMLInputElement).value.normalize("NFKC");
+    const code = (text.match(/\/r\/([^/?#\s]+)/i)?.[1] ?? text).replace(/[^\p{L}\p{N}]+/gu, " ").trim().toUpperCase();
+    if (!/[A-Z0-9]/.test(code) || code.length > 200) return "Type the letters and digits of the room code, or paste its link.";
+    go(roomPath(code.replaceAll(" ", "-")));
   });
   return form;
 }

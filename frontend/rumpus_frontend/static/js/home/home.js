@@ -2,7 +2,7 @@
 import { fill, find } from "../../kit.js";
 import { listGames, loadClient } from "../catalog.js";
 import { roomPath } from "../navigation.js";
-import { takeHeldSeat } from "../room/visit.js";
+import { followHeldSeat } from "../room/held-seat.js";
 import { show, showLoading } from "../screens.js";
 import { homeTemplate } from "../templates.js";
 import { codeForm } from "./code-form.js";
@@ -23,9 +23,10 @@ export async function showHome(signal, { searchFor }) {
   shelf.sort((a, b) => (a.client.position ?? LAST) - (b.client.position ?? LAST) || a.game.title.localeCompare(b.game.title));
   if (signal.aborted) return;
 
-  const held = takeHeldSeat();
-  const screen = fill(homeTemplate("home"), { held: held !== "" });
-  find(screen, ".offer a", HTMLAnchorElement).href = roomPath(held);
+  const screen = homeTemplate("home");
+  followHeldSeat((gid) => {
+    find(fill(screen, { held: gid !== "" }), ".offer a", HTMLAnchorElement).href = roomPath(gid);
+  }, signal);
   const search = new Search(screen, signal);
   find(screen, ".ticket").append(codeForm());
   show(screen, "");

@@ -44,9 +44,13 @@ export function watchLobby(screen, games, signal) {
 function seekerButton({ uid }) {
   const element = homeTemplate("seeker");
   element.dataset.color = String(favouriteColor(uid));
+  let challenged = false;
   find(element, "button").onclick = async () => {
+    if (challenged) return;
+    challenged = true;
     const reply = await session.request("challenge", { target: uid });
     if (reply.message) notice(reply.message);
+    setTimeout(() => (challenged = false), 1000);
   };
   return element;
 }

@@ -1,5 +1,5 @@
 /** Creates a private room, after asking for the game's options if it has any. */
-import { find } from "../../kit.js";
+import { fill, find } from "../../kit.js";
 import { notice } from "../messages.js";
 import { go, roomPath } from "../navigation.js";
 import { session } from "../net/session.js";
@@ -16,15 +16,25 @@ let creating = false;
  * @param {Game} game
  * @param {Partial<GameModule>} client
  */
-export function newGame(game, { options }) {
-  const hasProperties = Object.keys(game.properties.properties ?? {}).length > 0;
-  if (options === false || !(options || hasProperties)) return createAtOnce(game, {});
+export function newGame(game, client) {
+  withOptions(game, client, "Create the room", (properties) => create(game, properties));
+}
 
-  const form = homeTemplate("new-game");
+/**
+ * @param {Game} game
+ * @param {Partial<GameModule>} client
+ * @param {string} label of the form's button
+ * @param {(properties: Properties) => Promise<string | void>} submit returns the reason for a refusal
+ */
+export async function withOptions(game, { options }, label, submit) {
+  const hasProperties = Object.keys(game.properties.properties ?? {}).length > 0;
+  if (options === false || !(options || hasProperties)) return tell(await submit({}));
+
+  const form = fill(homeTemplate("new-game"), { label });
   const fields = find(form, ".fields");
   form.dataset.game = game.game;
   const read = options ? options(fields) : addFields(fields, game.properties);
-  onSubmit(form, () => create(game, read()));
+  onSubmit(form, () => submit(read()));
   openDialog(game.title, form);
 }
 
@@ -34,16 +44,12 @@ export function newGame(game, { options }) {
  */
 export function soloButtons(game, { solo = [] }) {
   return solo.map(({ label, properties }) =>
-    Object.assign(homeTemplate("solo"), { textContent: label, onclick: () => createAtOnce(game, properties) }),
+    Object.assign(homeTemplate("solo"), { textContent: label, onclick: () => create(game, properties).then(tell) }),
   );
 }
 
-/**
- * @param {Game} game
- * @param {Properties} properties
- */
-async function createAtOnce(game, properties) {
-  const refusal = await create(game, properties);
+/** @param {string | void} refusal */
+function tell(refusal) {
   if (refusal) notice(refusal);
 }
 
@@ -52,12 +58,12 @@ async function createAtOnce(game, properties) {
  * @param {Properties} properties
  * @returns {Promise<string | void>} the reason, if refused
  */
-async function create({ game }, properties) {
+async function create({ game, hosted }, properties) {
   if (creating) return;
   creating = true;
   await session.ready();
   const reply = await session.requestAtLeastOnce("newgame", { game, properties });
   creating = false;
   if (!reply.result) return reply.message;
-  go(roomPath(reply.gid), { handover: { invited: true } });
+  go(roomPath(reply.gid), { handover: { invited: true, hosting: hosted } });
 }

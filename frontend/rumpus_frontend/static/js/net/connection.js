@@ -67,8 +67,16 @@ export class Connection extends Emitter {
     return new Promise((resolve) => this.#unanswered.set(id, resolve));
   }
 
+  /** Firefox delays a WebSocket for longer after each that fails, so only the first retry is blind. */
+  async #dialOnceReady() {
+    const settings = { cache: /** @type {const} */ ("no-store"), signal: AbortSignal.timeout(PONG_MS) };
+    const ask = () => fetch(`${this.#origin}/readyz`, settings).then(({ status }) => status < 500, () => false);
+    if (this.#failures <= 1 || this.#stopped || (await ask())) this.#dial();
+    else if (!this.#socket) this.#hangUp();
+  }
+
   #dial() {
-    if (this.#stopped) return;
+    if (this.#stopped || this.#socket) return;
     const socket = new WebSocket(`${this.#origin.replace("http", "ws")}/ws`);
     socket.onopen = () => {
       this.#heard();
@@ -104,7 +112,7 @@ export class Connection extends Emitter {
   #hangUp() {
     const socket = this.#socket;
     this.#socket = null;
-    this.#next(backoff(this.#failures++), () => this.#dial());
+    this.#next(backoff(this.#failures++), () => this.#dialOnceReady());
     if (!socket) return;
     socket.onopen = socket.onmessage = socket.onclose = null;
     socket.close();

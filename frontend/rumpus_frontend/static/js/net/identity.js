@@ -1,5 +1,5 @@
 /** Who this tab plays as. Tabs share one player in localStorage; a second player lives in sessionStorage. */
-import { recall, remember } from "../storage.js";
+import { forget, recall, remember } from "../storage.js";
 
 export class Identity {
   uid = "";
@@ -31,8 +31,20 @@ export class Identity {
     remember(this.#area, "identity", this);
   }
 
-  becomeSecondPlayer() {
+  /** From now on this tab's player is its own, and the browser's is left as it is. */
+  keepToThisTab() {
     this.#area = "sessionStorage";
+  }
+
+  /** Makes this tab's player the browser's. */
+  share() {
+    forget("sessionStorage", "identity");
+    this.#area = "localStorage";
+    remember(this.#area, "identity", this);
+  }
+
+  becomeSecondPlayer() {
+    this.keepToThisTab();
     this.update({ uid: "", name: "", token: "", introduced: false });
   }
 }

@@ -9,7 +9,10 @@ import { Identity } from "./identity.js";
 
 const PASSING_REFUSALS = ["unavailable", "rate_limited", "internal"];
 
-/** Emits `ready` after each login, `identity` when the player or name changes, `badlink` and `refused`. */
+/**
+ * Emits `ready` after each login, `identity` when the player or name changes, `badlink` and `refused`,
+ * and `displaced` with the name of this browser's player when a link signs the tab in as another.
+ */
 class Session extends Emitter {
   identity = new Identity();
   /** Emits each push under its type, and as `*` with `{type, data}`. */
@@ -29,6 +32,10 @@ class Session extends Emitter {
   start(link) {
     this.#link = link;
     this.pushes.on("stats", (stats) => (this.stats = stats));
+    this.pushes.on("player.renamed", ({ name }) => {
+      this.identity.update({ name });
+      this.emit("identity");
+    });
     this.#connection.on("open", () => this.#logIn());
     this.#connection.on("close", () => {
       this.#ready = false;
@@ -43,6 +50,7 @@ class Session extends Emitter {
     const wake = () => document.hidden || this.#connection.wake();
     document.addEventListener("visibilitychange", wake);
     addEventListener("online", wake);
+    addEventListener("pageshow", ({ persisted }) => persisted && wake());
     this.#connection.wake();
   }
 
@@ -55,6 +63,10 @@ class Session extends Emitter {
     if (signal.aborted) return;
     this.on("ready", task, signal);
     if (this.#ready) task();
+  }
+
+  get online() {
+    return this.#ready;
   }
 
   /** Resolves once the page is logged in. */
@@ -159,6 +171,8 @@ class Session extends Emitter {
     }
     if (reply.result) {
       const introduced = identity.introduced || this.#link !== null;
+      const displaced = this.#link !== null && identity.token && identity.uid !== reply.uid ? identity.name : null;
+      if (displaced) identity.keepToThisTab();
       identity.update({ uid: reply.uid, name: reply.name, token: reply.token, introduced });
       this.#link = null;
       this.#ready = true;
@@ -166,6 +180,7 @@ class Session extends Emitter {
       this.#connection.markHealthy();
       this.emit("identity");
       this.emit("ready");
+      if (displaced) this.emit("displaced", displaced);
     } else {
       this.#connection.stop();
       this.emit("refused", reply.message);

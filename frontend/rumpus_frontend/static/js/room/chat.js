@@ -37,7 +37,7 @@ export function chatPanel(room) {
     if (lines.childElementCount > MOST_LINES) lines.firstElementChild?.remove();
     if (following) lines.scrollTop = lines.scrollHeight;
     // On a phone the chat is below the game, out of sight.
-    if (!mine && lines.getBoundingClientRect().bottom > innerHeight) flash(`${name}: ${text}`);
+    if (!mine && lines.getBoundingClientRect().bottom > innerHeight) flash(`${name}: ${text}`, true);
   });
 
   room.on("state", () => fill(panel, { on: room.can("chat"), off: !room.can("chat") }));

@@ -3,6 +3,7 @@ import { setTurn } from "../attention.js";
 import { Emitter } from "../emitter.js";
 import { announce, notice } from "../messages.js";
 import { session } from "../net/session.js";
+import { countdown } from "./countdown.js";
 import { invitation, openDeviceLink } from "./invitation.js";
 import { Roster } from "./roster.js";
 /** @import { Player, Properties, Room, State } from "../../contract.js" */
@@ -17,21 +18,24 @@ export class LiveRoom {
   announce = announce;
   notice = notice;
 
+  roster = new Roster();
+
   #events = new Emitter();
-  #roster = new Roster();
   /** @type {{value: unknown} | null} */
   #nextSignal = null;
   #signalling = false;
 
-  /** @param {{state: State, properties: Properties, tv: boolean, closed: AbortSignal, leave: () => void}} visit */
-  constructor({ state, properties, tv, closed, leave }) {
+  /** @param {{state: State, properties: Properties, tv: boolean, hosted: boolean, closed: AbortSignal, leave: (next?: object) => void}} visit */
+  constructor({ state, properties, tv, hosted, closed, leave }) {
     this.gid = state.gid;
     this.state = state;
     this.properties = properties;
     this.tv = tv;
+    this.hosted = hosted;
     this.closed = closed;
-    this.leave = leave;
-    this.#roster.seat(state);
+    this.leave = () => leave();
+    this.findOpponent = () => leave({ searchFor: state.game });
+    this.roster.read(state);
     closed.addEventListener("abort", () => setTurn(false));
   }
 
@@ -41,12 +45,11 @@ export class LiveRoom {
    */
   receive(type, data) {
     if (type === "join") this.properties = data.properties;
-    if (type === "said" || type === "renamed") this.#roster.meet(data);
+    if (type === "state") this.roster.read(data);
+    if (["said", "renamed", "playerjoined"].includes(type)) this.roster.meet({ uid: data.uid, name: data.name });
+    if (type === "room.person") this.roster.meet(data.person);
     const players = playersAfter(this.state.players, type, data);
-    if (players) {
-      this.state = type === "state" ? data : { ...this.state, players };
-      this.#roster.seat(this.state);
-    }
+    if (players) this.state = type === "state" ? data : { ...this.state, players };
     this.#events.emit(type, data);
     this.#events.emit("*", { type, data });
     if (players) this.#events.emit("change", this.state);
@@ -86,10 +89,10 @@ export class LiveRoom {
   };
 
   /** @type {Room["nameOf"]} */
-  nameOf = (uid) => this.#roster.nameOf(uid);
+  nameOf = (uid) => this.roster.nameOf(uid);
 
   /** @type {Room["colorOf"]} */
-  colorOf = (uid) => this.#roster.colorOf(uid);
+  colorOf = (uid) => this.roster.colorOf(uid);
 
   /** @type {Room["setBadges"]} */
   setBadges = (badges) => {
@@ -99,6 +102,14 @@ export class LiveRoom {
 
   /** @type {Room["setTurn"]} */
   setTurn = (mine) => setTurn(mine && !this.closed.aborted && !this.state.watching);
+
+  /** @type {Room["countdown"]} */
+  countdown = (show) => countdown(this.gid, this.closed, show);
+
+  /** Whether this page speaks for the room's owner. */
+  get inCharge() {
+    return this.state.owner === this.me && !this.state.watching;
+  }
 
   invitation = () => invitation(this);
 
@@ -117,6 +128,8 @@ function playersAfter(players, type, data) {
   switch (type) {
     case "state":
       return data.players;
+    case "room.person":
+      return players;
     case "renamed":
       return changed({ name: data.name });
     case "playerjoined": {

@@ -1,15 +1,17 @@
 /** Asks a newcomer's name before they join a room. */
-import { find } from "../../kit.js";
+import { fill, find } from "../../kit.js";
 import { session } from "../net/session.js";
 import { onSubmit, show } from "../screens.js";
 import { roomTemplate } from "../templates.js";
 
 /**
  * @param {AbortSignal} signal
+ * @param {{host: boolean, deserted: boolean}} room
  * @returns {Promise<boolean>} whether they only want to watch
  */
-export function askName(signal) {
-  const form = roomTemplate("name-prompt");
+export function askName(signal, { host, deserted }) {
+  const [role, enter] = host ? ["You are the host", "Open the room"] : ["You are invited", "Join the game"];
+  const form = fill(roomTemplate("name-prompt"), { role, enter, guest: !host, deserted: deserted && !host });
   const input = find(form, "input", HTMLInputElement);
   input.placeholder = session.identity.name;
   find(form, "a", HTMLAnchorElement).href = `${location.pathname}?tv`;

@@ -22,11 +22,12 @@ export function mountPlainGame(element, room, game) {
   const actions = find(page, ".actions");
   let formsFor = "";
   element.append(page);
-  onClick(page, { restart: () => room.request("restart") });
+  onClick(page, { restart: () => room.request("restart"), another: room.findOpponent });
 
   room.on("change", () => {
-    const { round, screen, players } = room.state;
-    fill(page, { round, screen: humanize(screen), mayRestart: room.can("restart") });
+    const { round, screen, players, matched, watching, $room } = room.state;
+    fill(page, { round, screen: humanize(screen), begun: screen !== "waiting", mayRestart: room.can("restart") });
+    fill(page, { maySearch: matched && !watching && round > 0 && !$room?.underWay });
     find(page, ".view").replaceChildren(describe(without(room.state, ROOM_FIELDS), room));
 
     const offered = Object.keys(game.requests).filter((action) => action !== "restart" && room.can(action));
@@ -73,8 +74,9 @@ function actionForm(room, action, schema) {
  * @returns {Node}
  */
 function describe(value, room) {
+  const known = [...room.state.players, ...(room.state.$room?.people ?? [])];
   /** @param {string} text */
-  const nameIfPlayer = (text) => (room.state.players.some(({ uid }) => uid === text) ? room.nameOf(text) : null);
+  const nameIfPlayer = (text) => (known.some(({ uid }) => uid === text) ? room.nameOf(text) : null);
   if (typeof value === "string") return new Text(nameIfPlayer(value) ?? (value || "–"));
   if (typeof value === "boolean") return new Text(value ? "yes" : "no");
   if (typeof value === "number") return new Text(String(value));

@@ -26,6 +26,7 @@ export function playersPanel(room) {
     const status = [
       uid === room.me && !room.tv && "you",
       uid === room.state.owner && "host",
+      room.roster.person(uid)?.bot && "bot",
       !connected && "away",
       preferences.muted.includes(uid) && "muted",
     ];
@@ -37,12 +38,21 @@ export function playersPanel(room) {
 
   const draw = () => {
     const { players } = room.state;
+    // A player's own television is not another person.
+    const others = room.roster.spectators.filter(({ uid }) => uid !== room.state.owner && !players.some((player) => player.uid === uid));
+    const spectators = others.map((person) => ({ ...person, connected: true }));
     syncList(find(panel, "ul"), players, create, update);
-    fill(panel, { count: players.length, empty: players.length === 0 });
+    syncList(find(panel, ".spectators ul"), spectators, create, update);
+    fill(panel, { count: players.length, empty: players.length === 0, watched: spectators.length > 0, watchers: spectators.length });
   };
 
   room.on("change", draw);
   room.on("badges", draw);
+  let { owner } = room.state;
+  room.on("state", (/** @type {import("../../contract.js").State} */ state) => {
+    if (state.owner && state.owner !== owner) room.notice(room.inCharge ? "You are the host now." : `${room.nameOf(state.owner)} is the host now.`);
+    owner = state.owner;
+  });
   preferenceEvents.on("change", draw, room.closed);
   room.on("playerjoined", ({ uid }) => room.announce(`${room.nameOf(uid)} is here.`));
   room.on("playerleft", ({ uid, reason }) => room.announce(`${room.nameOf(uid)} ${DEPARTURES[reason] ?? "has left"}.`));
@@ -55,7 +65,15 @@ export function playersPanel(room) {
  */
 export function openPlayerMenu(room, target) {
   const muted = preferences.muted.includes(target);
-  const menu = fill(roomTemplate("player-menu"), { mute: muted ? "Unmute their chat" : "Mute their chat", mayKick: room.can("kick") });
+  const human = !room.roster.person(target)?.bot;
+  const present = room.state.players.some(({ uid, connected }) => uid === target && connected);
+  const menu = fill(roomTemplate("player-menu"), {
+    mute: muted ? "Unmute their chat" : "Mute their chat",
+    human,
+    mayHandOver: room.inCharge && human && present && handOverRequest(room) !== null,
+    mayKick: room.can("kick"),
+    mayBan: room.can("kick") && human,
+  });
   const dialog = openDialog(room.nameOf(target), menu);
   /** @param {() => unknown} action */
   const closeAfter = (action) => () => {
@@ -64,7 +82,17 @@ export function openPlayerMenu(room, target) {
   };
   onClick(menu, {
     mute: closeAfter(() => setMuted([target], !muted)),
+    handOver: closeAfter(() => room.requestAnyRound(handOverRequest(room) ?? "", { target })),
     remove: closeAfter(() => room.requestAnyRound("kick", { target, ban: false })),
     ban: closeAfter(() => room.requestAnyRound("kick", { target, ban: true })),
   });
+}
+
+/**
+ * The request that makes another the host, if there is one. A hosted game has its own.
+ * @param {LiveRoom} room
+ */
+export function handOverRequest(room) {
+  if (!room.hosted) return "room.handover";
+  return room.can("handover") ? "handover" : null;
 }

@@ -1,11 +1,15 @@
 /** The room's page: its bar and menu, the waiting screen, and the places for the game, the players and chat. */
 import { fill, find, onClick } from "../../kit.js";
 import { roomPath } from "../navigation.js";
+import { session } from "../net/session.js";
+import { openOptions } from "../options.js";
 import { openDialog, show } from "../screens.js";
 import { roomTemplate } from "../templates.js";
 import { chatPanel } from "./chat.js";
+import { confirmLeaving } from "./leaving.js";
 import { mountPlainGame } from "./plain-game.js";
 import { playersPanel } from "./players.js";
+import { chooseNextGame } from "./switching.js";
 /** @import { Game } from "../catalog.js" */
 /** @import { LiveRoom } from "./live-room.js" */
 
@@ -34,15 +38,14 @@ export function showRoom(room, game, client, { elsewhere, sit, becomeSecondPlaye
   onClick(bar, {
     invite: () => openDialog(room.state.matched ? "Invite spectators" : "Invite friends", room.invitation()),
     menu: () => openMenu(room),
-    leave: () => confirmLeaving(room, game),
+    leave: () => confirmLeaving(room),
   });
+  offerSeat(freeSeat, room, game);
   room.on("change", () => {
-    const { watching, locked, matched, players } = room.state;
-    const spectator = watching && !room.tv;
-    freeSeat.hidden = !spectator || locked || matched || players.length >= game.seats.max;
     fill(broken, { mayRestart: room.can("restart") }).hidden = !room.state.$room?.broken;
-    fill(bar, { watching: spectator, locked });
+    fill(bar, { watching: room.state.watching && !room.tv, locked: room.state.locked });
   });
+  room.on("room.failed", ({ message }) => room.notice(message));
 
   find(screen, ".play-area").append(stage);
   find(screen, ".sidebar").append(playersPanel(room), ...(room.tv ? [] : [chatPanel(room)]));
@@ -53,17 +56,36 @@ export function showRoom(room, game, client, { elsewhere, sit, becomeSecondPlaye
 }
 
 /**
+ * Only the game knows whom it would admit, so a spectator's page asks whenever that may have changed.
+ * @param {HTMLElement} offer
+ * @param {LiveRoom} room
+ * @param {Game} game
+ */
+function offerSeat(offer, room, { seats }) {
+  let asked = "";
+  room.on("change", async () => {
+    const { watching, locked, players, round, screen } = room.state;
+    const possible = watching && !room.tv && (players.length < seats.max || players.some(({ uid }) => uid === room.me));
+    const situation = JSON.stringify([possible, locked, players.length, round, screen]);
+    if (situation === asked) return;
+    asked = situation;
+    const glimpse = possible ? await session.request("room.peek", { gid: room.gid }) : null;
+    if (situation === asked) offer.hidden = !glimpse?.result || glimpse.seat === "none";
+  });
+}
+
+/**
  * @param {HTMLElement} stage
  * @param {LiveRoom} room
  * @param {Game} game
  */
-function coverWhileWaiting(stage, room, { seats }) {
+function coverWhileWaiting(stage, room, { seats, web, requests }) {
   /** @type {HTMLElement | null} */
   let cover = null;
   room.on("change", () => {
     const { screen, matched, players } = room.state;
-    stage.hidden = screen === "waiting";
-    if (!stage.hidden) {
+    stage.hidden = screen === "waiting" && (web || !Object.keys(requests).some(room.can));
+    if (screen !== "waiting") {
       cover?.remove();
       cover = null;
       return;
@@ -72,15 +94,19 @@ function coverWhileWaiting(stage, room, { seats }) {
       cover = roomTemplate("waiting");
       if (!matched) cover.append(room.invitation());
       onClick(cover, { start: () => room.request("start") });
-      stage.before(cover);
+      stage[web ? "before" : "after"](cover);
     }
     const missing = seats.min - players.length;
     const progress = missing > 0 ? `${missing} more needed to start.` : "The host can start now, or wait for more.";
     const privateHint =
       seats.max === 2 ? "Send the link or the code. The game starts when they join." : `${players.length} of ${seats.max} seats taken. ${progress}`;
+    const away = players.filter(({ connected }) => !connected).map(({ uid }) => room.nameOf(uid));
+    const awaited = !matched && away.length > 0;
+    const waitingFor = awaited ? new Intl.ListFormat("en").format(away) : seats.max === 2 ? "a friend" : "players";
+    const full = players.length >= seats.max;
     fill(cover, {
-      heading: matched ? "Found a game" : seats.max === 2 ? "Waiting for a friend" : "Waiting for players",
-      seats: matched ? "It starts as soon as everyone is here." : privateHint,
+      heading: matched ? "Found a game" : `Waiting for ${waitingFor}`,
+      seats: matched || (awaited && full) ? "It starts as soon as everyone is here." : privateHint,
       mayStart: room.can("start"),
     });
   });
@@ -92,6 +118,7 @@ function openMenu(room) {
   const menu = fill(roomTemplate("room-menu"), {
     seated: !watching,
     mayLock: room.can("lock"),
+    maySwitch: room.inCharge,
     lock: locked ? "Unlock the room" : "Lock the room",
   });
   find(menu, "a", HTMLAnchorElement).href = `${roomPath(room.gid)}?tv`;
@@ -102,24 +129,17 @@ function openMenu(room) {
       room.linkDevice();
     },
     tv: () => dialog.close(),
+    options: () => {
+      dialog.close();
+      openOptions();
+    },
+    switch: () => {
+      dialog.close();
+      chooseNextGame(room);
+    },
     lock: () => {
       dialog.close();
       room.requestAnyRound("lock", { locked: !locked });
     },
   });
-}
-
-/**
- * @param {LiveRoom} room
- * @param {Game} game
- */
-function confirmLeaving(room, { hosted }) {
-  const { screen, watching, players, owner } = room.state;
-  const host = hosted && owner === room.me;
-  const alone = players.every(({ uid }) => uid === room.me);
-  const betweenRounds = screen === "waiting" || room.can("restart");
-  if (watching || alone || (betweenRounds && !host)) return room.leave();
-  const question = fill(roomTemplate("leave"), { host, player: !host });
-  onClick(question, { confirm: room.leave });
-  openDialog("Leave the game?", question);
 }

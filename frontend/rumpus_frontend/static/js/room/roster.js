@@ -1,12 +1,10 @@
-/**
- * Gives everyone in a room a name and a colour of their own. A player who leaves keeps theirs until the round
- * ends, so nobody else's changes in play. Each round starts from the server's list, so that all screens agree.
- */
+/** Everyone's name and colour. Both follow the server's seat numbers, so that all screens agree. */
+/** @import { Person, State } from "../../contract.js" */
 
 const COLORS = 8;
 
 /**
- * The colour that a player has unless someone ahead of them took it.
+ * The colour of someone who has no seat.
  * @param {string} uid
  */
 export function favouriteColor(uid) {
@@ -17,55 +15,57 @@ export function favouriteColor(uid) {
 const fold = (name) => name.normalize("NFKC").toLowerCase().replace(/\s+/g, " ");
 
 export class Roster {
-  /** Those who have left stay here, for chat and results. @type {Map<string, {label: string, color: number}>} */
-  #known = new Map();
-  #round = 0;
-  /** The names of all who have had a seat in this round, in order. @type {Map<string, string>} */
-  #players = new Map();
-  /** The names of those who spoke with no seat: spectators, or a host. @type {Map<string, string>} */
-  #guests = new Map();
+  /** @type {Map<string, Person>} */
+  #people = new Map();
+  /** Those who have gone stay here, for their lines of chat. @type {Map<string, string>} */
+  #labels = new Map();
 
-  /** @param {import("../../contract.js").State} state */
-  seat({ round, players }) {
-    // Before the first round, nothing on the table bears a name or a colour.
-    if (round === 0 || round !== this.#round) this.#players.clear();
-    this.#round = round;
-    for (const { uid, name } of players) this.#players.set(uid, name);
-    this.#assign();
+  /** @param {State} state */
+  read({ $room, players }) {
+    this.#people = new Map($room?.people.map((person) => [person.uid, person]));
+    for (const player of $room ? [] : players) this.meet(player);
+    this.#label();
   }
 
-  /** @param {{uid: string, name: string}} person who may have no seat */
-  meet({ uid, name }) {
-    (this.#players.has(uid) ? this.#players : this.#guests).set(uid, name);
-    this.#assign();
+  /** @param {Partial<Person> & {uid: string, name: string}} news */
+  meet(news) {
+    const unknown = { seat: null, bot: false, watching: false, devices: 0 };
+    if (news.seat === null && !news.watching) this.#people.delete(news.uid);
+    else this.#people.set(news.uid, { ...unknown, ...this.#people.get(news.uid), ...news });
+    this.#label();
   }
 
-  #assign() {
-    const everyone = [...this.#players, ...[...this.#guests].filter(([uid]) => !this.#players.has(uid))];
-    const names = new Set(everyone.map(([, name]) => fold(name)));
-    const labels = new Set();
-    const colors = new Set();
-    for (const [uid, name] of everyone) {
-      let label = name;
-      // A number is skipped if it would make someone else's real name.
-      for (let n = 2; labels.has(fold(label)) || (label !== name && names.has(fold(label))); n++) label = `${name} ${n}`;
-      labels.add(fold(label));
+  get spectators() {
+    return [...this.#people.values()].filter(({ watching }) => watching);
+  }
 
-      if (colors.size === COLORS) colors.clear();
-      let color = favouriteColor(uid);
-      while (colors.has(color)) color = (color % COLORS) + 1;
-      colors.add(color);
-      this.#known.set(uid, { label, color });
-    }
+  /** @param {string} uid */
+  person(uid) {
+    return this.#people.get(uid);
   }
 
   /** @param {string} uid */
   nameOf(uid) {
-    return this.#known.get(uid)?.label ?? "Someone";
+    return this.#labels.get(uid) ?? "Someone";
   }
 
   /** @param {string} uid */
   colorOf(uid) {
-    return this.#known.get(uid)?.color ?? favouriteColor(uid);
+    const seat = this.#people.get(uid)?.seat;
+    return seat ? ((seat - 1) % COLORS) + 1 : favouriteColor(uid);
+  }
+
+  #label() {
+    const last = Number.MAX_SAFE_INTEGER;
+    const everyone = [...this.#people.values()].sort((a, b) => (a.seat ?? last) - (b.seat ?? last) || (a.uid < b.uid ? -1 : 1));
+    const names = new Set(everyone.map(({ name }) => fold(name)));
+    const taken = new Set();
+    for (const { uid, name } of everyone) {
+      let label = name;
+      // A number is skipped if it would make someone else's real name.
+      for (let n = 2; taken.has(fold(label)) || (label !== name && names.has(fold(label))); n++) label = `${name} ${n}`;
+      taken.add(fold(label));
+      this.#labels.set(uid, label);
+    }
   }
 }

@@ -6,6 +6,7 @@ import { go, roomPath } from "../navigation.js";
 import { DISCONNECTED } from "../net/connection.js";
 import { session } from "../net/session.js";
 import { showLoading, showProblem } from "../screens.js";
+import { noteSeat } from "./held-seat.js";
 import { LiveRoom } from "./live-room.js";
 import { askName } from "./name-prompt.js";
 import { showRoom } from "./room-screen.js";
@@ -15,42 +16,46 @@ const CLOSINGS = {
   master_left: ["The room has closed", "Its host was away for too long."],
   kicked: ["You were removed", "The room's host has removed you from it."],
   left: ["You have left the room", "You left it in another tab or on another device."],
-  closed: ["The room has closed", "It was closed by whoever runs this server."],
+  closed: ["The room has closed", "Its host, or whoever runs this server, has ended it."],
 };
 
 /** Then the page goes home, and `leave` follows once there is a connection. */
 const LEAVING_MS = 2000;
 
-let heldSeat = "";
-
-/** The code of the room that the player has just stepped out of without leaving, if any. It is told once. */
-export function takeHeldSeat() {
-  const code = heldSeat;
-  heldSeat = "";
-  return code;
-}
+/** A `state` that waited longer than this for the game to load would start its clocks late. */
+const STALE_MS = 500;
 
 /**
  * @param {string} code as it stands in the address
  * @param {AbortSignal} signal aborted when the player moves on
- * @param {{invited?: boolean}} handover `invited`: the room is the player's own, so go straight in
+ * @param {{invited?: boolean, hosting?: boolean, watch?: boolean}} handover `invited`: the room is the player's own, so go
+ *   straight in, unless they are `hosting` and everyone will read their name
  */
-export async function visitRoom(code, signal, { invited = false }) {
+export async function visitRoom(code, signal, { invited = false, hosting = false, watch = false }) {
   const tv = new URLSearchParams(location.search).has("tv");
   // The history entry outlives a reload, and so tells a return from an arrival.
   const returning = history.state?.version === 1;
-  let watch = tv || (returning && history.state.watch);
+  watch ||= tv || (returning && history.state.watch);
 
   showLoading("Joining the room");
   await session.ready();
   if (signal.aborted) return;
   if (!tv && !session.identity.introduced) {
-    if (!invited && !returning) watch = await askName(signal);
-    if (signal.aborted) return;
+    if (hosting || !(invited || returning)) {
+      const glimpse = await session.insist("room.peek", { gid: code }, signal);
+      if (signal.aborted) return;
+      if (glimpse.error === "not_found") return void showNoRoom();
+      watch = await askName(signal, { host: hosting, deserted: glimpse.here === 0 });
+      if (signal.aborted) return;
+    }
     session.identity.update({ introduced: true });
     showLoading("Joining the room");
   }
-  new Visit({ code, watch, tv, arriving: !invited && !returning }, signal);
+  new Visit({ code, watch, tv, arriving: !invited && !returning, returning }, signal);
+}
+
+function showNoRoom() {
+  showProblem("There is no such room", "It may have closed, as a room does once everyone has gone. Or check the code.", codeForm());
 }
 
 class Visit {
@@ -58,6 +63,7 @@ class Visit {
   #watch;
   #tv;
   #arriving;
+  #returning;
   #life = new AbortController();
   /** Whether the server may count this connection as in the room. */
   #inside = true;
@@ -67,14 +73,15 @@ class Visit {
   #early = [];
 
   /**
-   * @param {{code: string, watch: boolean, tv: boolean, arriving: boolean}} plan
+   * @param {{code: string, watch: boolean, tv: boolean, arriving: boolean, returning: boolean}} plan
    * @param {AbortSignal} pageSignal
    */
-  constructor({ code, watch, tv, arriving }, pageSignal) {
+  constructor({ code, watch, tv, arriving, returning }, pageSignal) {
     this.#code = code;
     this.#watch = watch;
     this.#tv = tv;
     this.#arriving = arriving;
+    this.#returning = returning;
     const { signal } = this.#life;
     pageSignal.addEventListener("abort", () => this.#end(), { signal });
     session.pushes.on("*", ({ type, data }) => data.gid === this.#code && this.#receive(type, data), signal);
@@ -84,8 +91,11 @@ class Visit {
   async #join() {
     const reply = await session.insist("join", { gid: this.#code, watch: this.#watch }, this.#life.signal);
     if (reply === DISCONNECTED) return;
-    if (reply.result) {
+    if (reply.result && this.#room && reply.gid !== this.#code) {
+      this.#follow(reply.gid);
+    } else if (reply.result) {
       this.#code = reply.gid;
+      noteSeat(this.#watch ? "" : reply.gid);
       history.replaceState({ version: 1, watch: this.#watch }, "", roomPath(reply.gid) + location.search);
       this.#receive("join", reply);
     } else if (reply.error === "full" && !this.#watch) {
@@ -100,7 +110,8 @@ class Visit {
       this.#inside = false;
       this.#end();
       if (reply.error === "forbidden") showProblem("You can't join this room", reply.message);
-      else showProblem("There is no such room", "Check the code. A room also ends once everyone has been gone a while.", codeForm());
+      else if (this.#room || this.#returning) showProblem("The room has closed", "It ended while you were away.");
+      else showNoRoom();
     }
   }
 
@@ -109,6 +120,7 @@ class Visit {
    * @param {any} data
    */
   #receive(type, data) {
+    if (type === "room.switched") return this.#follow(data.to);
     if (type === "roomclosed") return this.#closed(data.reason);
     if (this.#room) return this.#room.receive(type, data);
     const firstState = type === "state" && !this.#early.some((push) => push.type === "state");
@@ -121,6 +133,7 @@ class Visit {
    * @param {import("../../contract.js").State} state
    */
   async #open(joined, state) {
+    const received = performance.now();
     const game = (await listGames()).find((entry) => entry.game === state.game);
     const client = game && (await loadClient(game));
     const closed = this.#life.signal;
@@ -129,7 +142,8 @@ class Visit {
       this.#end();
       return void showProblem("The game did not load", "Reload the page to try again.");
     }
-    const room = new LiveRoom({ state, properties: joined.properties, tv: this.#tv, closed, leave: () => this.#leave() });
+    const { properties } = joined;
+    const room = new LiveRoom({ state, properties, tv: this.#tv, hosted: game.hosted, closed, leave: (next) => this.#leave(next) });
     this.#room = room;
     showRoom(room, game, client, {
       elsewhere: Boolean(joined.elsewhere) && this.#arriving && !this.#watch,
@@ -144,6 +158,19 @@ class Visit {
       },
     });
     for (const { type, data } of this.#early.splice(0)) room.receive(type, data);
+    if (performance.now() - received > STALE_MS) this.#join();
+    // The name was changed on a device that is not in this room.
+    const catchUpWithName = () => {
+      const here = room.roster.person(room.me)?.name;
+      if (here && here !== session.identity.name) session.rename(session.identity.name);
+    };
+    session.pushes.on("player.renamed", () => setTimeout(() => closed.aborted || catchUpWithName(), STALE_MS), closed);
+  }
+
+  /** @param {string} gid where the party has gone */
+  #follow(gid) {
+    this.#inside = false;
+    go(roomPath(gid) + location.search, { replace: true, handover: { invited: true, watch: this.#watch } });
   }
 
   /** @param {string} reason */
@@ -158,18 +185,19 @@ class Visit {
     showProblem(...(CLOSINGS[reason] ?? ["The room has closed", ""]));
   }
 
-  async #leave() {
+  /** @param {object} [next] what the home page is to do */
+  async #leave(next) {
+    noteSeat("");
     // A watching screen may belong to a player, whose seat `leave` would give up.
-    if (!this.#watch) {
+    if (!this.#room?.state.watching) {
       const left = session.requestOnce("leave", { gid: this.#code }).then(({ result }) => (this.#inside = !result));
       await Promise.race([left, new Promise((resolve) => setTimeout(resolve, LEAVING_MS))]);
     }
-    if (!this.#life.signal.aborted) go("/");
+    if (!this.#life.signal.aborted) go("/", { handover: next });
   }
 
   #end() {
     this.#life.abort();
-    heldSeat = this.#inside && this.#room && !this.#watch ? this.#code : "";
     if (this.#inside) session.dropOut();
   }
 }

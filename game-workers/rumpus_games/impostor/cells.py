@@ -1,0 +1,77 @@
+"""Splits one line of a pasted list into its words."""
+
+import csv
+import re
+
+from rumpus.game import Refused
+
+_BETWEEN_COLUMNS = "\t;；؛፤"
+# With the commas of Chinese, Japanese, Arabic and Ethiopic.
+_SEPARATORS = f"{_BETWEEN_COLUMNS},，、､،፣"
+_DOUBLE = '"“”„‟«»＂「」『』'
+_SINGLE = "'‘’‚‹›"
+
+_START, _END = f"(?<![^{_SEPARATORS}]) ?", f" ?(?![^{_SEPARATORS}])"
+_WRAPPED = "|".join(
+    [
+        r'"((?:[^"]|"")*)"',
+        f"[{_DOUBLE}]([^{_DOUBLE}]*)[{_DOUBLE}]",
+        rf"[{_SINGLE}]((?:[^{_SINGLE}]|\b['’]\b)+)[{_SINGLE}]",
+        r"\*\*([^*]+)\*\*|\*([^*]+)\*|_([^_]+)_|`([^`]+)`",  # as chat programs write bold and italics
+    ]
+)
+_QUOTED = re.compile(f"{_START}(?:{_WRAPPED}){_END}")
+_OPENS_WITH_A_QUOTATION = re.compile(f'{_START}("[^"{_SEPARATORS}]+" ?[^" {_SEPARATORS}][^"{_SEPARATORS}]*)')
+_LEFT_OPEN = re.compile(f"{_START}[{_DOUBLE}][^{_DOUBLE}]*$")
+_GAP = re.compile(f"[{_SEPARATORS}][ {_SEPARATORS}]*")
+
+
+def usual_separator(lines: list[str]) -> str | None:
+    """A tab or a semicolon, if most of the lines that can be read in only one way have it."""
+    found = [separator for line in lines if (separator := _separator(_gaps(line)))]
+    return next((each for each in _BETWEEN_COLUMNS if 2 * found.count(each) >= len(found) > 0), None)
+
+
+def split(line: str, usual: str | None) -> list[str]:
+    """At most two words. `usual` is the list's separator, which settles what a comma is."""
+    gaps, unquoted = _gaps(line), _QUOTED.sub("word", line)
+    separator = _separator(gaps)
+    if _LEFT_OPEN.search(unquoted):
+        raise Refused("invalid", "Two words are needed on one line, but a quotation mark is left open.")
+    # In a table a comma belongs to its cell, even if the cell beside it is empty.
+    if usual and usual in unquoted and separator != "\t":
+        separator = usual if sum(usual in gap for gap in gaps) <= 1 else None
+    row = next(csv.reader([_requoted(line)], delimiter=separator or ",", skipinitialspace=True))
+    words = [word for cell in row if (word := _trimmed(cell))]
+    if len(words) > 2 or (gaps and not separator):
+        count = f"There are {max(len(gaps) + 1, len(words))} words, not two."
+        raise Refused("invalid", f"{count} Put quotes around a word that has a comma or a semicolon.")
+    return words
+
+
+def _separator(gaps: list[str]) -> str | None:
+    if sum("\t" in gap for gap in gaps) == 1:
+        return "\t"
+    return gaps[0][0] if len(gaps) == 1 else None
+
+
+def _gaps(line: str) -> list[str]:
+    """The runs of separators between words."""
+    return _GAP.findall(_trimmed(_QUOTED.sub(lambda found: "word" if _inside(found) else "", line)))
+
+
+def _inside(quoted: re.Match[str]) -> str:
+    return quoted[quoted.lastindex or 0].replace('""', '"').strip()
+
+
+def _trimmed(text: str) -> str:
+    return text.strip(f" {_SEPARATORS}")
+
+
+def _requoted(line: str) -> str:
+    """With the one kind of quotes that `csv` knows around each quoted word."""
+
+    def quoted(found: re.Match[str]) -> str:
+        return '"' + _inside(found).replace('"', '""') + '"'
+
+    return _QUOTED.sub(quoted, _OPENS_WITH_A_QUOTATION.sub(quoted, _trimmed(line)))

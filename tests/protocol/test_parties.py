@@ -1,0 +1,88 @@
+"""A party moves from game to game."""
+
+import asyncio
+from contextlib import AsyncExitStack
+
+import pytest
+
+from rumpus.client import Client, Refused
+from tests.support.retrying import persist
+
+
+@pytest.fixture
+async def connect():
+    async with AsyncExitStack() as cleanup:
+        yield lambda stack, **options: cleanup.enter_async_context(Client(stack.url, **options))
+
+
+async def gather(stack, connect, count):
+    players = [await connect(stack) for _ in range(count)]
+    gid = (await players[0].request("newgame", game="minesweeper"))["gid"]
+    for player in players:
+        await player.join(gid)
+    return gid, players
+
+
+async def follow(player, **options):
+    await player.next("roomclosed", reason="switched", timeout=60)
+    to = (await player.next("room.switched"))["to"]
+    return await persist(lambda: player.join(to, **options))
+
+
+async def test_everyone_comes_along_with_the_lock_and_the_bans(stack, connect):
+    gid, (ann, bob, cat, sleeper, rogue) = await gather(stack, connect, 5)
+    await (tv := await connect(stack)).join(gid, watch=True)
+    await ann.request("kick", gid=gid, target=rogue.uid)
+    await ann.request("lock", gid=gid, locked=True)
+    await sleeper.close()
+    await ann.request("room.switch", gid=gid, game="tictactoe")
+
+    states = [await follow(player) for player in (cat, bob, ann)]
+    assert [state["watching"] for state in states] == [True, False, False]
+    assert (states[-1]["screen"], states[-1]["owner"], states[-1]["locked"]) == ("play", ann.uid, True)
+    assert (await follow(tv, watch=True))["game"] == "tictactoe"
+
+    await ann.request("room.switch", gid=ann.gid, game="impostor", properties={"blank": True})
+    for player in ann, bob, cat:
+        state = await follow(player)
+    assert ([each["uid"] for each in state["players"]], state["master"]["uid"]) == (
+        [bob.uid, cat.uid],
+        ann.uid,
+    )
+    woken = await (await connect(stack, token=sleeper.token)).join(gid)
+    assert (woken["gid"], woken["watching"], woken["properties"]["blank"]) == (ann.gid, False, True)
+    for outsider in rogue, await connect(stack):
+        with pytest.raises(Refused, match="forbidden"):
+            await outsider.join(gid)
+
+
+async def test_a_switch_that_is_refused_changes_nothing(stack, connect):
+    gid, (ann, bob) = await gather(stack, connect, 2)
+    for player, data, error in [
+        (bob, {"game": "tictactoe"}, "forbidden"),
+        (ann, {"game": "chess"}, "not_found"),
+        (ann, {"game": "minesweeper", "properties": {"xCount": 0}}, "invalid"),
+    ]:
+        with pytest.raises(Refused, match=error):
+            await player.request("room.switch", gid=gid, **data)
+    assert (await bob.join(gid))["gid"] == gid
+
+
+async def test_no_crash_on_the_way_splits_the_party(make_stack, connect):
+    stack = make_stack(matchmakers=0, workers=["minesweeper", "tictactoe"])
+    [leaving], [arriving] = stack.workers.values()
+    gid, players = await gather(stack, connect, 2)
+    arriving.freeze()
+    await players[0].request("room.switch", gid=gid, game="tictactoe")
+    for process in leaving, arriving:
+        await asyncio.to_thread(process.restart, wait=False)
+    states = [await follow(player) for player in players]
+    assert states[0]["gid"] == states[1]["gid"] != gid and states[1]["screen"] == "play"
+
+
+async def test_a_new_name_reaches_the_other_device(stack, connect):
+    laptop = await connect(stack)
+    phone = await connect(stack, token=laptop.token)
+    await phone.request("setname", name="Ada")
+    await laptop.next("player.renamed", name="Ada")
+    assert laptop.name == "Ada"
