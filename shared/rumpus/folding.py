@@ -19,7 +19,7 @@ def _plain(character: str) -> str:
     name = unicodedata.name(character, "")
     if name.startswith("LATIN"):
         return anyascii(character).lower() or character
-    # Greek drops its accents in capitals, and most people drop the dots of ё. Other scripts' marks are spelling.
+    # Greek drops its accents in capitals, and most drop the dots of ё. Other scripts' marks are spelling.
     if name.startswith("GREEK") or character == "ё":
         return unicodedata.normalize("NFD", character)[0]
     unseen = unicodedata.category(character) == "Cf" or name.startswith("VARIATION SELECTOR")

@@ -12,7 +12,6 @@ from pydantic_core import from_json, to_json
 from rumpus.frames import Frame
 from rumpus.game import Game, Properties, Refused, Request, RoomSettings, Table
 from rumpus.game.state import Effects
-from rumpus.messages.pushes import PersonChanged
 from rumpus.messages.requests import ROOM_REQUESTS
 from rumpus.records import pack
 from rumpus.room import Room, fields, snapshot, views
@@ -153,9 +152,7 @@ class Playtest(Generic[Rules]):
         self.closed = effects.closed
         for json, devices in effects.frames:
             for device in devices:
-                # The room's own bookkeeping, which a game's tests should not have to list.
-                if (frame := from_json(json))["type"] != PersonChanged.type:
-                    self.frames[device].append(frame)
+                self.frames[device].append(frame := from_json(json))
                 if frame["type"] == "state":
                     self._on_screen[device] = frame["data"]["round"], frame["data"]["screen"]
         if not self.closed:

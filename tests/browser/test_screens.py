@@ -84,8 +84,8 @@ async def test_an_unknown_address_and_a_link_with_a_bracket(visit, console_error
     assert await (await visit("Bob", f"/r/{gid}).")).in_room() == gid
 
 
-async def test_the_move_clock_stops_with_the_worker(visit, make_stack):
-    stack = make_stack(move_seconds=8)
+async def test_the_move_clock_stops_with_the_worker(visit, make_module_stack):
+    stack = make_module_stack(move_seconds=8)
     ann, bob = [await visit(name, url=stack.url) for name in ("Ann", "Bob")]
     for visitor in ann, bob:
         await visitor.search("tictactoe")
@@ -99,11 +99,12 @@ async def test_the_move_clock_stops_with_the_worker(visit, make_stack):
     await expect(ann.page.locator(".search")).to_be_visible()
 
 
-async def test_a_tap_made_while_reconnecting_is_kept(visit, make_stack, console_errors):
-    stack = make_stack(matchmakers=0)
+async def test_a_tap_made_while_reconnecting_is_kept(visit, make_module_stack, console_errors):
+    stack = make_module_stack(matchmakers=0)
     ann = await visit("Ann", url=stack.url)
     bob = await visit("Bob", f"/r/{await ann.new_game('tictactoe')}", url=stack.url)
     await expect(ann.heading("Your turn")).to_be_visible()
+    await bob.in_room()
     stack.gateways[0].kill()
     await expect(ann.page.locator("#outage")).to_have_text("Reconnecting…")
     await ann.page.locator(".cell").nth(4).click()

@@ -21,6 +21,10 @@ SETTLE = """() => {
     if (animation.effect.getComputedTiming().endTime < Infinity) animation.finish();
   }
 }"""
+LAY_OUT = """async () => {
+  for (const frame of [1, 2]) await new Promise(requestAnimationFrame);
+  scrollTo(0, 0);
+}"""
 SERIOUS_VIOLATIONS = """async (options) =>
   (await axe.run({...options, resultTypes: ["violations"], preload: false}))
   .violations.filter(({impact}) => impact === "serious" || impact === "critical")
@@ -122,9 +126,7 @@ class Visitor:
         page, own = self.page, self.page.viewport_size
         for width, height in SIZES:
             await page.set_viewport_size({"width": width, "height": height})
-            await page.evaluate(
-                "async () => { for (const _ of 'ab') await new Promise(requestAnimationFrame); scrollTo(0, 0) }"
-            )
+            await page.evaluate(LAY_OUT)
             if folder := os.environ.get("RUMPUS_SCREENSHOTS"):
                 await page.screenshot(path=Path(folder, f"{name}-{width}x{height}.png"))
             assert await page.evaluate("document.documentElement.scrollWidth") <= width, f"{name} at {width}"

@@ -20,6 +20,7 @@ SCHEMA = json.loads((DOCS / "protocol.schema.json").read_text())
 
 # The built-in games replace `restart` and never take `start`. A failed deal takes a rigged search.
 NOT_RECORDED = {
+    "room.push.room.failed",
     "room.request.restart",
     "room.reply.restart",
     "room.reply.start",

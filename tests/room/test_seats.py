@@ -65,6 +65,8 @@ def test_a_creator_away_sending_the_link_keeps_the_seat_until_play_begins():
     play.disconnect("ann")
     play.wait(599)
     play.join("bob", "cat")
+    play.send("ann/phone", "join")
+    play.disconnect("ann/phone")
     play.wait(29)
     assert play.table.players == ["ann", "bob", "cat"]
     play.wait(2)

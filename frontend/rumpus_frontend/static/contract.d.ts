@@ -122,8 +122,6 @@ export interface Person {
   seat: number | null;
   bot: boolean;
   watching: boolean;
-  /** Their connections that have their seat. */
-  devices: number;
 }
 
 export interface Player {

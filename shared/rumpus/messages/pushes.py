@@ -65,8 +65,6 @@ class Person(Model):
     bot: bool
     watching: bool
     """Whether any of their connections is a spectator."""
-    devices: int
-    """Their connections that have their seat. `room.person` is not sent for the first or the last."""
 
 
 class RoomFacts(Model):
@@ -156,7 +154,7 @@ class RoomFailed(Push):
 
 
 class PersonChanged(Push):
-    """To everyone, when `$room.people` changes between two `state`s."""
+    """To those who joined with `people`, when `$room.people` changes between two `state`s."""
 
     type = "room.person"
 

@@ -76,6 +76,8 @@ class Glimpse(Model):
     """Whether you have one, could take one, or neither."""
     here: int
     """Players who are connected."""
+    devices: int
+    """Your connections that have your seat."""
 
 
 class Invitation(Model):

@@ -40,7 +40,10 @@ def gather(state: RoomState) -> Party:
     humans = {uid: each for uid, each in roll.complete(state).items() if not each.bot}
     seated = [uid for uid, member in state.members.items() if not member.bot]
     party = list(dict.fromkeys([state.owner, *seated, *extras.party]))
-    here = [uid for uid in party if uid in people and (people[uid]["devices"] or people[uid]["watching"])]
+    present = {uid for uid in seated if state.members[uid].connected} | {
+        each.uid for each in state.watchers.values()
+    }
+    here = [uid for uid in party if uid in present]
     return Party(
         owner=(state.owner, people[state.owner]["name"] if state.owner in people else ""),
         players=[(uid, people[uid]["name"]) for uid in here],

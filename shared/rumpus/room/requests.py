@@ -60,10 +60,13 @@ def answer(step: Step, connection: str, uid: str, name: str, request: Request, d
             party.set_out(step, request, data)
         case Close():
             table.close()
-        case Join(watch=watch):
+        case Join(watch=watch, people=people):
             member = state.members.get(uid)
             elsewhere = member is not None and any(each != connection for each in member.connections)
             seating.join(step, connection, uid, name, watch)
+            others = set(state.connections()) - {connection}
+            told = [each for each in state.extras.told_of_people if each in others]
+            state.extras.told_of_people = [*told, connection] if people else told
             step.effects.reply = views.joined(step, elsewhere)
         case Leave():
             seating.leave(step, connection, uid)
@@ -89,7 +92,10 @@ def _peek(step: Step, uid: str) -> None:
         seating.check_door(step, uid, watch=False)
         seat = "held" if uid in state.members else "free"
     here = sum(bool(member.connections) for member in state.members.values())
-    step.effects.reply = Glimpse(gid=state.gid, game=step.game.spec.name, seat=seat, here=here).to_wire()
+    devices = len(state.members[uid].connections) if uid in state.members else 0
+    step.effects.reply = Glimpse(
+        gid=state.gid, game=step.game.spec.name, seat=seat, here=here, devices=devices
+    ).to_wire()
     # The game's `admit` has run, and nothing says that it changes nothing.
     step.effects.undo = uid not in state.members
 

@@ -33,15 +33,13 @@ def people(state: RoomState) -> dict[str, dict[str, Any]]:
     for uid, entry in sorted(complete(state).items(), key=lambda each: each[1].seat):
         member = state.members.get(uid)
         name = member.name if member else watching.get(uid, entry.name)
-        found[uid] = person(
-            uid, name, entry.seat, entry.bot, uid in watching, len(member.connections) if member else 0
-        )
+        found[uid] = person(uid, name, entry.seat, entry.bot, uid in watching)
     return found | {
         uid: person(uid, name, watching=True) for uid, name in watching.items() if uid not in found
     }
 
 
 def person(
-    uid: str, name: str, seat: int | None = None, bot: bool = False, watching: bool = False, devices: int = 0
+    uid: str, name: str, seat: int | None = None, bot: bool = False, watching: bool = False
 ) -> dict[str, Any]:
-    return {"uid": uid, "name": name, "seat": seat, "bot": bot, "watching": watching, "devices": devices}
+    return {"uid": uid, "name": name, "seat": seat, "bot": bot, "watching": watching}

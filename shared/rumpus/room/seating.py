@@ -81,7 +81,7 @@ def has_seat_for(step: Step, uid: str) -> bool:
 
 def _seat(step: Step, connection: str, uid: str, name: str) -> None:
     state, table = step.state, step.table
-    if uid not in state.members or state.members[uid].connections:
+    if uid not in state.members:
         step.effects.people += (uid,)
     member = state.members.setdefault(uid, Member(uid, name))
     first = not member.connections
@@ -109,9 +109,7 @@ def drop(step: Step, connection: str, by_server: bool) -> None:
     member.connections.remove(connection)
     if by_server:
         step.tell(Interrupted(member.uid))
-    if member.connections:
-        step.effects.people += (member.uid,)
-    else:
+    if not member.connections:
         _announce_away(step, member)
 
 

@@ -1,17 +1,23 @@
 /** What Leave asks first, when leaving would cost someone something. */
 import { fill, find, onClick } from "../../kit.js";
 import { go } from "../navigation.js";
+import { session } from "../net/session.js";
 import { openDialog } from "../screens.js";
 import { roomTemplate } from "../templates.js";
 import { handOverRequest } from "./players.js";
 
+const ANSWER_MS = 1500;
+
 /** @param {import("./live-room.js").LiveRoom} room */
-export function confirmLeaving(room) {
+export async function confirmLeaving(room) {
+  const patience = new Promise((resolve) => setTimeout(resolve, ANSWER_MS, {}));
+  const { devices = 1 } = await Promise.race([session.request("room.peek", { gid: room.gid }), patience]);
+  if (room.closed.aborted || document.querySelector("dialog[open]")) return;
   const { watching, players } = room.state;
   const others = players.filter(({ uid }) => uid !== room.me && !room.roster.person(uid)?.bot);
   const host = room.inCharge && others.length > 0;
   const playing = room.state.$room?.underWay !== false && players.some(({ uid }) => uid !== room.me);
-  const elsewhere = (room.roster.person(room.me)?.devices ?? 0) > 1;
+  const elsewhere = devices > 1;
   if (watching || !(host || playing || elsewhere)) return room.leave();
 
   const master = host && room.hosted;

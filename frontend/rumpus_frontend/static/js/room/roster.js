@@ -29,7 +29,7 @@ export class Roster {
 
   /** @param {Partial<Person> & {uid: string, name: string}} news */
   meet(news) {
-    const unknown = { seat: null, bot: false, watching: false, devices: 0 };
+    const unknown = { seat: null, bot: false, watching: false };
     if (news.seat === null && !news.watching) this.#people.delete(news.uid);
     else this.#people.set(news.uid, { ...unknown, ...this.#people.get(news.uid), ...news });
     this.#label();

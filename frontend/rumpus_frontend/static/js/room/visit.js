@@ -89,7 +89,7 @@ class Visit {
   }
 
   async #join() {
-    const reply = await session.insist("join", { gid: this.#code, watch: this.#watch }, this.#life.signal);
+    const reply = await session.insist("join", { gid: this.#code, watch: this.#watch, people: true }, this.#life.signal);
     if (reply === DISCONNECTED) return;
     if (reply.result && this.#room && reply.gid !== this.#code) {
       this.#follow(reply.gid);
