@@ -124,6 +124,7 @@ class Visitor:
     async def check_sizes(self, name, *essentials):
         """At each size, what matters now is in view without scrolling."""
         page, own = self.page, self.page.viewport_size
+        await expect(essentials[0]).to_be_visible()
         for width, height in SIZES:
             await page.set_viewport_size({"width": width, "height": height})
             await page.evaluate(LAY_OUT)
