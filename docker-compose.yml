@@ -12,13 +12,14 @@ x-service: &service
   depends_on:
     redis:
       condition: service_healthy
-  environment:
+  environment: &settings
     RUMPUS_REDIS_URL: ${RUMPUS_REDIS_URL:-redis://redis:6379}
     # Docker draws its networks from these ranges, and only the balancer can be reached from outside.
     RUMPUS_TRUSTED_PROXIES: ${RUMPUS_TRUSTED_PROXIES:-10.0.0.0/8,172.16.0.0/12,192.168.0.0/16}
     # The rest are passed on from your shell or from .env, when set there.
     RUMPUS_ACCEPTED_SECRETS:
     RUMPUS_ADDRESS_LOGINS:
+    RUMPUS_ADDRESS_READS:
     RUMPUS_ADDRESS_ROOMS:
     RUMPUS_ADDRESS_SOCKETS:
     RUMPUS_ADDRESS_WRONG_CODES:
@@ -27,6 +28,7 @@ x-service: &service
     RUMPUS_CHAT:
     RUMPUS_GAME_FILES:
     RUMPUS_GRACE_SECONDS:
+    RUMPUS_HISTORY_DAYS:
     RUMPUS_IDLE_SECONDS:
     RUMPUS_LOGIN_SECONDS:
     RUMPUS_LOG_FORMAT:
@@ -90,6 +92,32 @@ services:
     <<: *service
     command: worker impostor --metrics-host 0.0.0.0 --metrics-port 9100
 
+  scorekeeper:
+    <<: *service
+    command: scorekeeper
+    depends_on:
+      redis:
+        condition: service_healthy
+      postgres:
+        condition: service_healthy
+    environment:
+      <<: *settings
+      RUMPUS_DATABASE_URL: ${RUMPUS_DATABASE_URL:-postgresql://rumpus:${POSTGRES_PASSWORD:-rumpus}@postgres/rumpus}
+
+  postgres:
+    image: ${POSTGRES_IMAGE:-postgres:17-alpine}
+    restart: unless-stopped
+    environment:
+      POSTGRES_USER: rumpus
+      POSTGRES_DB: rumpus
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-rumpus}
+    volumes:
+      - results:/var/lib/postgresql/data
+    healthcheck:
+      test: pg_isready -q -h 127.0.0.1 -U rumpus
+      interval: 2s
+      start_period: 60s
+
   redis:
     image: ${REDIS_IMAGE:-redis:8-alpine}
     restart: unless-stopped
@@ -116,4 +144,5 @@ services:
 
 volumes:
   rooms:
+  results:
   metrics:

@@ -27,13 +27,13 @@ class Nim(Game):
         if self.stones:
             self.order.append(self.order.pop(0))
         else:
-            table.end_round()
+            table.end_round(ranks={each: 1 if each == uid else 2 for each in self.order})
 
     def react(self, table, event):
         if table.under_way:
             self.order = [uid for uid in self.order if uid in table.players]
             if len(self.order) == 1:
-                table.end_round()
+                table.end_round(ranks={self.order[0]: 1})
 
     def view(self, table, viewer):
         if table.round == 0:

@@ -50,6 +50,7 @@ services:
   tictactoe: *service
   minesweeper: *service
   impostor: *service
+  scorekeeper: *service
 
   redis:
     <<: *redis

@@ -17,6 +17,7 @@ from rumpus.room.limits import LARGEST_OUTPUT, Unstorable, check_size
 from rumpus_bus.engine import Batch
 from rumpus_bus.engine.watch import WATCH
 from rumpus_bus.stored.counts import Figures
+from rumpus_worker.results import result_of
 from rumpus_worker.schedule import Schedule
 from rumpus_worker.shelf import Shelf
 
@@ -87,6 +88,7 @@ class Cabinet:
         """If this raises, nothing of the step is kept."""
         if sum([len(frame) for frame, _ in effects.frames]) > LARGEST_OUTPUT // 2:
             check_size("a step's output", self._batch.heaviest_load(effects.frames), LARGEST_OUTPUT)
+        results = [result_of(held.room, ending) for ending in effects.endings] if effects.endings else ()
         if effects.closed:
             self._remove(gid)
             self._batch.items[gid] = self._batch.codes[gid] = None
@@ -98,6 +100,7 @@ class Cabinet:
                 self._count(held)
             if room.state.timers:
                 self.keep_time(gid, held)
+        self._batch.results += results
 
     def keep_time(self, gid: str, held: Held) -> None:
         if (deadline := held.room.deadline) is not None:

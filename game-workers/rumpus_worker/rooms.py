@@ -15,7 +15,7 @@ from rumpus.room.party import Party
 from rumpus_bus.engine import Batch, Machine
 from rumpus_bus.engine.batch import Wary
 from rumpus_bus.messages.commands import Ask, Command, Gone, MarkedAsk, Renamed, TurnedAway
-from rumpus_bus.messages.letters import CloseRoom, Letter, MakeRoom, MoveParty
+from rumpus_bus.messages.letters import CloseRoom, Letter, MakeRoom, MakeRoomWith, MoveParty
 from rumpus_bus.meters import ENGINE
 from rumpus_bus.stored.counts import Figures
 from rumpus_worker.cabinet import RANDOM, Cabinet, Held
@@ -29,7 +29,7 @@ Change = Callable[[Room], Effects]
 
 class Rooms(Machine):
     commands = Ask | MarkedAsk | Gone | TurnedAway | Renamed
-    letters = MakeRoom | CloseRoom | MoveParty
+    letters = MakeRoom | MakeRoomWith | CloseRoom | MoveParty
 
     def __init__(
         self,
@@ -88,7 +88,8 @@ class Rooms(Machine):
     def receive(self, letter: Letter) -> bool:
         match letter:
             case MakeRoom(gid, players):
-                return self._create_for_letter(gid, lambda: self._create(gid, b"{}", reserved=players))
+                chosen = letter.properties if isinstance(letter, MakeRoomWith) else b"{}"
+                return self._create_for_letter(gid, lambda: self._create(gid, chosen, reserved=players))
             case MoveParty(gid, _, party) if gid in self._rooms:
                 # The receipt for an earlier letter came too late.
                 return self._rooms[gid].room.state.extras.came_from == party.extras.came_from

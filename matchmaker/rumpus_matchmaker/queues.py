@@ -1,14 +1,23 @@
-"""Who waits for which game, and who is grouped with whom. First come, first served."""
+"""Who waits for which game and options, and who is grouped with whom."""
 
 import heapq
+import math
 from collections.abc import Iterable, Mapping
 from itertools import islice
 
+import msgspec
+
 from rumpus.game import Seats
-from rumpus.records import Stored
+from rumpus.records import Stored, pack
 
 SETTLE_SECONDS = 5
 """How long enough players for a game wait for more."""
+GAPS = (50, 100, 200, 400, math.inf)
+"""How far apart two settled ratings may be, for each step that the earlier seeker has waited."""
+STEP_SECONDS = 0.6
+_MOST_CONSIDERED = 100
+
+Wish = tuple[str, str]
 
 
 class Seek(Stored, kw_only=True):
@@ -21,45 +30,93 @@ class Seek(Stored, kw_only=True):
     connections: list[str]
     gid: str | None = None
     """The room that is being made for it. Until that is settled it is in no queue."""
+    properties: str = ""
+    """As JSON in one fixed form, or empty for the defaults."""
+    rating: int | None = None
+
+    @property
+    def wish(self) -> Wish:
+        return self.game, self.properties
+
+    def packed(self) -> bytes:
+        """Without the last two fields if it can be, so that the first release can read it."""
+        return pack(
+            self if self.properties or self.rating is not None else msgspec.structs.astuple(self)[:-2]
+        )
+
+    def reach(self, now: float) -> float:
+        return GAPS[sum(self.since + STEP_SECONDS * step <= now for step in range(1, len(GAPS)))]
+
+    def gap_to(self, other: "Seek") -> int:
+        """Someone with no settled rating suits anyone."""
+        return 0 if self.rating is None or other.rating is None else abs(self.rating - other.rating)
 
 
 class Queues:
     def __init__(self, sizes: Mapping[str, Seats]) -> None:
         self.sizes = sizes
-        self._queues: dict[str, dict[str, Seek]] = {game: {} for game in sizes}
+        self._queues: dict[Wish, dict[str, Seek]] = {}
+        self._ripe: set[Wish] = set()
+        """Those with enough seekers for a game."""
+        self._looked_at = -math.inf
 
     def __len__(self) -> int:
         return sum(map(len, self._queues.values()))
 
     def add(self, seek: Seek) -> None:
-        queue = self._queues.setdefault(seek.game, {})
+        queue = self._queues.setdefault(seek.wish, {})
         last = next(reversed(queue.values()), None)
         queue[seek.uid] = seek
         if last and last.ticket > seek.ticket:
-            self._queues[seek.game] = dict(sorted(queue.items(), key=lambda entry: entry[1].ticket))
+            self._queues[seek.wish] = dict(sorted(queue.items(), key=lambda entry: entry[1].ticket))
+        if seek.game in self.sizes and len(queue) >= self.sizes[seek.game].min:
+            self._ripe.add(seek.wish)
+            self._looked_at = -math.inf
 
     def remove(self, seek: Seek) -> None:
-        self._queues[seek.game].pop(seek.uid, None)
+        if (queue := self._queues.get(seek.wish)) and queue.pop(seek.uid, None):
+            if seek.wish in self._ripe and len(queue) < self.sizes[seek.game].min:
+                self._ripe.remove(seek.wish)
+            if not queue:
+                del self._queues[seek.wish]
 
     def longest_waiting(self, most: int) -> Iterable[Seek]:
         queues = (queue.values() for queue in self._queues.values())
         return islice(heapq.merge(*queues, key=lambda seek: seek.ticket), most)
 
     def deadline(self) -> float | None:
-        """When a group that is not full will next be settled for."""
+        """When someone's reach next widens, or a group that is not full is settled for."""
+        widenings = (
+            seek.since + STEP_SECONDS * step
+            for wish in self._ripe
+            for seek in self._foremost(wish)
+            if seek.rating is not None
+            for step in range(1, len(GAPS))
+        )
         return min(
-            (time for game in self.sizes if (time := self._settles_at(game)) is not None), default=None
+            (*(time for time in widenings if time > self._looked_at), *map(self._settles_at, self._ripe)),
+            default=None,
         )
 
     def next_group(self, now: float) -> list[Seek] | None:
         """Seekers who should play together now. The caller removes them."""
-        for game, size in self.sizes.items():
-            queue = self._queues[game]
-            settles_at = self._settles_at(game)
-            if len(queue) >= size.max or (settles_at is not None and settles_at <= now):
-                return list(islice(queue.values(), size.max))
+        for wish in self._ripe:
+            seeks, size = self._foremost(wish), self.sizes[wish[0]].max
+            for place, first in enumerate(seeks[: len(seeks) - size + 1] if len(seeks) >= size else ()):
+                reach = first.reach(now)
+                near = sorted(
+                    (each for each in seeks[place + 1 :] if first.gap_to(each) <= reach), key=first.gap_to
+                )
+                if len(near) >= size - 1:
+                    return [first, *near[: size - 1]]
+            if self._settles_at(wish) <= now:
+                return seeks[:size]
+        self._looked_at = now
         return None
 
-    def _settles_at(self, game: str) -> float | None:
-        completing = next(islice(self._queues[game].values(), self.sizes[game].min - 1, None), None)
-        return completing.since + SETTLE_SECONDS if completing else None
+    def _foremost(self, wish: Wish) -> list[Seek]:
+        return list(islice(self._queues[wish].values(), max(_MOST_CONSIDERED, self.sizes[wish[0]].max)))
+
+    def _settles_at(self, wish: Wish) -> float:
+        completing = next(islice(self._queues[wish].values(), self.sizes[wish[0]].min - 1, None))
+        return completing.since + SETTLE_SECONDS

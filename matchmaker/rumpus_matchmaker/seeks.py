@@ -3,6 +3,9 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
+import msgspec
+from pydantic_core import from_json
+
 from rumpus import frames
 from rumpus.codes import new_code
 from rumpus.game import Refused, Seats
@@ -10,11 +13,10 @@ from rumpus.messages import Push
 from rumpus.messages.pushes import Matched, SearchEnded
 from rumpus.messages.replies import Searching
 from rumpus.messages.requests import Challenge, Search
-from rumpus.records import pack
 from rumpus_bus.engine import Batch, Machine
 from rumpus_bus.keys import LaneId
 from rumpus_bus.messages.commands import Ask, Command, Gone, Renamed
-from rumpus_bus.messages.letters import Letter, MakeRoom
+from rumpus_bus.messages.letters import Letter, MakeRoom, MakeRoomWith
 from rumpus_bus.stored.counts import Figures
 from rumpus_matchmaker.queues import Queues, Seek
 from rumpus_matchmaker.setbacks import Setbacks
@@ -25,9 +27,17 @@ MOST_CONNECTIONS = 16
 _CODE_LENGTH = 12
 
 
+class Wanted(msgspec.Struct):
+    """A `search`, as its gateway has checked and completed it."""
+
+    game: str
+    chosen: str = ""
+    rating: int | None = None
+
+
 class Seeks(Machine):
     commands = Ask | Gone | Renamed
-    letters = MakeRoom
+    letters = MakeRoom | MakeRoomWith
 
     def __init__(
         self,
@@ -49,7 +59,11 @@ class Seeks(Machine):
 
     def figures(self) -> Figures:
         listed = self._queues.longest_waiting(MOST_LISTED)
-        seekers = [{"uid": seek.uid, "name": seek.name, "game": seek.game} for seek in listed]
+        seekers = [
+            {"uid": seek.uid, "name": seek.name, "game": seek.game}
+            | ({"properties": from_json(seek.properties)} if seek.properties else {})
+            for seek in listed
+        ]
         return {"seekers": seekers, "total": len(self._queues)}
 
     def handle(self, command: Command) -> None:
@@ -98,7 +112,7 @@ class Seeks(Machine):
     def _request(self, connection: str, uid: str, name: str, kind: str, data: bytes) -> dict[str, Any] | None:
         own = self._seeks.get(uid)
         if kind == Search.type:
-            seek = self._seek(connection, uid, name, Search.from_wire(data).game)
+            seek = self._seek(connection, uid, name, msgspec.json.decode(data, type=Wanted))
             return Searching(elsewhere=len(seek.connections) > 1).to_wire()
         if own and own.gid and (kind == Challenge.type or not self._setbacks.has_failed(uid)):
             raise Refused("illegal", "You have just been matched.")
@@ -108,11 +122,11 @@ class Seeks(Machine):
             self._end(own, SearchEnded(), but=connection)
         return None
 
-    def _seek(self, connection: str, uid: str, name: str, game: str) -> Seek:
-        if game not in self._queues.sizes:
+    def _seek(self, connection: str, uid: str, name: str, wanted: Wanted) -> Seek:
+        if wanted.game not in self._queues.sizes:
             raise Refused("not_found", "There is no such game to search for.")
         seek = self._seeks.get(uid)
-        if seek and seek.game != game:
+        if seek and seek.wish != (wanted.game, wanted.chosen):
             if seek.gid:
                 raise Refused("illegal", "You have just been matched.")
             self._end(seek, SearchEnded(), but=connection)
@@ -120,7 +134,14 @@ class Seeks(Machine):
         if seek is None:
             self._last_ticket += 1
             seek = self._seeks[uid] = Seek(
-                uid=uid, name=name, game=game, ticket=self._last_ticket, since=self._batch.now, connections=[]
+                uid=uid,
+                name=name,
+                game=wanted.game,
+                properties=wanted.chosen,
+                rating=wanted.rating,
+                ticket=self._last_ticket,
+                since=self._batch.now,
+                connections=[],
             )
             self._queues.add(seek)
         if connection not in seek.connections:
@@ -137,7 +158,7 @@ class Seeks(Machine):
         other = self._seeks.get(target)
         if other is None or other.gid:
             raise Refused("not_found", "That player is no longer searching.")
-        own = self._seek(connection, uid, name, other.game)
+        own = self._seek(connection, uid, name, Wanted(other.game, other.properties))
         # For a game that needs more than two, this is a place in its queue.
         if self._queues.sizes[other.game].min <= 2:
             self._make_room([other, own])
@@ -153,7 +174,8 @@ class Seeks(Machine):
             self._setbacks.attempt(seek.uid, self._batch.now)
             seek.gid = gid
             self._store(seek)
-        letter = MakeRoom(gid, [(seek.uid, seek.name) for seek in group])
+        players, chosen = [(seek.uid, seek.name) for seek in group], group[0].properties.encode()
+        letter = MakeRoomWith(gid, players, chosen) if chosen else MakeRoom(gid, players)
         self._batch.post(self._lane_of(group[0].game, gid), letter)
 
     def _lose(self, seek: Seek, gone: list[str]) -> None:
@@ -175,4 +197,4 @@ class Seeks(Machine):
             self._batch.move(connection, seek.uid, inside=False)
 
     def _store(self, seek: Seek) -> None:
-        self._batch.items[seek.uid] = pack(seek)
+        self._batch.items[seek.uid] = seek.packed()

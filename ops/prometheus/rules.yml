@@ -69,6 +69,13 @@ groups:
         annotations:
           summary: One request in a hundred takes over 250 ms.
 
+      - alert: RumpusResultsWaiting
+        expr: max(rumpus_results_waiting_seconds) > 60
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: Results are not reaching the database. See the scorekeeper.
+
       - alert: RumpusUnreadableRooms
         expr: max by (service) (rumpus_rooms_unreadable) > 0
         for: 1m

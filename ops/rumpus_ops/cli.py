@@ -9,7 +9,7 @@ import typer
 from rumpus.catalog import BadGameFile
 from rumpus.messages import Refused
 from rumpus_bus.errors import StartupError
-from rumpus_ops.admin.commands import ban, close, status, unban, who
+from rumpus_ops.admin.commands import ban, close, forget, status, unban, who
 from rumpus_ops.bench.command import bench
 from rumpus_ops.service_process import expose_metrics, run_service
 
@@ -43,8 +43,8 @@ def up(
 ) -> None:
     """Run everything on this machine.
 
-    Starts a gateway, the matchmaker, a worker for each game and, unless RUMPUS_REDIS_URL is set, a private
-    Redis. Whichever of them dies is started again.
+    Starts a gateway, the matchmaker, a scorekeeper, a worker for each game and, unless RUMPUS_REDIS_URL is
+    set, a private Redis. Whichever of them dies is started again.
     """
     from rumpus_ops.up.stack import serve
 
@@ -84,7 +84,15 @@ def worker(
     run_service(serve, game)
 
 
-for command in (status, who, ban, unban, close, bench):
+@app.command()
+def scorekeeper() -> None:
+    """Run a scorekeeper, which moves results into the database of RUMPUS_DATABASE_URL."""
+    from rumpus_scorekeeper.service import serve
+
+    run_service(serve)
+
+
+for command in (status, who, ban, unban, close, forget, bench):
     app.command()(command)
 
 

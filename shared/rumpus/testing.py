@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from random import Random
 from typing import Any, Generic, TypeVar, cast
 
+from msgspec.structs import asdict
 from pydantic import ValidationError
 from pydantic_core import from_json, to_json
 
@@ -48,6 +49,8 @@ class Playtest(Generic[Rules]):
         self.closed = False
         self.frames: dict[str, list[Frame]] = defaultdict(list)
         """What each device has been pushed and has not yet taken."""
+        self.results: list[dict[str, Any]] = []
+        """Of each round that has ended: its `round`, `seconds` and `players`."""
         self._rules = rules
         self._random = Random(seed)
         self._settings = settings or RoomSettings()
@@ -150,6 +153,8 @@ class Playtest(Generic[Rules]):
             assert self.stored() == before, f"the room changed before the refusal ({refused})"
             raise
         self.closed = effects.closed
+        for ending in effects.endings:
+            self.results.append(asdict(ending) | {"players": [*map(asdict, ending.players)]})
         for json, devices in effects.frames:
             for device in devices:
                 self.frames[device].append(frame := from_json(json))

@@ -6,11 +6,14 @@ from functools import cached_property
 import msgspec
 
 INSTALLATION = "rumpus:installation"
+QUESTIONS = "rumpus:{installation}:questions"
+"""The scorekeepers' channel."""
 
 # Every other service is named after its game, and a game's name has no dot.
 PRESENCE = "lobby.presence"
 SEEKS = "lobby.seeks"
 LOBBY = (PRESENCE, SEEKS)
+SCOREKEEPER = "results.scorekeeper"
 
 
 class LaneId(msgspec.Struct, array_like=True, frozen=True, cache_hash=True, dict=True):
@@ -36,7 +39,8 @@ class LaneId(msgspec.Struct, array_like=True, frozen=True, cache_hash=True, dict
     @cached_property
     def committed_keys(self) -> tuple[str, ...]:
         """In the order that `commit.lua` takes them."""
-        return self.stream, self.progress, self.items, codes(self.partition), counts(self.partition)
+        partition = self.partition
+        return self.stream, self.progress, self.items, codes(partition), counts(partition), results(partition)
 
     def _key(self, name: str) -> str:
         return f"rumpus:{{{self.partition}}}:{self.service}:{name}"
@@ -58,6 +62,16 @@ def codes(partition: int) -> str:
 def counts(partition: int) -> str:
     """A hash from a service to its figures here."""
     return f"rumpus:{{{partition}}}:counts"
+
+
+def results(partition: int) -> str:
+    """A stream. The first scorekeeper makes it, and until then results are not kept."""
+    return f"rumpus:{{{partition}}}:results"
+
+
+def ratings(partition: int) -> str:
+    """A hash of the settled ratings of this partition's players."""
+    return f"rumpus:{{{partition}}}:ratings"
 
 
 def channel(partition: int, gateway: str) -> str:

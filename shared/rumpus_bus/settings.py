@@ -67,6 +67,12 @@ def _redis_url(url: str) -> str:
     return url
 
 
+def _database_url(url: SecretStr) -> SecretStr:
+    if not url.get_secret_value().startswith(("sqlite:///", "postgresql://", "postgres://")):
+        raise ValueError("must start with sqlite:/// or postgresql://")
+    return url
+
+
 def _site(url: str) -> str:
     parts = urlsplit(url.lower())
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.path.strip("/"):
@@ -137,6 +143,9 @@ class Settings(BaseSettings):
     address_work: int = Field(default=12_000, ge=1)
     """Milliseconds a minute of costly requests from one address, at each gateway. Past it, none may join."""
 
+    address_reads: int = Field(default=1200, ge=1)
+    """Leaderboards and records read a minute from one address, at each gateway."""
+
     login_seconds: float = Field(default=30, gt=0)
     """How long a socket has to log in, and an HTTP request to be sent and answered."""
 
@@ -157,6 +166,12 @@ class Settings(BaseSettings):
 
     unreadable_seconds: float = Field(default=7 * 24 * 3600, gt=0)
     """How long a room is kept that no running worker can read."""
+
+    database_url: Annotated[SecretStr, AfterValidator(_database_url)] | None = None
+    """For the scorekeeper: `sqlite:///PATH` or `postgresql://`. `rumpus up` has one in its data folder."""
+
+    history_days: float = Field(default=365, gt=0)
+    """How long each round's result is kept. Counts, ratings and best scores are kept for good."""
 
     chat: bool = True
     """Whether players may chat."""

@@ -38,7 +38,7 @@ async def match(url):
 def test_only_the_balancer_publishes_a_port(deployment):
     containers = deployment.get_containers()
     assert sorted(each.Service for each in containers) == sorted(
-        ["balancer", "gateway", "gateway", "redis", *CONSUMERS]
+        ["balancer", "gateway", "gateway", "redis", "scorekeeper", "postgres", *CONSUMERS]
     )
     published = {each.Service for each in containers for port in each.Publishers if port.PublishedPort}
     assert published == {"balancer"}
@@ -51,7 +51,7 @@ def test_the_services_share_one_image_and_are_not_root(deployment):
 
 
 def test_every_setting_is_passed_on(deployment):
-    passed = deployment.get_config(interpolate=False)["services"]["gateway"]["environment"]
+    passed = deployment.get_config(interpolate=False)["services"]["scorekeeper"]["environment"]
     assert set(passed) >= {f"RUMPUS_{name.upper()}" for name in Settings.model_fields}
 
 
@@ -155,3 +155,21 @@ async def test_a_backup_is_restored(deployment, tables, tmp_path):
         subprocess.run, [ROOT / "ops/restore-compose", tmp_path / "rumpus.rdb"], check=True
     )
     await asyncio.gather(*(table.step() for table in tables))
+
+
+async def test_a_result_reaches_postgresql_and_outlives_a_restore(deployment, browser, cleanup):
+    ann, _ = (await Draws().open(deployment.url, cleanup)).players
+    await ann.request("resign", gid=ann.gid)
+
+    def losses():
+        return browser.get(f"/api/players/{ann.uid}").json().get("games", {}).get("tictactoe", {}).get("lost")
+
+    assert await eventually(losses, "the result") == 1
+    [postgres] = deployment.replicas("postgres")
+    docker("exec", postgres, "pg_dump", "-U", "rumpus", "-Fc", "-f", "/tmp/results.dump")
+    docker("exec", postgres, "psql", "-U", "rumpus", "-c", "delete from records")
+    await eventually(lambda: not losses(), "the record to go")
+    docker(
+        "exec", postgres, "pg_restore", "-U", "rumpus", "-d", "rumpus", "--clean", "-1", "/tmp/results.dump"
+    )
+    assert await eventually(losses, "the record to be back") == 1

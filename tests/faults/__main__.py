@@ -15,12 +15,15 @@ import uvloop
 from tests.faults import rogues
 from tests.faults.harms import schedule
 from tests.faults.trial import GAMES, SETTINGS, Trial
+from tests.support.databases import DATABASES
 from tests.support.redis_kinds import REDIS_KINDS, REPLICATED
 from tests.support.stack import Stack
 
 
 async def run(stack, options):
-    faults = list(schedule(random.Random(options.seed), options.faults, GAMES, options.redis))
+    faults = list(
+        schedule(random.Random(options.seed), options.faults, GAMES, options.redis, options.database)
+    )
     started = time.monotonic()
     async with Trial(stack, options.seed, options.rooms) as trial:
         await trial.inflict(faults)
@@ -44,6 +47,7 @@ def main():
     parser.add_argument("--rooms", type=int, default=4, help="of each of five kinds at a time (default 4)")
     parser.add_argument("--redis", choices=REDIS_KINDS, default="default")
     parser.add_argument("--hostile", action="store_true", help="add a game whose rules do their worst")
+    parser.add_argument("--database", choices=DATABASES, help="add two scorekeepers, and check every record")
     options = parser.parse_args()
     settings = SETTINGS | {"redis_replicas": int(options.redis in REPLICATED)}
     settings |= rogues.SETTINGS if options.hostile else {}
@@ -51,6 +55,8 @@ def main():
     print(f"The logs and the history go to {folder}", file=sys.stderr)
     with closing(Stack(folder, options.redis, **settings)) as stack:
         stack.populate(gateways=3, matchmakers=2, workers=(GAMES + ["hostile"] * options.hostile) * 2)
+        for _ in range(2 * bool(options.database)):
+            stack.add_scorekeeper(options.database)
         outcome = uvloop.run(run(stack, options))
     print(json.dumps(outcome, indent=2))
     sys.exit(bool(outcome["violations"]))

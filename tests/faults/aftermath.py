@@ -5,7 +5,9 @@ import re
 from rumpus_bus.stored.progress import Position
 from tests.faults.replicas import count
 
-PERMANENT = re.compile(r"rumpus:(installation|leases:.+|\{\d+\}:(counts|.+:(stream|progress)))")
+PERMANENT = re.compile(
+    r"rumpus:(installation|leases:.+|\{\d+\}:(counts|results|ratings|.+:(stream|progress)))"
+)
 
 
 def wrong_counts(stack, users):
@@ -22,7 +24,7 @@ def leaks(stack):
         for key in map(bytes.decode, redis.scan_iter(count=1000)):
             if not PERMANENT.fullmatch(key):
                 found.append(f"{key} is left")
-            elif key.endswith(":stream") and redis.xlen(key):
+            elif key.endswith((":stream", ":results")) and redis.xlen(key):
                 found.append(f"{key} has entries left")
             elif key.endswith(":progress"):
                 progress = redis.hgetall(key)

@@ -10,6 +10,7 @@ from rumpus_bus import keys
 from rumpus_ops.up.network import gateway_health
 from tests.faults import machines
 from tests.faults.replicas import PARTITIONS, is_serving
+from tests.support import databases
 from tests.support.redis_cluster import ask
 from tests.support.redis_kinds import REPLICATED
 from tests.support.waiting import wait_until
@@ -34,18 +35,24 @@ MACHINE_LASTING_SECONDS = [1, 2, 3, 4, 4, 6, 9]
 class Fault(NamedTuple):
     harm: str
     service: str
-    """`gateway`, `matchmaker`, `redis`, `machine` or a game."""
+    """`gateway`, `matchmaker`, `scorekeeper`, `database`, `redis`, `machine` or a game."""
     pick: int
     """Chooses the replica or the partition."""
     seconds: float
 
 
-def schedule(chance, count, games, redis):
-    """`redis` is its kind."""
+def schedule(chance, count, games, redis, database=None):
+    """`redis` is its kind, and so is `database`, if there are scorekeepers."""
     services = {"gateway": 3, "matchmaker": 2, "redis": 1.5} | dict.fromkeys(games, 2)
     if redis in REPLICATED:
         services |= {"redis": 0.5, "machine": 1.3}
-    harms = {"redis": OF_REDIS.get(redis, OF_A_SERVER), "machine": OF_A_MACHINE}
+    if database:
+        services |= {"scorekeeper": 2, "database": database == "postgresql"}
+    harms = {
+        "database": {"crash_database": 1},
+        "redis": OF_REDIS.get(redis, OF_A_SERVER),
+        "machine": OF_A_MACHINE,
+    }
     for _ in range(count):
         service = _weighted(chance, services)
         harm = _weighted(chance, harms.get(service, OF_SERVICES))
@@ -77,6 +84,10 @@ class Harms:
         if fault.service == "gateway":
             async with self._spare_gateways:
                 await self._inflict(fault, self.healthy_gateways())
+        elif fault.service == "scorekeeper":
+            await self._inflict(fault, self._stack.scorekeepers)
+        elif fault.service == "database":
+            await self._inflict(fault, [self._stack.database.process])
         elif fault.service == "machine":
             await self._inflict_on_a_machine(fault)
         elif fault.service == "redis":
@@ -113,6 +124,11 @@ class Harms:
     def _kill(self, fault, process):
         process.kill()
         self._bring_back(fault, process)
+
+    def _crash_database(self, fault, process):
+        databases.crash(process)
+        time.sleep(fault.seconds)
+        process.start()
 
     def _terminate(self, fault, process):
         if status := process.terminate():

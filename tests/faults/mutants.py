@@ -22,7 +22,7 @@ def no_fence():
 
 
 def publish_before_storing():
-    async def publish_then_store(writer, commits):
+    async def publish_then_store(writer, commits, _partitions):
         for commit in commits:
             for channel, message in zip(commit.messages[::2], commit.messages[1::2], strict=True):
                 await writer.call(channel, "SPUBLISH", channel, message)
@@ -33,7 +33,7 @@ def publish_before_storing():
 
 
 def publish_before_the_replicas_answer():
-    async def publish_at_once(writer, commits):
+    async def publish_at_once(writer, commits, _partitions):
         return await store(types.SimpleNamespace(replicas=0, write=writer.write), commits)
 
     consumer.store = publish_at_once

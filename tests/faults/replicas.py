@@ -9,12 +9,13 @@ from rumpus_bus import keys
 from rumpus_bus.stored.counts import Counts
 
 PARTITIONS = 16
+LEASED_AS = {"matchmaker": keys.PRESENCE, "scorekeeper": keys.SCOREKEEPER}
 
 
 def lease_holders(stack, service):
     """The process id of each partition's holder. Empty while Redis does not answer."""
     with suppress(RedisError, RedisClusterException), stack.redis.client(decode_responses=True) as redis:
-        leases = redis.hgetall(keys.leases(keys.PRESENCE if service == "matchmaker" else service))
+        leases = redis.hgetall(keys.leases(LEASED_AS.get(service, service)))
         return {int(field): int(name.split(":")[-2]) for field, name in leases.items() if field.isdigit()}
     return {}
 

@@ -60,3 +60,21 @@ async def test_no_honest_room_is_harmed_by_a_hostile_one_of_the_same_game(make_s
         checker = await trial.conclude()
     assert not checker.violations, "\n".join(map(str, checker.violations[:10]))
     assert checker.tally["Hostile moves"] > 0
+
+
+@pytest.mark.timeout(400)
+async def test_every_record_is_right_through_crashes_of_the_scorekeepers_the_database_and_redis(make_stack):
+    stack = make_stack(gateways=2, workers=GAMES, **SETTINGS)
+    stack.add_scorekeeper("postgresql")
+    stack.add_scorekeeper()
+    faults = [
+        ("freeze", "scorekeeper"),
+        ("crash_database", "database"),
+        ("kill", "scorekeeper"),
+        ("kill", "redis"),
+    ]
+    async with Trial(stack, SEED) as trial:
+        await trial.inflict([Fault(*fault, pick, 2) for pick, fault in enumerate(faults * 2)])
+        checker = await trial.conclude()
+    assert not checker.violations, "\n".join(map(str, checker.violations[:10]))
+    assert len(trial.scoresheet) > 0

@@ -11,6 +11,7 @@ from tests.faults.checker import Checker, Violation
 from tests.faults.crowd import Crowd
 from tests.faults.harms import Harms
 from tests.faults.history import History
+from tests.faults.scoresheet import Scoresheet
 from tests.support.waiting import PATIENCE
 
 GAMES = ["tictactoe", "minesweeper", "impostor"]
@@ -72,6 +73,11 @@ class Trial:
         await self._disconnect()
         problems += await _lasting(partial(asyncio.to_thread, aftermath.wrong_counts, stack, 0))
         problems += await _lasting(partial(asyncio.to_thread, aftermath.leaks, stack))
+        if stack.scorekeepers:
+            self.scoresheet = Scoresheet(self.history)
+            problems += await _lasting(
+                partial(asyncio.to_thread, self.scoresheet.differences, stack.gateways[0].port)
+            )
         problems += self.harms.problems + aftermath.ended_or_failed(stack)
         if self._rogues.done():
             self._rogues.result()

@@ -151,3 +151,20 @@ def test_lanes_stored_in_format_1_go_on():
     assert presence.figures == {"users": 1}
     assert answer_letters(lobby) == [["ann", "bob"]]
     assert (len(lobby.pushes("ann", "matched")), listed(lobby)) == (1, ["cat"])
+
+
+def test_near_ratings_are_preferred_and_the_reach_widens(lobby):
+    for uid, rating in ("ann", 1200), ("bob", 1900), ("cat", 1880), ("dan", 2400):
+        lobby.ask(uid, "search", game="duel", rating=rating)
+    assert answer_letters(lobby) == [["bob", "cat"]]
+    lobby.fail_over()
+    lobby.wait(2)
+    assert answer_letters(lobby) == []
+    lobby.wait(0.5)
+    assert answer_letters(lobby) == [["ann", "dan"]]
+
+
+def test_someone_with_no_settled_rating_is_matched_at_once_and_in_order(lobby):
+    for uid, rating in ("ann", 1200), ("bob", 1900), ("cat", None):
+        lobby.ask(uid, "search", game="duel", rating=rating)
+    assert answer_letters(lobby) == [["ann", "cat"]]

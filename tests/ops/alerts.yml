@@ -5,6 +5,7 @@ tests:
   - interval: 15s
     input_series:
       - {series: 'rumpus_redis_replicas_missing{instance="a"}', values: 1x60}
+      - {series: 'rumpus_results_waiting_seconds{instance="a"}', values: 90x60}
       - {series: 'rumpus_rooms_unreadable{instance="a",service="slow"}', values: 2x60}
       - {series: 'rumpus_sockets{instance="a"}', values: 5x60}
       - {series: 'process_cpu_seconds_total{instance="a"}', values: 0+12x60}
@@ -26,6 +27,7 @@ tests:
         eval_time: 10m
         exp_samples:
           - {labels: '{alertname="RumpusRedisDown"}', value: 1}
+          - {labels: '{alertname="RumpusResultsWaiting"}', value: 1}
           - {labels: '{alertname="RumpusRedisReplicasMissing"}', value: 1}
           - {labels: '{alertname="RumpusRedisNearlyFull"}', value: 1}
           - {labels: '{alertname="RumpusNoWorker",service="dead"}', value: 1}

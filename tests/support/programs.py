@@ -11,9 +11,9 @@ ROOT = Path(__file__).parents[2]
 RUMPUS = str(Path(sys.executable).with_name("rumpus"))
 
 
-def program(name):
+def program(name, package=None):
     """The path of `name`, such as "valkey-server" or "promtool": conda-forge's if `./run test` fetched it."""
-    path = shutil.which(Path(sys.prefix, "tools", name, "bin", name)) or shutil.which(name)
+    path = shutil.which(Path(sys.prefix, "tools", package or name, "bin", name)) or shutil.which(name)
     return path or missing(f"{name} is not installed")
 
 

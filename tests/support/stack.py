@@ -1,6 +1,7 @@
 """Rumpus as real processes on a real Redis."""
 
 from rumpus_ops.up.network import gateway_health
+from tests.support.databases import DATABASES
 from tests.support.ports import free_port
 from tests.support.processes import Processes
 from tests.support.programs import RUMPUS, environment
@@ -18,6 +19,7 @@ class Stack:
     def __init__(self, folder, redis="default", env=None, rumpus=RUMPUS, **settings):
         self.processes = Processes(folder)
         self.gateways, self.matchmakers, self.workers = [], [], {}
+        self.scorekeepers, self.database = [], None
         try:
             given_url = isinstance(redis, str) and "://" in redis
             self.redis = None if given_url else REDIS_KINDS.get(redis, redis)(self.processes)
@@ -71,6 +73,13 @@ class Stack:
     def add_worker(self, game="tictactoe", wait=True, **settings):
         worker = self._start(["worker", game], lambda _: self._is_served(game), settings)
         return _enlist(worker, self.workers.setdefault(game, []), wait)
+
+    def add_scorekeeper(self, database="sqlite", wait=True, **settings):
+        """The first also starts the database, which is a key of `DATABASES`."""
+        self.database = self.database or DATABASES[database](self.processes)
+        settings["database_url"] = self.database.url
+        scorekeeper = self._start(["scorekeeper"], lambda process: '"serving"' in process.log(), settings)
+        return _enlist(scorekeeper, self.scorekeepers, wait)
 
     def close(self):
         self.processes.close()

@@ -134,7 +134,7 @@ class LiarsDice(Game):
 
     def _end_if_won(self, table: Table) -> None:
         if sum(map(bool, self.cups.values())) == 1:
-            table.end_round()
+            table.end_round(ranks={uid: 1 if self.cups.get(uid) else 2 for uid in table.players})
 
     def react(self, table: Table, event: Event) -> None:
         if not table.under_way:

@@ -79,6 +79,13 @@ class Deal(BaseModel):
     def is_secret(self, guess: str) -> bool:
         return is_same_word(guess, self.secret_word)
 
+    def ranks(self, guessed_right: bool) -> dict[str, int] | None:
+        """The impostors are a team, and lose if any is caught. A round that is called off has no winner."""
+        if self.closed_by in ("impostor_left", "too_few"):
+            return None
+        caught = self.accused in self.impostors and not guessed_right
+        return {uid: 2 if (uid in self.impostors) == caught else 1 for uid in self.order}
+
     def points(self, guessed_right: bool) -> dict[str, int]:
         caught = None if guessed_right else self.accused
         return {

@@ -233,4 +233,4 @@ class Impostor(Game):
             reason=deal.closed_by,
         )
         table.send(self.result)
-        table.end_round()
+        table.end_round(deal.ranks(guessed_right), points)

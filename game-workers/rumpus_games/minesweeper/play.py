@@ -78,7 +78,14 @@ class Play(BaseModel):
         if not self.lives or (safe and board.cleared):
             self.summary = self._sum_up(table, hit_by=None if self.lives else uid)
             table.send(self._end_push())
-            table.end_round()
+            table.end_round(scores=self._times(table, self.summary.seconds) if self.lives else None)
+
+    def _times(self, table: Table, seconds: float) -> dict[str, float]:
+        """For each who opened a cell, and is still here."""
+        helpers = [share.uid for share in self.crew if share.opened]
+        here = [uid for uid in helpers if uid in table.members]
+        # One whose helpers have all left did not do it alone, and is no longer a team.
+        return dict.fromkeys(here, seconds) if len(here) > 1 or here == helpers else {}
 
     def _hit(self, table: Table, uid: str, cell: int) -> None:
         if not self.lives:

@@ -10,6 +10,7 @@ from rumpus.game import (
     Disconnected,
     Event,
     Game,
+    Leaderboard,
     Left,
     Push,
     Refused,
@@ -39,6 +40,20 @@ from rumpus_games.minesweeper.play import Move, Play
 
 MOST_WAITING_MOVES = 200
 
+PRESETS = {"Beginner": (9, 9, 10), "Intermediate": (16, 16, 40), "Expert": (30, 16, 99)}
+BEST_TIMES = [
+    Leaderboard(
+        name=f"{preset.lower()}-{'team' if team else 'alone'}",
+        title=f"{preset}, {'as a team' if team else 'alone'}",
+        lowest_wins=True,
+        unit="s",
+        properties={"xCount": width, "yCount": height, "mineCount": mines, "lives": 1},
+        team=team,
+    )
+    for preset, (width, height, mines) in PRESETS.items()
+    for team in (False, True)
+]
+
 
 class Minesweeper(Game):
     spec = Spec(
@@ -49,6 +64,7 @@ class Minesweeper(Game):
         match_size=Seats(2, 2),
         requests=[Click, Check, Chord, Restart],
         pushes=[OpenCells, CheckCell, MineHit, GameInfo, EndGame, DealFailed],
+        leaderboards=BEST_TIMES,
         waits_for_players=False,
         auto_state=False,
     )

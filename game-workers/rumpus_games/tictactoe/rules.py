@@ -151,7 +151,8 @@ class TicTacToe(Game):
         table.cancel_timer("move")
         table.cancel_timer("bot")
         table.send(self.result)
-        table.end_round()
+        ranks = {player: 1 if uid in (None, player) else 2 for player in self.marks}
+        table.end_round(None if reason == "removed" else ranks)
 
     def _ask_rematch(self, table: Table, uid: str) -> None:
         if table.round == 0 or table.under_way:

@@ -1,4 +1,4 @@
-"""The HTTP routes: the web client, and the probes."""
+"""The HTTP routes: the web client, records, and the probes."""
 
 from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.applications import Starlette
@@ -11,6 +11,7 @@ from rumpus_bus import keys
 from rumpus_frontend import STATIC
 from rumpus_gateway.gateway import Gateway
 from rumpus_gateway.http.metrics import Metrics
+from rumpus_gateway.http.records import RecordRoutes
 
 HEADERS = [
     (
@@ -55,6 +56,10 @@ def make_app(gateway: Gateway) -> Starlette:
         routes=[
             Route("/", page),
             Route("/r/{gid}", page),
+            Route("/leaderboards", page),
+            Route("/leaderboards/{game}", page),
+            Route("/players/{uid}", page),
+            *RecordRoutes(gateway).routes,
             Route("/healthz", alive),
             Route("/readyz", ready),
             Route("/metrics", metrics),

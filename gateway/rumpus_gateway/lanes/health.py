@@ -32,6 +32,7 @@ class Health:
         self.ignoring_marks: set[str] = set()
         """The games that have a worker of the first release."""
         self.nearly_full = False
+        self.has_scorekeeper = False
         self.refused = False
         """Whether every primary answers, but takes no writes."""
         self._bus = bus
@@ -45,7 +46,9 @@ class Health:
             await self.look()
 
     async def look(self) -> None:
-        await asyncio.gather(self._look_at_redis(), *map(self._look_for, self._services))
+        await asyncio.gather(
+            self._look_at_redis(), self._look_for_scorekeeper(), *map(self._look_for, self._services)
+        )
 
     async def _look_for(self, service: str) -> None:
         key = keys.leases(service)
@@ -63,6 +66,11 @@ class Health:
             # Redis's own outage says nothing about the service.
             if service in self.unserved:
                 self.unserved[service] = time.monotonic()
+
+    async def _look_for_scorekeeper(self) -> None:
+        key = keys.leases(keys.SCOREKEEPER)
+        with suppress(BusError):
+            self.has_scorekeeper = bool(await self._bus.call(key, "EXISTS", key))
 
     async def _look_at_redis(self) -> None:
         probes = self._bus.key_by_node().values()

@@ -13,13 +13,19 @@ from rumpus_bus.settings import Settings
 from rumpus_gateway import meters
 from rumpus_gateway.limits.allowance import Bucket
 
-Limit = Literal["logins", "rooms", "wrong_codes", "work"]
+Limit = Literal["logins", "rooms", "wrong_codes", "work", "reads"]
 
 MINUTE = 60
 """A bucket holds this many seconds' worth, so an address that has been away as long can be forgotten."""
 MOST_REMEMBERED_CODES = 1024
 
-_EXCESS = {"logins": "logins", "rooms": "new rooms", "wrong_codes": "wrong codes", "work": "big requests"}
+_EXCESS = {
+    "logins": "logins",
+    "rooms": "new rooms",
+    "wrong_codes": "wrong codes",
+    "work": "big requests",
+    "reads": "requests",
+}
 
 log = structlog.get_logger()
 
@@ -45,6 +51,7 @@ class Addresses:
             "rooms": settings.address_rooms,
             "wrong_codes": settings.address_wrong_codes,
             "work": settings.address_work,
+            "reads": settings.address_reads,
         }
         self._uses: dict[str, _Use] = {}
 
@@ -79,6 +86,13 @@ class Addresses:
                 _report(address, use, limit)
                 message = f"There have been too many {_EXCESS[limit]} from your network. Wait a moment."
                 raise Refused("rate_limited", message) from None
+
+    def spend_without_a_socket(self, address: str, limit: Limit) -> None:
+        self.enter(address)
+        try:
+            self.spend(address, limit)
+        finally:
+            self.leave(address)
 
     def bill(self, address: str, cost: float) -> None:
         """Count work that has been done, so that a new socket does not escape what the last one ran up."""

@@ -43,7 +43,11 @@ async def login(gateway: Gateway, session: Session, request: Incoming) -> Reply:
         gateway.links.come_online(session)
     session.marks = not gateway.health.ignoring_marks
     logged_in = LoggedIn(
-        uid=player.uid, name=player.name, token=gateway.tokens.sign(player), marks=session.marks
+        uid=player.uid,
+        name=player.name,
+        token=gateway.tokens.sign(player),
+        marks=session.marks,
+        records=gateway.health.has_scorekeeper,
     )
     return Reply(logged_in.to_wire(), then=[gateway.bulletin.welcome()])
 

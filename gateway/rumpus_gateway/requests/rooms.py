@@ -1,5 +1,6 @@
 """The requests that find a room, or make one."""
 
+import json
 from contextlib import suppress
 
 from pydantic_core import to_json
@@ -9,7 +10,7 @@ from rumpus.game import Spec
 from rumpus.messages import Refused, requests
 from rumpus_bus import keys
 from rumpus_bus.errors import BusError
-from rumpus_bus.stored import codes, players
+from rumpus_bus.stored import codes, players, results
 from rumpus_gateway.gateway import Gateway
 from rumpus_gateway.lanes.health import absence_of
 from rumpus_gateway.lanes.link import OUT_OF_MEMORY
@@ -21,6 +22,7 @@ from rumpus_gateway.transport.session import Session
 
 _QR_CODE_COST = 3
 _HALF_A_ROOM = 0.5
+_LARGEST_SEARCH = 1000
 
 
 async def games(gateway: Gateway, session: Session, request: Incoming) -> Reply:
@@ -35,12 +37,22 @@ async def lobby(gateway: Gateway, session: Session, request: Incoming) -> Reply:
 
 
 async def search(gateway: Gateway, session: Session, request: Incoming) -> Forward:
-    spec = _spec(gateway, requests.Search.from_wire(request.json()).game)
+    asked = requests.Search.from_wire(request.json())
+    spec = _spec(gateway, asked.game)
     if spec.search_size is None:
         raise Refused("invalid", f"{spec.title} cannot be searched for. Start a room, and invite others.")
+    model = gateway.games[spec.name].properties_model()
+    chosen, usual = (model.from_wire(to_json(each)).to_wire() for each in (asked.properties, {}))
+    properties = "" if chosen == usual else json.dumps(chosen, sort_keys=True)
+    if len(properties) > _LARGEST_SEARCH:
+        raise Refused("invalid", f"properties: A search's take at most {_LARGEST_SEARCH} bytes.")
     _allow_a_room(gateway, session, spec.name, _HALF_A_ROOM)
+    rating = await results.settled_rating(gateway.bus, spec.name, session.uid)
     await _refresh_name(gateway, session)
-    return Forward(Place(keys.SEEKS_LANE, session.uid), to_json({"game": spec.name}))
+    return Forward(
+        Place(keys.SEEKS_LANE, session.uid),
+        to_json({"game": spec.name, "chosen": properties, "rating": rating}),
+    )
 
 
 async def challenge(gateway: Gateway, session: Session, request: Incoming) -> Forward:

@@ -1,4 +1,4 @@
-"""The options of `rumpus status`, `who`, `ban`, `unban` and `close`."""
+"""The options of `rumpus status`, `who`, `ban`, `unban`, `close` and `forget`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -65,3 +65,16 @@ def close(gid: Gid, data: Data = None) -> None:
     code = moderation.read_room(gid)
     reach.run(data, lambda bus, _: moderation.close(bus, code))
     print(f"{code} is closed.")
+
+
+def forget(
+    uid: Annotated[str, typer.Argument(metavar="UID", help="The player's uid.")], data: Data = None
+) -> None:
+    """Erase a player's name and record. It needs a running scorekeeper."""
+    from rumpus_bus.operations import moderation
+    from rumpus_bus.operations.records import Records
+    from rumpus_ops.admin import reach
+
+    player = moderation.read_uid(uid)
+    reach.run(data, lambda bus, _: Records(bus).forget(player))
+    print(f"{player} is forgotten.")

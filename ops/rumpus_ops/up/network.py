@@ -32,9 +32,13 @@ def check_port(host: str, port: int) -> None:
 
 def gateway_health(port: int) -> dict[str, Any] | None:
     """The body of a local gateway's `/readyz`, or None while it does not answer."""
+    return gateway_json(port, "/readyz")
+
+
+def gateway_json(port: int, path: str) -> dict[str, Any] | None:
     try:
         with closing(HTTPConnection("127.0.0.1", port, timeout=2)) as gateway:
-            gateway.request("GET", "/readyz")
+            gateway.request("GET", path)
             return dict(json.load(gateway.getresponse()))
     except (OSError, HTTPException, ValueError):
         return None

@@ -8,13 +8,14 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
+from urllib.parse import quote
 
 from rumpus.catalog import installed_games
 from rumpus_bus.errors import StartupError
 from rumpus_bus.reach.bus import connect
 from rumpus_bus.settings import Settings
 from rumpus_ops.up.child import Child
-from rumpus_ops.up.network import check_port, gateway_health, lan_address
+from rumpus_ops.up.network import check_port, gateway_health, gateway_json, lan_address
 from rumpus_ops.up.private_redis import PrivateRedis, default_folder
 from rumpus_ops.up.process_group import ProcessGroup
 
@@ -60,9 +61,14 @@ async def serve(
                     return
             start_service("gateway", "--host", host, "--port", str(port))
             start_service("matchmaker")
+            if settings.database_url is None:
+                environment["RUMPUS_DATABASE_URL"] = _private_database(data or default_folder())
+            start_service("scorekeeper")
             for game in games:
                 start_service(f"worker {game}")
-            if await _started(services, partial(_serves_everything, port), stop, "its reason is above"):
+            if await _started(
+                services, partial(_serves_everything, port, next(iter(games))), stop, "its reason is above"
+            ):
                 print(f"Rumpus is ready: open http://127.0.0.1:{port}", flush=True)
                 if public_url:
                     print(f"Other devices open {public_url}", flush=True)
@@ -87,6 +93,16 @@ async def _started(children: list[Child], ready: Callable[[], bool], stop: async
     return False
 
 
-def _serves_everything(port: int) -> bool:
+def _private_database(folder: Path) -> str:
+    folder = folder.expanduser().absolute()
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise StartupError(f"cannot keep data in {folder}: {error.strerror}") from None
+    return f"sqlite:///{quote(str(folder / 'results.sqlite'))}"
+
+
+def _serves_everything(port: int, game: str) -> bool:
     health = gateway_health(port)
-    return bool(health and health["ready"] and not health["absent"])
+    playable = bool(health and health["ready"] and not health["absent"])
+    return playable and "boards" in (gateway_json(port, f"/api/leaderboards/{game}?board=rating") or ())

@@ -1,6 +1,7 @@
 """All that a game's rules need. A game is plain synchronous Python that knows nothing of Redis or sockets."""
 
 from rumpus.game.events import Connected, Created, Disconnected, Event, Interrupted, Left, Timer
+from rumpus.game.results import Leaderboard
 from rumpus.game.rules import Game, Properties, View
 from rumpus.game.spec import Seats, Spec
 from rumpus.game.state import Member, RoomSettings
@@ -14,6 +15,7 @@ __all__ = [
     "Event",
     "Game",
     "Interrupted",
+    "Leaderboard",
     "Left",
     "Member",
     "Model",

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rumpus.game.reserved import MESSAGE_TYPES
+from rumpus.game.results import Leaderboard
 from rumpus.messages import Push, Request
 
 
@@ -40,6 +41,8 @@ class Spec:
     searchable: bool = True
     match_size: Seats | None = None
     """How many strangers `search` puts together, if not as many as there are seats."""
+    leaderboards: Sequence[Leaderboard] = ()
+    """Of the scores given to `Table.end_round`. Ranks need none: they make the one by rating."""
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[a-z][a-z0-9-]{0,39}", self.name):
@@ -53,6 +56,11 @@ class Spec:
             isinstance(match, Seats) and max(2, seats.min) <= match.min <= match.max <= seats.max
         ):
             raise ValueError("match_size must be Seats(least, most), within the seats and counting from 2")
+        names = [board.name for board in self.leaderboards]
+        if len({*names, "rating"}) <= len(names) or not all(
+            re.fullmatch("[a-z0-9-]{1,40}", name) for name in names
+        ):
+            raise ValueError('each leaderboard needs a name of its own, like a game\'s, and not "rating"')
         if self.web and not Path(self.web, "game.js").is_file():
             raise ValueError(f"there is no game.js in {self.web}")
         self._check_messages(self.requests, Request, addressing={"gid", "uid"})

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from rumpus.frames import Json
+from rumpus.game.results import Ending
 from rumpus.messages.refusals import ErrorCode, Refused
 from rumpus.records import StoredPart
 
@@ -89,6 +90,9 @@ class Extras(StoredPart):
     """Those who came as players from the last room. Without a seat, they watch."""
     came_from: str | None = None
     move: Move | None = None
+    round_began: float | None = None
+    gone_from_round: dict[str, bool] = {}
+    """Players who have lost their seats in this round, and whether that was their own doing."""
 
 
 @dataclass(slots=True)
@@ -136,5 +140,6 @@ class Effects(msgspec.Struct):
     """A refusal that the room remembers having made."""
     undo: bool = False
     """True if it only asked what would happen."""
+    endings: tuple[Ending, ...] = ()
     moves: bool = False
     """True if it asks for the room of `Extras.move`."""

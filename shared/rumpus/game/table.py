@@ -7,6 +7,7 @@ from random import Random
 import msgspec
 
 from rumpus import frames
+from rumpus.game.results import Ending, Standing, rank_players
 from rumpus.game.state import Effects, Member, RoomSettings, RoomState
 from rumpus.messages import Push
 from rumpus.messages.pushes import CloseReason, PlayerJoined, PlayerLeft, RoomClosed
@@ -95,12 +96,36 @@ class Table(msgspec.Struct, eq=False):
         """Raise `round`, call `Game.begin`, and send everyone `state`."""
         self._state.round += 1
         self._state.under_way = True
-        self._state.extras.broken = False
+        extras = self._state.extras
+        extras.broken, extras.round_began, extras.gone_from_round = False, self.now, {}
         self.refresh()
         self._begin(self)
 
-    def end_round(self) -> None:
-        self._state.under_way = False
+    def end_round(
+        self, ranks: Mapping[str, int] | None = None, scores: Mapping[str, float] | None = None
+    ) -> None:
+        """Record the result. 1 is the best rank, and equal ranks are a draw or a team."""
+        state, extras = self._state, self._state.extras
+        if state.under_way:
+            named = {*(ranks or ()), *(scores or ()), *extras.gone_from_round}
+            players = [
+                Standing(uid, member.name, None, None, left=False, bot=member.bot)
+                for uid, member in state.members.items()
+                if member.playing or uid in named
+            ]
+            for uid, former in extras.roll.items():
+                if uid in named and uid not in state.members:
+                    players.append(Standing(uid, former.name, None, None, left=True, bot=former.bot))
+            walked_out = [
+                uid
+                for uid, own_doing in extras.gone_from_round.items()
+                if own_doing and uid not in state.members
+            ]
+            rank_players(players, ranks or {}, scores or {}, walked_out)
+            seconds = 0 if extras.round_began is None else self.now - extras.round_began
+            self._effects.endings += (Ending(state.round, seconds, players),)
+        state.under_way = False
+        extras.round_began, extras.gone_from_round = None, {}
         self.refresh()
 
     def add_bot(self, name: str) -> str:

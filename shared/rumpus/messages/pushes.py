@@ -26,6 +26,8 @@ class Seeker(Model):
     uid: str
     name: str
     game: str
+    properties: dict[str, JsonValue] | None = Field(default=None, exclude_if=lambda chosen: chosen is None)
+    """Only there if they are not the game's defaults."""
 
 
 class Seekers(Push):

@@ -23,6 +23,8 @@ class LoggedIn(Named):
     """Your public identity."""
     marks: bool = False
     """Whether a marked request is applied once, however often it is sent. Version 0.1 leaves it out."""
+    records: bool = False
+    """Whether a scorekeeper is running."""
 
 
 class SeatRange(Model):

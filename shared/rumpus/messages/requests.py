@@ -43,9 +43,11 @@ class Lobby(Message):
 
 
 class Search(Message):
-    """Wait for strangers to play with. A player has one seek, so a search for another game replaces it."""
+    """Wait for strangers to play with. A player has one seek, so a search for anything else replaces it."""
 
     game: str
+    properties: dict[str, Any] = {}
+    """As for `newgame`. You meet only those who chose the same."""
 
 
 class CancelSearch(Message):

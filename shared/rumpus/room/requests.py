@@ -97,7 +97,7 @@ def _peek(step: Step, uid: str) -> None:
         gid=state.gid, game=step.game.spec.name, seat=seat, here=here, devices=devices
     ).to_wire()
     # The game's `admit` has run, and nothing says that it changes nothing.
-    step.effects.undo = uid not in state.members
+    step.effects.undo, step.effects.endings = uid not in state.members, ()
 
 
 def _begin_afresh(step: Step) -> None:

@@ -164,6 +164,7 @@ def _free_seat(step: Step, member: Member, reason: LeaveReason) -> None:
     table = step.table
     roll.note_departure(step.state, member)
     del step.state.members[member.uid]
+    _note_gone_from_round(step, member, own_doing=reason != "kicked")
     if reason != "timeout":
         ownership.note_departure(step, member.uid)
         step.state.extras.party = [uid for uid in step.state.extras.party if uid != member.uid]
@@ -173,6 +174,13 @@ def _free_seat(step: Step, member: Member, reason: LeaveReason) -> None:
     step.tell(Left(member.uid, reason))
     if table.matched and table.round == 0:
         table.close("no_show")
+
+
+def _note_gone_from_round(step: Step, member: Member, own_doing: bool) -> None:
+    extras = step.state.extras
+    if step.state.under_way and member.playing and member.arrived:
+        remembered = {uid: own for uid, own in extras.gone_from_round.items() if uid in extras.roll}
+        extras.gone_from_round = remembered | {member.uid: own_doing}
 
 
 def review_timers(step: Step) -> None:

@@ -54,6 +54,7 @@ class Batch:
         """Likewise, what it stores about its items."""
         self.codes: dict[str, str | None] = {}
         """Rooms made, by code, with their game. None for one deleted."""
+        self.results: list[bytes] = []
         self.letters: list[tuple[LaneId, Letter]] = []
         self.updates: defaultdict[str, Update] = defaultdict(Update)
         """By gateway. The lane numbers them."""

@@ -9,6 +9,7 @@ from rumpus_bus.keys import LaneId
 from rumpus_bus.reach import scripts
 from rumpus_bus.reach.pipe import Argument
 from rumpus_bus.reach.writer import Writer
+from rumpus_bus.stored.results import MOST_WAITING
 
 STORED, FENCED_OUT = 1, 0
 WITHHELD = "updates"
@@ -31,8 +32,9 @@ class Commit:
     """Channels, each followed by its message."""
     mail: list[tuple[LaneId, bytes]]
     """Entries for other lanes, to send once this has succeeded."""
+    results: Sequence[bytes] = ()
 
-    def arguments(self, withhold: bool = False) -> list[Argument]:
+    def arguments(self, withhold: bool, most_results: int) -> list[Argument]:
         """Messages that are withheld are stored, for the next owner to publish if this one cannot."""
         progress, messages = self.progress, self.messages
         if withhold:
@@ -48,16 +50,16 @@ class Commit:
                 else:
                     to_set += field, value
             arguments += len(to_set), *to_set, len(to_delete), *to_delete
-        return [*arguments, len(messages), *messages]
+        return [*arguments, 1 + len(self.results), most_results, *self.results, len(messages), *messages]
 
 
-async def store(writer: Writer, commits: Sequence[Commit]) -> list[int | bytes]:
+async def store(writer: Writer, commits: Sequence[Commit], partitions: int = 1) -> list[int | bytes]:
     """For each, `STORED`, `FENCED_OUT` or what is wrong. In a cluster they must be of one partition."""
     names: list[str] = []
     arguments: list[Argument] = []
     for commit in commits:
         names += commit.lane.committed_keys
-        own = commit.arguments(withhold=writer.replicas > 0)
+        own = commit.arguments(writer.replicas > 0, MOST_WAITING // partitions)
         arguments += len(own), *own
     outcomes: list[int | bytes] = await writer.write(
         names[0], "EVALSHA", scripts.COMMIT, len(names), *names, *arguments

@@ -214,7 +214,7 @@ class Consumer:
 
     async def _commit(self, commits: list[Commit]) -> None:
         try:
-            outcomes = await store(self._writer, commits)
+            outcomes = await store(self._writer, commits, self._bus.partitions)
         except BusError:
             self._lost_to_redis.update(commit.lane for commit in commits)
             outcomes = [FENCED_OUT] * len(commits)

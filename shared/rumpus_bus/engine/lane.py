@@ -256,6 +256,7 @@ class Lane:
             counts=self._changed_counts(),
             messages=messages,
             mail=outbox.mail,
+            results=batch.results,
         )
         batch.clear()
         outbox.changes, outbox.mail = {}, []

@@ -26,3 +26,9 @@ class MoveParty(Letter, tag="move_party"):
     gid: str
     properties: bytes
     party: Party
+
+
+class MakeRoomWith(MakeRoom, tag="make_room_with"):
+    """A letter of its own, which a worker that would ignore the options refuses."""
+
+    properties: bytes

@@ -49,7 +49,7 @@ class EngineCollector(Collector):
 
 def of_survey(survey: Survey) -> Iterator[Metric]:
     """Every gateway reports the same, so that a game with no worker is still reported."""
-    services, games = survey.services.items(), survey.games.items()
+    services, games = (survey.games | survey.lobby).items(), survey.games.items()
     for name, meaning, values in (
         ("replicas", "Live replicas.", {key: len(each.replicas) for key, each in services}),
         (
@@ -73,5 +73,8 @@ def of_survey(survey: Survey) -> Iterator[Metric]:
             family.add_metric([service], value)
         yield family
     yield gauge("redis_replicas_missing", "Replicas that rooms are waiting for.", survey.replicas_missing)
+    if keeper := survey.scorekeeper:
+        yield gauge("results_waiting", "Results that the scorekeeper has not taken.", keeper.backlog)
+        yield gauge("results_waiting_seconds", "The longest wait of a result.", keeper.backlog_seconds)
     yield gauge("users", "Distinct players online.", survey.users)
     yield gauge("seekers", "Players searching for a game.", survey.seekers)

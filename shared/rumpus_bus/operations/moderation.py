@@ -36,6 +36,12 @@ def read_ban(typed: str) -> str:
         raise Refused("invalid", problem) from None
 
 
+def read_uid(typed: str) -> str:
+    if not bans.UID.fullmatch(uid := typed.strip().rstrip("/").rpartition("/")[2].lower()):
+        raise Refused("invalid", f"{typed!r} is not a uid; a player's page has it in its address")
+    return uid
+
+
 def read_room(typed: str) -> str:
     gid = read_code(urlsplit(typed).path.rstrip("/").rpartition("/")[2] if "/r/" in typed else typed)
     if gid is None:

@@ -10,9 +10,11 @@ from rumpus_bus.errors import BusError
 from rumpus_bus.operations.survey import Survey, survey
 from rumpus_bus.reach.bus import Bus
 from rumpus_bus.stored import bans
+from rumpus_bus.stored.results import MOST_WAITING
 
 FORMAT = 1
 BEHIND_SECONDS = 1
+RESULTS_BEHIND_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,12 @@ def warnings(found: Survey) -> Iterator[str]:
         yield "No gateway is running: start one with `rumpus gateway`."
     if not any(service.replicas for service in found.lobby.values()):
         yield "No matchmaker is running: start one with `rumpus matchmaker`."
-    for name, service in found.services.items():
+    if (keeper := found.scorekeeper) and (
+        not keeper.replicas or keeper.backlog_seconds > RESULTS_BEHIND_SECONDS
+    ):
+        cause = "see the scorekeeper's log" if keeper.replicas else "start `rumpus scorekeeper`"
+        yield f"{keeper.backlog:,} results are waiting, of the {MOST_WAITING:,} that are kept: {cause}."
+    for name, service in (found.games | found.lobby).items():
         if not service.replicas:
             if name in found.games:
                 yield f"{name} has no worker: start one with `rumpus worker {name}`."

@@ -1,7 +1,7 @@
 """The whole installation as Redis knows it, for `rumpus status` and the metrics."""
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from rumpus_bus import keys
@@ -47,10 +47,16 @@ class Survey:
     seekers: int
     lobby: dict[str, Service]
     games: dict[str, GameService]
+    scorekeeper: Service | None = None
+    """None if none has ever run. Its backlog counts results."""
 
     @property
     def services(self) -> dict[str, Service]:
-        return {**self.games, **self.lobby}
+        return {
+            **self.games,
+            **self.lobby,
+            **({keys.SCOREKEEPER: self.scorekeeper} if self.scorekeeper else {}),
+        }
 
 
 async def survey(bus: Bus, installed: Iterable[str]) -> Survey:
@@ -66,6 +72,7 @@ async def survey(bus: Bus, installed: Iterable[str]) -> Survey:
         unreachable=[partition for partition in range(bus.partitions) if partition not in figures],
         replicas_missing=max(await asyncio.gather(*map(bus.replicas_missing, bus.key_by_node().values()))),
         gateways=list(await _replicas(bus, GATEWAYS)),
+        scorekeeper=await _scorekeeper(bus, figures),
         users=counts.total(figures.values(), "users"),
         seekers=figures.get(keys.SEEKS_LANE.partition, {}).get(keys.SEEKS, {}).get("total", 0),
         lobby={
@@ -77,6 +84,15 @@ async def survey(bus: Bus, installed: Iterable[str]) -> Survey:
             for name, game in games.items()
             if name in expected or game.rooms or game.unreadable or game.replicas
         },
+    )
+
+
+async def _scorekeeper(bus: Bus, partitions: Collection[int]) -> Service | None:
+    stream = keys.results(min(partitions))
+    return (
+        await _service(bus, keys.SCOREKEEPER, partitions)
+        if await bus.call(stream, "EXISTS", stream)
+        else None
     )
 
 
@@ -96,7 +112,10 @@ async def _game(bus: Bus, name: str, figures: dict[int, dict[str, Figures]]) -> 
 
 async def _service(bus: Bus, name: str, partitions: Iterable[int]) -> Service:
     replicas = await _replicas(bus, name)
-    backlogs = await asyncio.gather(*(_backlog(bus, LaneId(name, partition)) for partition in partitions))
+    streams = (
+        keys.results(each) if name == keys.SCOREKEEPER else LaneId(name, each).stream for each in partitions
+    )
+    backlogs = await asyncio.gather(*(_backlog(bus, stream) for stream in streams))
     return Service(
         replicas=replicas,
         unowned=sorted(set(partitions).difference(*replicas.values())),
@@ -120,13 +139,13 @@ async def _replicas(bus: Bus, service: str) -> Replicas:
     return replicas
 
 
-async def _backlog(bus: Bus, lane: LaneId) -> tuple[int, float]:
-    """Each commit trims the stream, so all that is in it is waiting."""
-    length = await bus.call(lane.stream, "XLEN", lane.stream)
+async def _backlog(bus: Bus, stream: str) -> tuple[int, float]:
+    """Each consumer trims its stream, so all that is in it is waiting."""
+    length = await bus.call(stream, "XLEN", stream)
     if not length:
         return 0, 0.0
-    now = await _now_ms(bus, lane.stream)
-    oldest = await bus.call(lane.stream, "XRANGE", lane.stream, "-", "+", "COUNT", 1)
+    now = await _now_ms(bus, stream)
+    oldest = await bus.call(stream, "XRANGE", stream, "-", "+", "COUNT", 1)
     written = int(oldest[0][0].partition(b"-")[0]) if oldest else now
     return length, max(0, now - written) / 1000
 

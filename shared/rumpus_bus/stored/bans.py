@@ -19,7 +19,7 @@ CHANGES = "rumpus:{installation}:bans:changes"
 HOUSEHOLD_BITS = 64
 """Whoever has one IPv6 address has all that share this prefix."""
 
-_UID = re.compile("[0-9a-f]{16}")
+UID = re.compile("[0-9a-f]{16}")
 _BLOCK_MS = 1000  # a longer silence is taken for a stall
 _RETRY_SECONDS = 0.5
 
@@ -36,7 +36,7 @@ def household(network: Network) -> Network:
 def read_target(typed: str) -> str:
     """The ban for a uid, an address or a range. Raises `ValueError` for anything else."""
     typed = typed.strip().lower()
-    if _UID.fullmatch(typed):
+    if UID.fullmatch(typed):
         return f"player:{typed}"
     return f"network:{household(ip_network(typed.strip('[]'), strict=False))}"
 

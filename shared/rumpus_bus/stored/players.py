@@ -31,6 +31,11 @@ async def rename(bus: Bus, uid: str, name: str) -> None:
     await bus.writer.write(key, "SET", key, pack(NewName(name=name)), "EX", NAME_SECONDS)
 
 
+async def forget_name(bus: Bus, uid: str) -> None:
+    key = _name_key(uid)
+    await bus.call(key, "DEL", key)
+
+
 async def new_link(bus: Bus, player: Linked) -> str:
     link = secrets.token_urlsafe(12)
     key = _link_key(link)

@@ -5,6 +5,8 @@ import { showHome } from "./home/home.js";
 import { navigation } from "./navigation.js";
 import { session } from "./net/session.js";
 import { openOptions } from "./options.js";
+import { showLeaderboards } from "./records/leaderboards.js";
+import { showRecord } from "./records/record.js";
 import { visitRoom } from "./room/visit.js";
 import { openDialog, showProblem } from "./screens.js";
 import { guardTaps } from "./taps.js";
@@ -24,13 +26,19 @@ function route(handover) {
   if (deviceLink()) return location.reload();
   endPage();
   const code = location.pathname.match(/^\/r\/([^/]+)/i)?.[1];
+  const [, section, name] = location.pathname.split("/");
   if (code) visitRoom(code, page.signal, handover ?? {});
+  else if (section === "leaderboards") showLeaderboards(name, page.signal);
+  else if (section === "players" && name) showRecord(name, page.signal);
   else if (location.pathname === "/") showHome(page.signal, handover ?? {});
   else showProblem("There is no such page", "Check the address, or type a room's code.", codeForm());
 }
 
+/** A link for a further device, or a recovery link. */
 function deviceLink() {
-  return new URLSearchParams(location.hash.slice(1)).get("link");
+  const fragment = new URLSearchParams(location.hash.slice(1));
+  const [link, token] = [fragment.get("link"), fragment.get("recover")];
+  return link ? { link } : token ? { token } : null;
 }
 
 onClick(me, { options: openOptions });
@@ -41,7 +49,8 @@ session.on("identity", () => {
 });
 session.on("badlink", () => {
   endPage();
-  showProblem("That link has expired", "A link works once, for a few minutes. Make a new one on your other device.");
+  if (link && "token" in link) showProblem("That link does not work here", "It is incomplete, or from another server.");
+  else showProblem("That link has expired", "A link works once, for a few minutes. Make a new one on your other device.");
 });
 session.on("displaced", (former) => {
   const question = fill(frameTemplate("displaced"), { former, name: session.identity.name });

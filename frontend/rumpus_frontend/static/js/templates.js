@@ -9,8 +9,10 @@ export let frameTemplate;
 export let homeTemplate;
 /** @type {Templates} */
 export let roomTemplate;
+/** @type {Templates} */
+export let recordsTemplate;
 
 export async function loadShellTemplates() {
-  const files = ["frame", "home", "room"].map((name) => new URL(`../templates/${name}.html`, import.meta.url));
-  [frameTemplate, homeTemplate, roomTemplate] = await Promise.all(files.map(loadTemplates));
+  const files = ["frame", "home", "room", "records"].map((name) => new URL(`../templates/${name}.html`, import.meta.url));
+  [frameTemplate, homeTemplate, roomTemplate, recordsTemplate] = await Promise.all(files.map(loadTemplates));
 }

@@ -3,10 +3,11 @@
 -- has been replaced, none. It may run out of memory, because committing is what drains the stream.
 -- The lanes share a script so that they share an fsync.
 --
--- KEYS, for each lane: the stream, then four hashes: progress, items, codes, counts.
+-- KEYS, for each lane: the stream, then four hashes: progress, items, codes, counts; then the results.
 -- ARGV, for each lane: how many arguments follow, the fence, the first entry to keep, then runs that each start
---       with their length: for each hash its fields and values to set, and its fields to delete; last, channels
---       and messages. Among the fields set in progress are the cursor and the next fence.
+--       with their length: for each hash its fields and values to set, and its fields to delete; the most
+--       results to keep, and new ones; last, channels and messages.
+--       Among the fields set in progress are the cursor and the next fence.
 -- Returns for each lane 1, or 0 if it is fenced out, or the error that stopped it.
 
 local KEYS, ARGV, call = KEYS, ARGV, redis.call
@@ -37,18 +38,27 @@ local function commit(stream, position)
       return KEYS[hash] .. ' is a ' .. kind .. ', not a hash'
     end
   end
+  local results, kind = KEYS[stream + 5], call('TYPE', KEYS[stream + 5]).ok
+  if kind ~= 'stream' and kind ~= 'none' then
+    return results .. ' is a ' .. kind .. ', not a stream'
+  end
   position = position + 2
   for hash = stream + 1, stream + 4 do
     position = apply(position, 1000, 'HSET', KEYS[hash])
     position = apply(position, 1000, 'HDEL', KEYS[hash])
   end
+  local last = position + ARGV[position]
+  for at = position + 2, last do
+    call('XADD', results, 'NOMKSTREAM', 'MAXLEN', ARGV[position + 1], '*', 'r', ARGV[at])
+  end
+  position = last + 1
   call('XTRIM', KEYS[stream], 'MINID', first_kept)
   apply(position, 2, 'SPUBLISH')
   return 1
 end
 
 local outcomes, position = {}, 1
-for stream = 1, #KEYS, 5 do
+for stream = 1, #KEYS, 6 do
   -- A lane with a damaged key must not stop the others.
   local _, outcome = pcall(commit, stream, position + 1)
   table.insert(outcomes, type(outcome) == 'table' and outcome.err or outcome)

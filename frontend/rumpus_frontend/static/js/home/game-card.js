@@ -6,7 +6,7 @@ import { newGame, soloButtons } from "./new-game.js";
 /**
  * @param {import("../catalog.js").Game} game
  * @param {Partial<import("../../contract.js").GameModule>} client
- * @param {() => void} search
+ * @param {(properties?: object) => void} search
  */
 export function gameCard(game, client, search) {
   const { min, max } = game.seats;
@@ -20,6 +20,6 @@ export function gameCard(game, client, search) {
   card.dataset.card = game.game;
   if (client.icon) find(card, "img", HTMLImageElement).src = client.icon.href;
   find(card, ".solo").append(...soloButtons(game, client));
-  onClick(card, { new: () => newGame(game, client), search });
+  onClick(card, { new: () => newGame(game, client, search), search: () => search() });
   return card;
 }

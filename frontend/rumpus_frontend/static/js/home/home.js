@@ -2,6 +2,8 @@
 import { fill, find } from "../../kit.js";
 import { listGames, loadClient } from "../catalog.js";
 import { roomPath } from "../navigation.js";
+import { session } from "../net/session.js";
+import { playerPath } from "../records/api.js";
 import { followHeldSeat } from "../room/held-seat.js";
 import { show, showLoading } from "../screens.js";
 import { homeTemplate } from "../templates.js";
@@ -14,9 +16,9 @@ const LAST = Number.MAX_SAFE_INTEGER;
 
 /**
  * @param {AbortSignal} signal aborted when the player moves on
- * @param {{searchFor?: string}} handover
+ * @param {{searchFor?: string, properties?: object}} handover
  */
-export async function showHome(signal, { searchFor }) {
+export async function showHome(signal, { searchFor, properties }) {
   showLoading("Connecting");
   const games = await listGames();
   const shelf = await Promise.all(games.map(async (game) => ({ game, client: (await loadClient(game)) ?? {} })));
@@ -27,13 +29,14 @@ export async function showHome(signal, { searchFor }) {
   followHeldSeat((gid) => {
     find(fill(screen, { held: gid !== "" }), ".offer a", HTMLAnchorElement).href = roomPath(gid);
   }, signal);
+  find(screen, ".own-record", HTMLAnchorElement).href = playerPath(session.identity.uid);
   const search = new Search(screen, signal);
   find(screen, ".ticket").append(codeForm());
   show(screen, "");
   for (const { game, client } of shelf) {
-    const startSearch = () => search.start(game, client);
+    const startSearch = (properties = {}) => search.start(game, client, properties);
     find(screen, ".games").append(gameCard(game, client, startSearch));
-    if (game.game === searchFor) startSearch();
+    if (game.game === searchFor) startSearch(properties);
   }
   watchLobby(screen, games, signal);
 }

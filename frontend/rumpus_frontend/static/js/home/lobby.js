@@ -5,7 +5,7 @@ import { session } from "../net/session.js";
 import { favouriteColor } from "../room/roster.js";
 import { homeTemplate } from "../templates.js";
 
-/** @typedef {{uid: string, name: string, game: string}} Seeker */
+/** @typedef {{uid: string, name: string, game: string, properties?: object}} Seeker */
 
 /**
  * @param {HTMLElement} screen
@@ -22,8 +22,9 @@ export function watchLobby(screen, games, signal) {
   /** @param {{seekers: Seeker[], total: number}} push */
   const showSeekers = ({ seekers, total }) => {
     const others = seekers.filter(({ uid }) => uid !== session.identity.uid);
-    syncList(find(screen, ".seekers"), others, seekerButton, (element, { name, game }) => {
-      fill(element, { name, initial: initial(name), title: games.find((entry) => entry.game === game)?.title ?? game });
+    syncList(find(screen, ".seekers"), others, seekerButton, (element, { name, game, properties }) => {
+      const title = games.find((entry) => entry.game === game)?.title ?? game;
+      fill(element, { name, initial: initial(name), title: properties ? `${title}, with their own options` : title });
     });
     for (const { game } of games) {
       const waiting = others.filter((seeker) => seeker.game === game).length;

@@ -15,9 +15,10 @@ let creating = false;
 /**
  * @param {Game} game
  * @param {Partial<GameModule>} client
+ * @param {(properties: Properties) => void} search
  */
-export function newGame(game, client) {
-  withOptions(game, client, "Create the room", (properties) => create(game, properties));
+export function newGame(game, client, search) {
+  withOptions(game, client, "Create the room", (properties) => create(game, properties), game.searchable ? search : null);
 }
 
 /**
@@ -25,17 +26,22 @@ export function newGame(game, client) {
  * @param {Partial<GameModule>} client
  * @param {string} label of the form's button
  * @param {(properties: Properties) => Promise<string | void>} submit returns the reason for a refusal
+ * @param {((properties: Properties) => void) | null} [search] offers to look for strangers instead
  */
-export async function withOptions(game, { options }, label, submit) {
+export async function withOptions(game, { options }, label, submit, search) {
   const hasProperties = Object.keys(game.properties.properties ?? {}).length > 0;
   if (options === false || !(options || hasProperties)) return tell(await submit({}));
 
-  const form = fill(homeTemplate("new-game"), { label });
+  const form = fill(homeTemplate("new-game"), { label, searchable: Boolean(search) });
   const fields = find(form, ".fields");
   form.dataset.game = game.game;
   const read = options ? options(fields) : addFields(fields, game.properties);
-  onSubmit(form, () => submit(read()));
-  openDialog(game.title, form);
+  const dialog = openDialog(game.title, form);
+  onSubmit(form, ({ submitter }) => {
+    if (submitter?.getAttribute("value") !== "search") return submit(read());
+    dialog.close();
+    search?.(read());
+  });
 }
 
 /**

@@ -36,8 +36,9 @@ export class Search {
   /**
    * @param {import("../catalog.js").Game} game
    * @param {Partial<import("../../contract.js").GameModule>} client
+   * @param {object} properties
    */
-  start(game, client) {
+  start(game, client, properties) {
     this.#end();
     const { signal } = (this.#current = new AbortController());
     const opener = document.activeElement;
@@ -63,7 +64,7 @@ export class Search {
     let asked = 0;
     session.whenReady(async () => {
       const first = asked++ === 0;
-      const reply = await session.insist("search", { game: game.game }, signal);
+      const reply = await session.insist("search", { game: game.game, properties }, signal);
       if (reply === DISCONNECTED) return;
       if (reply.result) return void fill(panel, { elsewhere: first && reply.elsewhere });
       notice(reply.message ?? "");

@@ -19,16 +19,18 @@ class Session extends Emitter {
   pushes = new Emitter();
   /** The latest `stats`, which may come while no page shows it. @type {{users: number, games: number} | null} */
   stats = null;
+  /** Whether a scorekeeper was running at the last login. */
+  recorded = false;
 
   #connection = new Connection(location.origin);
   #courier = new Courier(this.#connection);
   #ready = false;
   /** Aborted when the present socket closes. */
   #socketLife = new AbortController();
-  /** @type {string | null} */
+  /** @type {{link: string} | {token: string} | null} */
   #link = null;
 
-  /** @param {string | null} link a single-use code that signs this device in as an existing player */
+  /** @param {{link: string} | {token: string} | null} link signs this device in as an existing player */
   start(link) {
     this.#link = link;
     this.pushes.on("stats", (stats) => (this.stats = stats));
@@ -160,7 +162,7 @@ class Session extends Emitter {
     const link = this.#link;
     let reply = DISCONNECTED;
     // A server with new data does not know the token, and may block the name: fall back step by step.
-    const ways = [link && { link }, identity.token && { token: identity.token }, identity.name && { name: identity.name }, {}];
+    const ways = [link, identity.token && { token: identity.token }, identity.name && { name: identity.name }, {}];
     for (const way of ways) {
       if (!way) continue;
       reply = await this.insist("login", way);
@@ -176,6 +178,7 @@ class Session extends Emitter {
       identity.update({ uid: reply.uid, name: reply.name, token: reply.token, introduced });
       this.#link = null;
       this.#ready = true;
+      this.recorded = reply.records === true;
       this.#courier.welcome(reply);
       this.#connection.markHealthy();
       this.emit("identity");

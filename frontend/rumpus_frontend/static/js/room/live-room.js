@@ -34,7 +34,7 @@ export class LiveRoom {
     this.hosted = hosted;
     this.closed = closed;
     this.leave = () => leave();
-    this.findOpponent = () => leave({ searchFor: state.game });
+    this.findOpponent = () => leave({ searchFor: state.game, properties: this.properties });
     this.roster.read(state);
     closed.addEventListener("abort", () => setTurn(false));
   }

@@ -9,6 +9,7 @@ import { chatPanel } from "./chat.js";
 import { confirmLeaving } from "./leaving.js";
 import { mountPlainGame } from "./plain-game.js";
 import { playersPanel } from "./players.js";
+import { showRatingChange } from "./rating-change.js";
 import { chooseNextGame } from "./switching.js";
 /** @import { Game } from "../catalog.js" */
 /** @import { LiveRoom } from "./live-room.js" */
@@ -41,6 +42,7 @@ export function showRoom(room, game, client, { elsewhere, sit, becomeSecondPlaye
     leave: () => confirmLeaving(room),
   });
   offerSeat(freeSeat, room, game);
+  if (session.recorded) showRatingChange(find(bar, ".rating-change", HTMLAnchorElement), room);
   room.on("change", () => {
     fill(broken, { mayRestart: room.can("restart") }).hidden = !room.state.$room?.broken;
     fill(bar, { watching: room.state.watching && !room.tv, locked: room.state.locked });

@@ -180,7 +180,7 @@ class Visit {
     if (reason === "no_show") {
       notice("The other player did not turn up.");
       const searchFor = this.#room?.state.game ?? this.#early[0]?.data.game;
-      return go("/", { replace: true, handover: { searchFor } });
+      return go("/", { replace: true, handover: { searchFor, properties: this.#room?.properties ?? this.#early[0]?.data.properties } });
     }
     showProblem(...(CLOSINGS[reason] ?? ["The room has closed", ""]));
   }

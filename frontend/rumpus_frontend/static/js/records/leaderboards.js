@@ -1,0 +1,83 @@
+/** The leaderboards of one game. The address holds the choice, so that it can be passed on. */
+import { fill, find, onClick } from "../../kit.js";
+import { listGames } from "../catalog.js";
+import { session } from "../net/session.js";
+import { show, showLoading } from "../screens.js";
+import { recordsTemplate } from "../templates.js";
+import { playerPath, read, showUnavailable } from "./api.js";
+
+/** @typedef {{place: number, uid: string, name: string, value: number}} Entry */
+/** @typedef {{board: string, title: string, unit: string, weekly: boolean, entries: Entry[], more: boolean, you: Entry | null}} Board */
+
+/**
+ * @param {string | undefined} name the game's
+ * @param {AbortSignal} signal
+ */
+export async function showLeaderboards(name, signal) {
+  showLoading("Fetching the leaderboards");
+  const games = (await listGames()).filter((each) => each.searchable || each.game === name);
+  const { game } = games.find((each) => each.game === name) ?? games.find((each) => each.game === "tictactoe") ?? games[0] ?? { game: "" };
+  const choice = new URLSearchParams(location.search);
+  const fetchBoards = (/** @type {object} */ query) => read(`leaderboards/${game}?${new URLSearchParams({ ...query, uid: session.identity.uid })}`);
+  const all = await fetchBoards({});
+  if (signal.aborted) return;
+  if (all.error) return showUnavailable(all);
+
+  /** @type {Board[]} */
+  const boards = all.boards;
+  const screen = fill(recordsTemplate("leaderboards"), { several: boards.length > 1 });
+  const [board, period] = ["board", "period"].map((field) => find(screen, `[name=${field}]`, HTMLSelectElement));
+  let page = 1;
+  find(screen, ".mine", HTMLAnchorElement).href = playerPath(session.identity.uid);
+  for (const each of games) {
+    const tab = Object.assign(recordsTemplate("tab"), { textContent: each.title, href: `/leaderboards/${each.game}` });
+    if (each.game === game) tab.setAttribute("aria-current", "page");
+    find(screen, ".tabs").append(tab);
+  }
+  // A game that keeps scores may give no ranks, and then its board by rating stays empty.
+  const offered = boards.filter((each) => each.weekly || each.entries.length || boards.length === 1);
+  board.append(...offered.map((each) => new Option(each.title, each.board)));
+  board.value = (offered.find((each) => each.board === choice.get("board")) ?? offered[0]).board;
+  period.value = choice.get("period") === "week" ? "week" : "all";
+
+  let latest = 0;
+  const turnTo = async (/** @type {number} */ wanted) => {
+    const asked = ++latest;
+    const query = { board: board.value, period: period.value };
+    const answer = await fetchBoards({ ...query, page: wanted });
+    if (signal.aborted || asked !== latest) return;
+    if (answer.error) return void fill(screen, { note: answer.message });
+    page = wanted;
+    history.replaceState(null, "", `/leaderboards/${game}?${new URLSearchParams(query)}`);
+    draw(screen, answer.boards[0], page);
+  };
+  screen.addEventListener("change", () => turnTo(1));
+  onClick(screen, { previous: () => turnTo(page - 1), next: () => turnTo(page + 1) });
+  await turnTo(1);
+  if (!signal.aborted) show(screen, "Leaderboards");
+}
+
+/**
+ * @param {HTMLElement} screen
+ * @param {Board} board
+ * @param {number} page
+ */
+function draw(screen, { entries, you, more, weekly, unit }, page) {
+  const apart = you && !entries.some(({ uid }) => uid === you.uid) ? you : null;
+  const rows = [...entries, ...(apart ? [apart] : [])].map((entry) => {
+    const mine = entry.uid === you?.uid;
+    const value = `${entry.value.toLocaleString(undefined, { minimumFractionDigits: unit === "s" ? 2 : 0, maximumFractionDigits: 2 })} ${unit}`;
+    const row = fill(recordsTemplate("place"), { place: entry.place.toLocaleString(), name: entry.name, value, you: mine });
+    find(row, "a", HTMLAnchorElement).href = playerPath(entry.uid);
+    row.dataset.place = String(entry.place);
+    row.classList.toggle("you", mine);
+    row.classList.toggle("apart", entry === apart);
+    return row;
+  });
+  find(screen, "tbody").replaceChildren(...rows);
+  const wayIn = weekly ? "Finish a round to get on this board." : "Five rounds of Quick play put you on this board.";
+  const note = you ? "" : `${entries.length ? "" : "Nobody is here yet. "}${wayIn}`;
+  fill(screen, { weekly, measure: weekly ? "Best" : "Rating", filled: rows.length > 0, paged: more || page > 1, note });
+  find(screen, "[data-do=previous]").toggleAttribute("disabled", page === 1);
+  find(screen, "[data-do=next]").toggleAttribute("disabled", !more);
+}

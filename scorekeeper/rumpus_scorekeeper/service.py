@@ -1,0 +1,95 @@
+"""A scorekeeper from start to finish. Leases share the work out, and the database keeps it exact."""
+
+import asyncio
+import time
+from contextlib import suppress
+
+import structlog
+from sqlalchemy import Engine
+from sqlalchemy.exc import SQLAlchemyError
+
+from rumpus_bus import keys
+from rumpus_bus.engine.lease import RENEW_SECONDS, Lease
+from rumpus_bus.errors import BusError, StartupError
+from rumpus_bus.reach.bus import STARTUP_PATIENCE_SECONDS, Bus, connect
+from rumpus_bus.settings import Settings
+from rumpus_scorekeeper import database, erasing
+from rumpus_scorekeeper.answering import Answering
+from rumpus_scorekeeper.intake import Intake
+from rumpus_scorekeeper.trouble import Trouble, describe
+
+PRUNE_SECONDS = 3600
+_STREAMS_CHECKED_SECONDS = 10
+
+log = structlog.get_logger()
+
+
+async def serve(settings: Settings, stop: asyncio.Event) -> None:
+    structlog.contextvars.bind_contextvars(process="scorekeeper")
+    if settings.database_url is None:
+        raise StartupError(
+            "set RUMPUS_DATABASE_URL, to sqlite:///PATH or postgresql://USER:PASSWORD@HOST/NAME"
+        )
+    engine, trouble = database.open_engine(settings.database_url.get_secret_value()), Trouble()
+    await _migrate(engine)
+    async with connect(settings) as bus, asyncio.TaskGroup() as group:
+        intake = Intake(bus, engine, trouble)
+        answering = Answering(bus, engine, trouble, lambda partition: partition in intake.partitions)
+        await _make_streams(bus)
+        await answering.listener.check()
+        chores = intake.run(), answering.run(), _keep_streams(bus), _prune(engine, settings, trouble)
+        tasks = [group.create_task(chore) for chore in chores]
+        await _hold_leases(bus, intake, stop)
+        for task in tasks:
+            task.cancel()
+    engine.dispose()
+
+
+async def _migrate(engine: Engine) -> None:
+    give_up = time.monotonic() + STARTUP_PATIENCE_SECONDS
+    while True:
+        try:
+            return await asyncio.to_thread(database.migrate, engine)
+        except SQLAlchemyError as error:
+            if time.monotonic() > give_up:
+                raise StartupError(f"cannot open the database: {describe(error)}") from None
+        await asyncio.sleep(0.2)
+
+
+async def _hold_leases(bus: Bus, intake: Intake, stop: asyncio.Event) -> None:
+    with Lease(bus, keys.SCOREKEEPER, bus.partitions, edition=()) as lease:
+        while not stop.is_set():
+            with suppress(BusError):
+                held = (await lease.renew(staying=True)).partitions
+                if held != intake.partitions:
+                    log.info("serving", service=keys.SCOREKEEPER, partitions=len(held), of=bus.partitions)
+                intake.partitions = held
+            with suppress(TimeoutError):
+                await asyncio.wait_for(stop.wait(), RENEW_SECONDS)
+        with suppress(BusError):
+            await lease.renew(staying=False)
+
+
+async def _make_streams(bus: Bus) -> None:
+    """Workers add results only to a stream that exists. Only making a group makes an empty one."""
+    for stream in map(keys.results, range(bus.partitions)):
+        with suppress(BusError):
+            await bus.call(stream, "XGROUP", "CREATE", stream, "unused", "$", "MKSTREAM")
+
+
+async def _keep_streams(bus: Bus) -> None:
+    while True:
+        await asyncio.sleep(_STREAMS_CHECKED_SECONDS)
+        await _make_streams(bus)
+
+
+async def _prune(engine: Engine, settings: Settings, trouble: Trouble) -> None:
+    while True:
+        more = False
+        try:
+            more = await asyncio.to_thread(
+                erasing.prune, engine, time.time() - settings.history_days * 86_400
+            )
+        except SQLAlchemyError as error:
+            trouble.note(error)
+        await asyncio.sleep(0.1 if more else PRUNE_SECONDS)

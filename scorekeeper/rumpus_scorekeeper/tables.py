@@ -1,0 +1,82 @@
+"""The database as it is now. `migrations` makes it so, and a test compares the two."""
+
+from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, MetaData, Table, Text
+
+metadata = MetaData()
+
+ledger = Table(
+    "ledger",
+    metadata,
+    # One row. Each writer locks it first, so numbers commit in order and no two writers deadlock.
+    Column("last_number", BigInteger, nullable=False),
+)
+
+results = Table(
+    "results",
+    metadata,
+    Column("number", BigInteger, primary_key=True, autoincrement=False),
+    Column("id", Text, nullable=False, unique=True),
+    Column("game", Text, nullable=False),
+    Column("gid", Text, nullable=False),
+    Column("round", BigInteger, nullable=False),
+    Column("properties", Text, nullable=False),
+    Column("started", Double, nullable=False),
+    Column("ended", Double, nullable=False),
+    Column("rated", Boolean, nullable=False),
+    # A JSON list of `Entry`.
+    Column("players", Text, nullable=False),
+)
+
+appearances = Table(
+    "appearances",
+    metadata,
+    Column("uid", Text, primary_key=True),
+    Column("number", BigInteger, primary_key=True, autoincrement=False),
+    sqlite_with_rowid=False,
+)
+
+records = Table(
+    "records",
+    metadata,
+    Column("uid", Text, primary_key=True),
+    Column("game", Text, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("last_played", Double, nullable=False),
+    *(Column(name, Integer, nullable=False) for name in ("played", "won", "drawn", "lost", "rated")),
+    Column("mu", Double, nullable=False),
+    Column("sigma", Double, nullable=False),
+    # Null while the rating is provisional, which keeps it off the leaderboard.
+    Column("settled", Integer),
+)
+Index("records_by_rating", records.c.game, records.c.settled, records.c.uid)
+
+# So that a place far down the leaderboard is a sum over ratings, and not a count of players.
+rating_counts = Table(
+    "rating_counts",
+    metadata,
+    Column("game", Text, primary_key=True),
+    Column("rating", Integer, primary_key=True, autoincrement=False),
+    Column("players", Integer, nullable=False),
+)
+
+bests = Table(
+    "bests",
+    metadata,
+    Column("uid", Text, primary_key=True),
+    Column("game", Text, primary_key=True),
+    Column("board", Text, primary_key=True),
+    # 0 for all time.
+    Column("week", Integer, primary_key=True, autoincrement=False),
+    Column("score", Double, nullable=False),
+    # The score, negated where the lowest wins.
+    Column("merit", Double, nullable=False),
+)
+Index("bests_by_merit", bests.c.game, bests.c.board, bests.c.week, bests.c.merit, bests.c.uid)
+
+# So that a result which was still waiting in Redis does not bring a name back.
+forgotten = Table(
+    "forgotten",
+    metadata,
+    Column("uid", Text, primary_key=True),
+    Column("at", Double, nullable=False),
+)

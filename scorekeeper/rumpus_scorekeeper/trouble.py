@@ -1,0 +1,23 @@
+"""Saying once that results are held up, and why."""
+
+import structlog
+
+log = structlog.get_logger()
+
+
+def describe(error: Exception) -> str:
+    """The driver's own first line, with no SQL."""
+    return str(getattr(error, "orig", error)).partition("\n")[0]
+
+
+class Trouble:
+    def __init__(self) -> None:
+        self._last: type[Exception] | None = None
+
+    def note(self, error: Exception | None) -> None:
+        """None for a success."""
+        if error and type(error) is not self._last:
+            log.error("results are held up", problem=describe(error))
+        elif self._last and not error:
+            log.warning("results are being recorded again")
+        self._last = type(error) if error else None

@@ -1,0 +1,58 @@
+"""A rating from the end screen to the leaderboard, and on to another browser."""
+
+import pytest
+from playwright.async_api import expect
+
+from rumpus_scorekeeper.ratings import SETTLED_AFTER
+from tests.support.waiting import eventually
+from tests.support.wire import wire
+
+pytestmark = pytest.mark.asyncio(loop_scope="session")
+
+
+@pytest.fixture(scope="module")
+def site(make_module_stack):
+    return make_module_stack(workers=["tictactoe", "minesweeper"], rate_limit=0)
+
+
+async def test_ratings_records_and_recovery(visit, site, console_errors):
+    ann = await visit("Ann", "/leaderboards")
+    await expect(ann.heading("No records just now")).to_be_visible()
+    site.add_scorekeeper()
+    await eventually(lambda: _records_are_offered(site), "the gateway to notice")
+    await ann.open("/")
+    bob = await visit("<b>Bob")
+    for visitor in ann, bob:
+        await visitor.search("tictactoe")
+    for round_number in range(SETTLED_AFTER):
+        if round_number:
+            await ann.button("Rematch").press("Enter")
+            await bob.button("Accept rematch").press("Enter")
+        await (ann if round_number == 2 else bob).button("Resign").press("Enter")
+    await expect(ann.page.locator(".rating-change")).to_contain_text("(+")
+    await expect(bob.page.locator(".rating-change")).to_contain_text("(\N{MINUS SIGN}")
+    await ann.check_sizes("rated", ann.page.locator(".rating-change"), ann.button("Rematch"))
+
+    await bob.open("/leaderboards")
+    await expect(bob.page.locator("tr.you")).to_contain_text("<b>Bob")
+    await bob.check_sizes("leaderboards", bob.page.locator("tr.you"))
+    await bob.page.get_by_role("link", name="Minesweeper").click()
+    await bob.page.get_by_label("Period").select_option("week")
+    await expect(bob.page.get_by_text("Nobody is here yet")).to_be_visible()
+
+    await ann.open("/")
+    await ann.page.get_by_role("link", name="Your record").click()
+    await expect(ann.page.locator(".recent li")).to_have_count(SETTLED_AFTER)
+    await ann.check_sizes("record", ann.page.get_by_text("Number 1"))
+    await ann.button("Save a recovery link").click()
+    await expect(ann.dialog).to_contain_text("Keep this link secret")
+    link = await ann.dialog.get_by_label("Recovery link").input_value()
+    elsewhere = await visit(path=link.removeprefix(site.url))
+    await expect(elsewhere.page.locator("#me")).to_contain_text("Ann")
+    assert "recover" not in elsewhere.page.url
+    console_errors[:] = [error for error in console_errors if "503" not in error and "404" not in error]
+
+
+async def _records_are_offered(site):
+    async with wire(site.ws_url) as probe:
+        return probe.player["records"]
