@@ -12,7 +12,7 @@ import psutil
 
 # The first of these words in a command line says which part of the server a process is.
 PARTS = {"redis-server": "Redis", "valkey-server": "Redis", "gateway": "gateway", "matchmaker": "matchmaker"}
-PARTS |= {"worker": "workers", "up": "supervisor", "/bin/sh": "supervisor"}
+PARTS |= {"worker": "workers", "up": "supervisor", "/bin/sh": "supervisor", "scorekeeper": "scorekeeper"}
 
 Amounts = defaultdict[str, float]
 """For each part of a server."""

@@ -147,6 +147,11 @@ class Checker:
             connection.follower.see(kind, data)
         elif kind == "leave":
             connection.gid = connection.follower = None
+        elif request.repeat and not (
+            request.fact and connection.view and connection.view.round == request.fact[0]
+        ):
+            # Its pushes went with the lost socket, and no state shows it any more.
+            pass
         elif request.fact and not room.ending:
             room.acknowledged.add(request.fact)
             self.tally["chat lines" if kind == "chat" else f"{type(connection.follower).__name__} moves"] += 1

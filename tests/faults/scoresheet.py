@@ -7,8 +7,9 @@ from rumpus_ops.up.network import gateway_json
 
 
 class Scoresheet:
-    """Every round of tic-tac-toe ends, if only by someone leaving, so its count is exact. A round of another game
-    may be dropped, or end with nobody there to see it, so that count has two bounds.
+    """Every round of tic-tac-toe ends, if only by someone leaving, so its count is exact.
+
+    A round of another game may be dropped, or end with nobody there to see it, so that count has two bounds.
     """
 
     def __init__(self, history):

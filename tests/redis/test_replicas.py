@@ -10,8 +10,12 @@ import pytest
 
 from rumpus.client import Client, ConnectionLost
 from rumpus_bus import redis_url
+from rumpus_bus.errors import BusError
+from rumpus_bus.reach.bus import connect
+from rumpus_bus.settings import Settings
 from tests.faults.scenes import close_codes, matched_pair, play, play_during
 from tests.support.programs import RUMPUS
+from tests.support.redis_cluster import ask
 from tests.support.redis_replicated import Sentinels
 from tests.support.retrying import persist
 from tests.support.tables import Draws
@@ -125,3 +129,29 @@ def test_a_sentinel_url():
     assert url.at("::2", 7) == "rediss://me:p%2Fw@[::2]:7/3?ssl_cert_reqs=none"
     with pytest.raises(ValueError, match="name"):
         redis_url.read("redis+sentinel://a:1")
+
+
+async def test_the_replica_that_is_not_promoted_does_not_confirm_for_the_old_primary(stack):
+    redis = stack.redis
+    await asyncio.to_thread(redis.wait_settled)
+    promoted, other = [node for node in redis.nodes if node is not redis.primary]
+    async with connect(Settings(redis_url=redis.url, redis_replicas=1)) as bus:
+        await bus.writer.write("key", "SET", "key", 1, "PX", 1000)
+        ask(promoted, "REPLICAOF", "NO", "ONE")
+        write = asyncio.create_task(bus.writer.write("key", "SET", "key", 2, "PX", 1000))
+        await asyncio.sleep(0.05)
+        ask(other, "REPLICAOF", "127.0.0.1", promoted.public)
+        with pytest.raises(BusError):
+            await write
+    for node in promoted, other:
+        redis.notice_return(node.machine)
+    await asyncio.to_thread(redis.wait_settled)
+
+
+async def test_play_goes_on_without_one_of_two_replicas(stack, cleanup):
+    table = await Draws().open(stack.url, cleanup)
+    replica = next(node for node in stack.redis.nodes if node is not stack.redis.primary)
+    replica.process.freeze()
+    cleanup.callback(replica.process.thaw)
+    await play([table], 3)
+    assert close_codes([table]) == {None}

@@ -27,6 +27,11 @@ def postgresql(processes):
     options = {"cwd": folder} | ({"user": "nobody"} if os.getuid() == 0 else {})
     if "user" in options:
         shutil.chown(folder, options["user"])
+        if subprocess.run(["test", "-x", programs / "postgres"], **options).returncode:
+            # The checkout is in a folder that is root's alone.
+            copy = tempfile.mkdtemp(prefix="rumpus-postgres-programs-")
+            processes.cleanup.callback(shutil.rmtree, copy)
+            programs = shutil.copytree(programs.parent, Path(copy), symlinks=True, dirs_exist_ok=True) / "bin"
     making = [
         programs / "initdb",
         "-D",

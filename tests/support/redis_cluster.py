@@ -1,6 +1,8 @@
 """A real Redis Cluster: three primaries, each with replicas."""
 
 import itertools
+import time
+from contextlib import suppress
 
 import redis
 from redis.crc import REDIS_CLUSTER_HASH_SLOTS, key_slot
@@ -82,8 +84,15 @@ class RedisCluster:
     def fail_over(self, primary):
         """The planned kind, in which the replica catches up first."""
         replica = self.replica_of(primary)
-        ask(replica, "CLUSTER", "FAILOVER")
-        wait_until(lambda: ask(primary, "ROLE")[0] == "slave", "the primary to step down")
+
+        def step_down():
+            # One soon after an election is given no votes, and lapses.
+            with suppress(redis.ResponseError):
+                ask(replica, "CLUSTER", "FAILOVER")
+            time.sleep(1)
+            return ask(primary, "ROLE")[0] == "slave"
+
+        wait_until(step_down, "the primary to step down")
         self.wait_settled()
 
     def configure(self, name, value):

@@ -1,4 +1,8 @@
-"""Writes that count only once enough of Redis's replicas hold them."""
+"""Writes that count only once enough of Redis's replicas hold them.
+
+A replica that falls silent may just have been promoted, and for a moment the others still follow the old
+primary. So a write waits for every replica that has been answering, and only then settles for fewer.
+"""
 
 import asyncio
 import time
@@ -9,10 +13,13 @@ from rumpus_bus.errors import BusError
 from rumpus_bus.reach.pipe import Argument, Node, Pipe
 
 WAIT_MS = 200
+MOMENT_SECONDS = 0.5
 PATIENCE_SECONDS = 1.5
 """Then the connection is given up, since its address may lead to a new primary by now."""
 
 TOO_FEW_REPLICAS = "too few of Redis's replicas are answering"
+
+_RECOUNT_SECONDS = 0.1
 
 
 class Writer:
@@ -24,52 +31,77 @@ class Writer:
         self.replicas = replicas
         self._node_of = node_of
         self._open_pipe = open_pipe
-        self._pipes: dict[Node, Pipe] = {}
-        self._waits: dict[Node, tuple[int, asyncio.Future[int]]] = {}
-        """The latest on each connection, and the number of the last write before it."""
-        self._written = 0
+        self._lines: dict[Node, _Line] = {}
 
     def call(self, key: str, *command: Argument) -> asyncio.Future[Any]:
         """In order with the writes, and with no waiting."""
-        return self._pipe_for(key).call(command)
+        return self._line_for(key).pipe.call(command)
 
     async def write(self, key: str, *command: Argument) -> Any:
         """The command must really write. Too few replicas is a `BusError`, and never a `NotApplied`."""
-        pipe = self._pipe_for(key)
-        reply = pipe.call(command)
-        if not self.replicas:
-            return await reply
+        line = self._line_for(key)
+        return await (line.write(command) if self.replicas else line.pipe.call(command))
+
+    def close(self) -> None:
+        for line in self._lines.values():
+            line.pipe.close()
+
+    def _line_for(self, key: str) -> "_Line":
+        node = self._node_of(key)
+        line = self._lines.get(node)
+        if line is None or line.pipe.closed:
+            line = self._lines[node] = _Line(self._open_pipe(node), self.replicas)
+        return line
+
+
+class _Line:
+    """One connection, and what it knows of its primary's replicas."""
+
+    def __init__(self, pipe: Pipe, least: int) -> None:
+        self.pipe = pipe
+        self._least = least
+        self._expected = least + 1
+        self._counted_at = time.monotonic()
+        self._written = 0
+        self._latest: tuple[int, asyncio.Future[int]] | None = None
+        """A WAIT, and the number of the last write before it."""
+
+    async def write(self, command: tuple[Argument, ...]) -> Any:
+        self._recount()
+        reply = self.pipe.call(command)
         self._written = number = self._written + 1
-        covers, wait = self._wait_on(pipe)
+        covers, wait = self._wait()
         result = await reply
-        give_up = time.monotonic() + PATIENCE_SECONDS
+        began = time.monotonic()
         try:
-            while await asyncio.shield(wait) < self.replicas or covers < number:
-                if time.monotonic() > give_up:
-                    pipe.fail(TOO_FEW_REPLICAS)
-                covers, wait = self._wait_on(pipe)
+            while (count := await asyncio.shield(wait)) < self._expected or covers < number:
+                waited = time.monotonic() - began
+                if count >= self._least and covers >= number and waited > MOMENT_SECONDS:
+                    self._expected = count
+                    break
+                if count < self._least:
+                    self._expected = max(self._expected, self._least + 1)
+                if waited > PATIENCE_SECONDS:
+                    self.pipe.fail(TOO_FEW_REPLICAS)
+                covers, wait = self._wait()
         except BusError:
             raise BusError(TOO_FEW_REPLICAS) from None
         return result
 
-    def close(self) -> None:
-        for pipe in self._pipes.values():
-            pipe.close()
-
-    def _pipe_for(self, key: str) -> Pipe:
-        node = self._node_of(key)
-        pipe = self._pipes.get(node)
-        if pipe is None or pipe.closed:
-            pipe = self._pipes[node] = self._open_pipe(node)
-            self._waits.pop(node, None)
-        return pipe
-
-    def _wait_on(self, pipe: Pipe) -> tuple[int, asyncio.Future[int]]:
+    def _wait(self) -> tuple[int, asyncio.Future[int]]:
         """Writes share one WAIT, or each would hold up the next."""
-        if pipe.closed:
-            raise BusError(TOO_FEW_REPLICAS)
-        if pipe.node not in self._waits or self._waits[pipe.node][1].done():
-            wait = pipe.call(("WAIT", self.replicas, WAIT_MS))
+        if self._latest is None or self._latest[1].done():
+            wait = self.pipe.call(("WAIT", self._expected, WAIT_MS))
             wait.add_done_callback(asyncio.Future.exception)
-            self._waits[pipe.node] = self._written, wait
-        return self._waits[pipe.node]
+            self._latest = self._written, wait
+        return self._latest
+
+    def _recount(self) -> None:
+        """One that has come back holds the last write by now. Asked for none, WAIT counts and returns."""
+        if time.monotonic() - self._counted_at > _RECOUNT_SECONDS:
+            self._counted_at = time.monotonic()
+            self.pipe.call(("WAIT", 0, 1)).add_done_callback(self._note_count)
+
+    def _note_count(self, count: asyncio.Future[int]) -> None:
+        if not count.exception():
+            self._expected = max(self._expected, count.result())
