@@ -14,6 +14,7 @@ from rumpus_bus.stored.results import Result
 def result_of(room: Room, ending: Ending) -> bytes:
     spec, players, now = room.game.spec, ending.players, time.time()
     properties = room.game.properties.to_wire()
+    booked = room.state.extras.booking
     scorers = sum(player.score is not None for player in players)
     ranked = sum(player.rank is not None for player in players)
     return pack(
@@ -26,7 +27,9 @@ def result_of(room: Room, ending: Ending) -> bytes:
             properties=to_json(properties, inf_nan_mode="null"),
             started=now - ending.seconds,
             ended=now,
-            rated=room.state.owner is None and ranked > 1 and not any(player.bot for player in players),
+            rated=(booked.rated if booked else room.state.owner is None)
+            and ranked > 1
+            and not any(player.bot for player in players),
             players=players,
             leaderboards={
                 each.name: each.lowest_wins for each in spec.leaderboards if each.counts(properties, scorers)

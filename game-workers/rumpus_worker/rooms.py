@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import structlog
 
@@ -11,11 +12,18 @@ from rumpus.game.state import Effects
 from rumpus.messages.refusals import internal_failure
 from rumpus.room import Room
 from rumpus.room.limits import Unstorable
-from rumpus.room.party import Party
 from rumpus_bus.engine import Batch, Machine
 from rumpus_bus.engine.batch import Wary
-from rumpus_bus.messages.commands import Ask, Command, Gone, MarkedAsk, Renamed, TurnedAway
-from rumpus_bus.messages.letters import CloseRoom, Letter, MakeRoom, MakeRoomWith, MoveParty
+from rumpus_bus.messages.commands import Ask, Command, FullAsk, Gone, Renamed, TurnedAway
+from rumpus_bus.messages.letters import (
+    BookRoom,
+    CloseRoom,
+    DescribeRoom,
+    Letter,
+    MakeRoom,
+    MakeRoomWith,
+    MoveParty,
+)
 from rumpus_bus.meters import ENGINE
 from rumpus_bus.stored.counts import Figures
 from rumpus_worker.cabinet import RANDOM, Cabinet, Held
@@ -28,8 +36,8 @@ Change = Callable[[Room], Effects]
 
 
 class Rooms(Machine):
-    commands = Ask | MarkedAsk | Gone | TurnedAway | Renamed
-    letters = MakeRoom | MakeRoomWith | CloseRoom | MoveParty
+    commands = Ask | FullAsk | Gone | TurnedAway | Renamed
+    letters = MakeRoom | MakeRoomWith | CloseRoom | MoveParty | BookRoom | DescribeRoom
 
     def __init__(
         self,
@@ -95,8 +103,15 @@ class Rooms(Machine):
                 return self._rooms[gid].room.state.extras.came_from == party.extras.came_from
             case MoveParty(gid, properties, party):
                 return self._create_for_letter(
-                    gid, lambda: self._create(gid, properties, party.owner, moving_in=party)
+                    gid, lambda: self._create(gid, properties, creator=party.owner, moving_in=party)
                 )
+            case BookRoom(gid, channel, properties, reservation):
+                made = gid in self._rooms or self._create_for_letter(
+                    gid, lambda: self._create(gid, properties, reservation=reservation)
+                )
+                self._batch.answers += channel, b"made" * made
+            case DescribeRoom(gid, channel):
+                self._batch.answers += channel, self._describe(gid)
             case CloseRoom(gid) if gid in self._shelf.rooms:
                 self._shelf.delete(gid)
                 return True
@@ -180,12 +195,15 @@ class Rooms(Machine):
 
     def _apply(self, ask: Ask) -> Effects:
         gid = ask.place
+        account = ask.account if isinstance(ask, FullAsk) else None
         if ask.kind == "newgame":
-            self._create(gid, ask.data, creator=(ask.uid, ask.name))
+            self._create(gid, ask.data, creator=(ask.uid, ask.name), account=account)
             return Effects(reply={"gid": gid})
         if held := self._rooms.get(gid):
             request = self._batch.now, ask.connection, ask.uid, ask.name, ask.kind, ask.data
-            if isinstance(ask, MarkedAsk):
+            if account:
+                held.room.state.identify(ask.uid, account)
+            if isinstance(ask, FullAsk) and ask.mark:
                 effects = held.room.request_once(*request, ask.mark, ask.redirected)
             else:
                 effects = held.room.request(*request)
@@ -197,29 +215,12 @@ class Rooms(Machine):
             raise Refused("unavailable", "Everyone has just moved to another game. Try again.")
         raise Refused("not_found", "There is no such room. It may have closed.")
 
-    def _create(
-        self,
-        gid: str,
-        properties: bytes,
-        creator: tuple[str, str] | None = None,
-        reserved: Sequence[Sequence[str]] = (),
-        moving_in: Party | None = None,
-    ) -> None:
+    def _create(self, gid: str, properties: bytes, **people: Any) -> None:
+        """`people` are as `Room.create` takes them."""
         chosen = self._rules.properties_model().from_wire(properties)
         if gid in self._rooms or gid in self._shelf.rooms or gid in self._parties.signposts:
             raise Refused("unavailable", "That room's code was just taken. Try again.")
-        now, settings = self._batch.now, self._settings
-        room = Room.create(
-            now,
-            gid,
-            self._rules,
-            chosen,
-            RANDOM,
-            settings,
-            creator=creator,
-            reserved=reserved,
-            moving_in=moving_in,
-        )
+        room = Room.create(self._batch.now, gid, self._rules, chosen, RANDOM, self._settings, **people)
         self._cabinet.store(gid, Held(room, b""), Effects(reseated=True))
         self._batch.codes[gid] = self._rules.spec.name
 
@@ -231,9 +232,18 @@ class Rooms(Machine):
             return False
         return True
 
+    def _describe(self, gid: str) -> bytes:
+        described = Effects(stores=False)
+
+        def describe(room: Room) -> Effects:
+            described.frames.append((room.describe(self._batch.now), ()))
+            return described
+
+        return described.frames[0][0] if self._attempt((gid, "describe"), describe) else b""
+
     def _remember(self, ask: Ask, refused: Refused | None) -> None:
-        if isinstance(ask, MarkedAsk) and ask.kind not in ("join", "room.peek"):
-            self._attempt((ask.place, "remember"), lambda room: room.remember(ask.uid, ask.mark, refused))
+        if isinstance(ask, FullAsk) and (mark := ask.mark) and ask.kind not in ("join", "room.peek"):
+            self._attempt((ask.place, "remember"), lambda room: room.remember(ask.uid, mark, refused))
 
     def _slip_out(self, ask: Ask) -> bool:
         """Nobody is held in a room whose game has broken."""

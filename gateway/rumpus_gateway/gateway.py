@@ -3,8 +3,10 @@
 from rumpus.game import Game
 from rumpus.messages.replies import GameList, GameListing, SeatRange
 from rumpus_bus.messages.connections import new_gateway_id
+from rumpus_bus.operations.records import Records
 from rumpus_bus.reach.bus import Bus
 from rumpus_bus.settings import Settings
+from rumpus_gateway.accounts.verifier import Verifier
 from rumpus_gateway.identity import Tokens
 from rumpus_gateway.lanes.bulletin import Bulletin
 from rumpus_gateway.lanes.health import Health
@@ -30,6 +32,8 @@ class Gateway:
         self.links = Links(bus, self.id, self.health, self.addresses.bill, settings.rule_seconds)
         self.bulletin = Bulletin(bus, self.links.sessions.values())
         self.tokens = Tokens(secret, settings)
+        self.records = Records(bus)
+        self.verifier = Verifier(settings)
         self.blocked_words = BlockedWords.read(settings.blocked_words)
         self.banning = Banning(bus, self.sessions)
 

@@ -1,14 +1,19 @@
 """Who a player is. A token is signed, so a player who never renames is stored nowhere."""
 
+import random
 import secrets
 from typing import NamedTuple, Self
 
+import msgspec
 from itsdangerous import BadData, URLSafeSerializer
 
 from rumpus.messages import Refused
-from rumpus_bus.settings import STORED_SECRET, Settings
+from rumpus_bus.setting_types import STORED_SECRET
+from rumpus_bus.settings import Settings
+from rumpus_bus.stored.players import SignedIn
 
-TOKEN_FORMAT = 1
+GUEST_TOKEN, ACCOUNT_TOKEN = 1, 2
+"""Formats."""
 
 _MOODS = (
     "Brave Breezy Bright Cheery Clever Cosy Dapper Eager Jolly Lucky Merry Nimble Plucky Sunny Swift Witty"
@@ -19,14 +24,16 @@ _ANIMALS = "Badger Bison Finch Gecko Heron Ibex Koala Lemur Lynx Marmot Newt Ott
 class Player(NamedTuple):
     uid: str
     name: str
+    signed_in: SignedIn | None = None
 
     @classmethod
     def new(cls, name: str | None) -> Self:
         return cls(secrets.token_hex(8), name or friendly_name())
 
 
-def friendly_name() -> str:
-    return f"{secrets.choice(_MOODS.split())} {secrets.choice(_ANIMALS.split())}"
+def friendly_name(seed: str | None = None) -> str:
+    chance = random.Random(seed)
+    return f"{chance.choice(_MOODS.split())} {chance.choice(_ANIMALS.split())}"
 
 
 class Tokens:
@@ -38,11 +45,15 @@ class Tokens:
         self._signer = URLSafeSerializer(known, salt="rumpus.token")
 
     def sign(self, player: Player) -> str:
-        return self._signer.dumps([TOKEN_FORMAT, *player])
+        if player.signed_in:
+            return self._signer.dumps(
+                [ACCOUNT_TOKEN, player.uid, player.name, msgspec.to_builtins(player.signed_in)]
+            )
+        return self._signer.dumps([GUEST_TOKEN, player.uid, player.name])
 
     def read(self, token: str) -> Player:
         try:
-            _, uid, name = self._signer.loads(token)
+            _, uid, name, *rest = self._signer.loads(token)
         except BadData:
             raise Refused("unauthorized", "That token is not from this server.") from None
-        return Player(uid, name)
+        return Player(uid, name, msgspec.convert(rest[0], SignedIn) if rest else None)

@@ -11,8 +11,8 @@ from contextlib import contextmanager
 import structlog
 import uvicorn
 
-from rumpus.catalog import installed_games
 from rumpus_bus.errors import BusError, StartupError
+from rumpus_bus.offer import offered_games
 from rumpus_bus.reach import installation
 from rumpus_bus.reach.bus import Bus, connect
 from rumpus_bus.settings import Settings
@@ -35,7 +35,7 @@ log = structlog.get_logger()
 
 async def serve(settings: Settings, stop: asyncio.Event, host: str, port: int) -> None:
     structlog.contextvars.bind_contextvars(process="gateway")
-    games = installed_games(settings.game_files)
+    games = offered_games(settings)
     with _bind(host, port) as listener:
         async with connect(settings) as bus:
             if (secret := await _stored_secret(bus, stop)) is None:
@@ -113,7 +113,7 @@ class _Server(uvicorn.Server):
     async def main_loop(self) -> None:
         # uvicorn's own loop wakes ten times a second, to set these among other things.
         self.server_state.default_headers = [
-            (name.lower().encode(), value.encode()) for name, value in routes.HEADERS
+            (name.lower().encode(), value.encode()) for name, value in routes.headers(self._gateway.settings)
         ]
         log.info("serving", service="gateway", id=self._gateway.id)
         await self._stop.wait()

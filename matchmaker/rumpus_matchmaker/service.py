@@ -5,9 +5,9 @@ from functools import partial
 
 import structlog
 
-from rumpus.catalog import installed_games
 from rumpus_bus import keys
 from rumpus_bus.engine import run_replica
+from rumpus_bus.offer import offered_games
 from rumpus_bus.reach.bus import connect
 from rumpus_bus.settings import Settings
 from rumpus_matchmaker.presence import Presence
@@ -16,7 +16,7 @@ from rumpus_matchmaker.seeks import Seeks
 
 async def serve(settings: Settings, stop: asyncio.Event) -> None:
     structlog.contextvars.bind_contextvars(process="matchmaker")
-    games = installed_games(settings.game_files)
+    games = offered_games(settings)
     sizes = {name: size for name, rules in games.items() if (size := rules.spec.search_size)}
     async with connect(settings) as bus, asyncio.TaskGroup() as group:
         group.create_task(run_replica(bus, keys.PRESENCE, bus.partitions, Presence, stop))

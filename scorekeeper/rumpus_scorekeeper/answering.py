@@ -11,7 +11,15 @@ from sqlalchemy.exc import SQLAlchemyError
 from rumpus.records import NewerFormat, decoder_of, pack
 from rumpus_bus import keys
 from rumpus_bus.errors import BusError
-from rumpus_bus.messages.questions import Answered, Asked, BoardPage, Forget, PlayerHistory, PlayerRecord
+from rumpus_bus.messages.questions import (
+    Answered,
+    Asked,
+    BoardPage,
+    Forget,
+    PlayerHistory,
+    PlayerRecord,
+    ResultsAfter,
+)
 from rumpus_bus.reach.bus import Bus
 from rumpus_bus.reach.listener import Listener
 from rumpus_bus.stored import bans
@@ -23,7 +31,7 @@ MOST_WAITING = 200
 AT_A_TIME = 3
 """So that reading leaves a thread, and a connection, for recording."""
 
-Readable = PlayerRecord | PlayerHistory | BoardPage
+Readable = PlayerRecord | PlayerHistory | BoardPage | ResultsAfter
 
 
 class Answering:
@@ -80,6 +88,8 @@ class Answering:
                     found = reading.player(connection, uid)
                 case PlayerHistory(uid):
                     found = reading.history(connection, uid, self._banned)
+                case ResultsAfter(number, limit):
+                    found = reading.results_after(connection, number, limit)
                 case BoardPage():
                     found = reading.board_page(connection, question, self._banned)
         return msgspec.json.encode(found)

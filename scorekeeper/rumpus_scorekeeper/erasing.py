@@ -9,7 +9,7 @@ from sqlalchemy import Engine, bindparam, delete, select, update
 from rumpus_scorekeeper import database
 from rumpus_scorekeeper.ratings import read_entries
 from rumpus_scorekeeper.recording import ALL_TIME, shift_counts, week_of
-from rumpus_scorekeeper.tables import appearances, bests, forgotten, records, results
+from rumpus_scorekeeper.tables import appearances, bests, deliveries, forgotten, records, results
 
 _PRUNED_AT_A_TIME = 2000
 
@@ -24,7 +24,7 @@ def forget(engine: Engine, uid: str) -> list[str]:
             entries = read_entries(players)
             for entry in entries:
                 if entry.uid == uid:
-                    entry.uid, entry.name, entry.rating, entry.change = None, "", None, None
+                    entry.erase()
             rewritten = msgspec.json.encode(entries).decode()
             connection.execute(update(results).where(results.c.number == number).values(players=rewritten))
         kept = connection.execute(select(records).where(records.c.uid == uid)).all()
@@ -46,7 +46,8 @@ def prune(engine: Engine, before: float) -> bool:
         if pairs:
             theirs = appearances.c.uid == bindparam("u"), appearances.c.number == bindparam("n")
             connection.execute(delete(appearances).where(*theirs), pairs)
-        connection.execute(delete(results).where(results.c.number.in_([row.number for row in old])))
+        for table in results, deliveries:
+            connection.execute(delete(table).where(table.c.number.in_([row.number for row in old])))
         if not old:
             connection.execute(
                 delete(bests).where(bests.c.week != ALL_TIME, bests.c.week < week_of(time.time()))

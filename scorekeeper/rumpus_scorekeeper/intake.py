@@ -33,11 +33,12 @@ log = structlog.get_logger()
 
 
 class Intake:
-    def __init__(self, bus: Bus, engine: Engine, trouble: Trouble) -> None:
+    def __init__(self, bus: Bus, engine: Engine, trouble: Trouble, with_webhook: bool) -> None:
         self.partitions: list[int] = []
         self._bus = bus
         self._engine = engine
         self._trouble = trouble
+        self._with_webhook = with_webhook
         self._writer = Writer(bus.writer.replicas, bus.node, bus.open_pipe)
 
     async def run(self) -> None:
@@ -67,7 +68,9 @@ class Intake:
         results = [
             result for entries in taken.values() for _, fields in entries if (result := _read(fields[1]))
         ]
-        await self._copy_ratings(await asyncio.to_thread(recording.record, self._engine, results))
+        await self._copy_ratings(
+            await asyncio.to_thread(recording.record, self._engine, results, self._with_webhook)
+        )
         self._trouble.note(None)
         await asyncio.gather(
             *(

@@ -44,10 +44,14 @@ class Entry(msgspec.Struct):
     score: float | None
     left: bool
     bot: bool
+    account: str | None = None
     outcome: Outcome | None = None
     rating: int | None = None
     """After the round, if it was rated."""
     change: int | None = None
+
+    def erase(self) -> None:
+        self.name, self.uid, self.account, self.rating, self.change = "", None, None, None, None
 
 
 read_entries = msgspec.json.Decoder(list[Entry]).decode

@@ -1,14 +1,14 @@
-"""Records and leaderboards, as the public routes give them. None holds a room's code."""
+"""Records, leaderboards and results, as the routes give them."""
 
 import time
 from collections.abc import Collection
 from typing import Any
 
 from pydantic_core import from_json
-from sqlalchemy import ColumnElement, Connection, and_, func, select
+from sqlalchemy import ColumnElement, Connection, Row, and_, func, select
 
 from rumpus_bus.messages.questions import BoardPage
-from rumpus_scorekeeper.ratings import SETTLED_AFTER, Record, read_entries
+from rumpus_scorekeeper.ratings import SETTLED_AFTER, Record
 from rumpus_scorekeeper.recording import ALL_TIME, week_of
 from rumpus_scorekeeper.tables import appearances, bests, rating_counts, records, results
 
@@ -49,12 +49,28 @@ def history(connection: Connection, uid: str, banned: Collection[str]) -> Json |
             }
             for each in kept
         },
-        "rounds": [
-            {name: getattr(row, name) for name in ("id", "game", "round", "started", "ended", "rated")}
-            | {"properties": from_json(row.properties), "players": read_entries(row.players)}
-            for row in recent
-        ],
+        "rounds": [_without_secrets(whole_result(row)) for row in recent],
     }
+
+
+def whole_result(row: Row[Any]) -> Json:
+    """For the studio's backend alone."""
+    plain = {name: getattr(row, name) for name in ("id", "game", "gid", "round", "started", "ended", "rated")}
+    return plain | {"properties": from_json(row.properties), "players": from_json(row.players)}
+
+
+def _without_secrets(result: Json) -> Json:
+    del result["gid"]
+    for entry in result["players"]:
+        del entry["account"]
+    return result
+
+
+def results_after(connection: Connection, number: int, limit: int) -> Json:
+    rows = connection.execute(
+        select(results).where(results.c.number > number).order_by(results.c.number).limit(limit)
+    ).all()
+    return {"results": list(map(whole_result, rows)), "next": str(rows[-1].number if rows else number)}
 
 
 def board_page(connection: Connection, asked: BoardPage, banned: Collection[str]) -> Json:

@@ -1,5 +1,6 @@
 """Counting results, each once however often it is delivered."""
 
+import time
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import islice
@@ -24,7 +25,7 @@ def week_of(seconds: float) -> int:
     return int((seconds / 86_400 + 3) // 7)
 
 
-def record(engine: Engine, delivered: Sequence[Result]) -> list[Record]:
+def record(engine: Engine, delivered: Sequence[Result], with_webhook: bool = False) -> list[Record]:
     """Returns the settled records of those who were rated in them, whether now or on an earlier delivery."""
     with database.writing(engine) as (connection, last_number):
         ids = {result.id: result for result in delivered}
@@ -37,6 +38,10 @@ def record(engine: Engine, delivered: Sequence[Result]) -> list[Record]:
         for number, result in enumerate(sorted(ids.values(), key=lambda each: each.ended), last_number + 1):
             books.enter(number, result, forgotten)
         books.write(connection)
+        if with_webhook and ids:
+            now, numbers = time.time(), range(last_number + 1, last_number + len(ids) + 1)
+            rows_to_post = [{"number": number, "since": now, "due": now, "tries": 0} for number in numbers]
+            connection.execute(insert(tables.deliveries), rows_to_post)
         connection.execute(update(tables.ledger).values(last_number=last_number + len(ids)))
     rated = {(player.uid, result.game) for result in delivered if result.rated for player in result.players}
     return [each for key, each in books.records.items() if key in rated and each.settled is not None]
@@ -75,7 +80,7 @@ class _Books:
         for entry, player in zip(entries, result.players, strict=True):
             entry.outcome = outcome_of(entry.rank, ranks) if entry.rank else None
             if forgotten.get(player.uid, 0) >= result.ended:
-                entry.uid, entry.name = None, ""
+                entry.erase()
             # Whoever has been forgotten counts against the others as a newcomer would.
             kept = (
                 self._count(number, result, entry, entry.uid)

@@ -12,11 +12,13 @@ from rumpus_bus import keys
 from rumpus_bus.engine.lease import RENEW_SECONDS, Lease
 from rumpus_bus.errors import BusError, StartupError
 from rumpus_bus.reach.bus import STARTUP_PATIENCE_SECONDS, Bus, connect
+from rumpus_bus.setting_types import webhook_key
 from rumpus_bus.settings import Settings
 from rumpus_scorekeeper import database, erasing
 from rumpus_scorekeeper.answering import Answering
 from rumpus_scorekeeper.intake import Intake
 from rumpus_scorekeeper.trouble import Trouble, describe
+from rumpus_scorekeeper.webhook import Webhook
 
 PRUNE_SECONDS = 3600
 _STREAMS_CHECKED_SECONDS = 10
@@ -30,15 +32,22 @@ async def serve(settings: Settings, stop: asyncio.Event) -> None:
         raise StartupError(
             "set RUMPUS_DATABASE_URL, to sqlite:///PATH or postgresql://USER:PASSWORD@HOST/NAME"
         )
+    if settings.webhook_url and not settings.webhook_secret:
+        raise StartupError("RUMPUS_WEBHOOK_URL needs RUMPUS_WEBHOOK_SECRET, which signs what is posted")
     engine, trouble = database.open_engine(settings.database_url.get_secret_value()), Trouble()
     await _migrate(engine)
     async with connect(settings) as bus, asyncio.TaskGroup() as group:
-        intake = Intake(bus, engine, trouble)
+        intake = Intake(bus, engine, trouble, with_webhook=bool(settings.webhook_url))
         answering = Answering(bus, engine, trouble, lambda partition: partition in intake.partitions)
         await _make_streams(bus)
         await answering.listener.check()
         chores = intake.run(), answering.run(), _keep_streams(bus), _prune(engine, settings, trouble)
         tasks = [group.create_task(chore) for chore in chores]
+        if settings.webhook_url and settings.webhook_secret:
+            webhook = Webhook(
+                bus, engine, trouble, settings.webhook_url, webhook_key(settings.webhook_secret)
+            )
+            tasks.append(group.create_task(webhook.run()))
         await _hold_leases(bus, intake, stop)
         for task in tasks:
             task.cancel()

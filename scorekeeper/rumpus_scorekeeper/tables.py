@@ -80,3 +80,13 @@ forgotten = Table(
     Column("uid", Text, primary_key=True),
     Column("at", Double, nullable=False),
 )
+
+# Results that the webhook has not taken yet.
+deliveries = Table(
+    "deliveries",
+    metadata,
+    Column("number", BigInteger, primary_key=True, autoincrement=False),
+    Column("since", Double, nullable=False),
+    Column("due", Double, nullable=False, index=True),
+    Column("tries", Integer, nullable=False),
+)

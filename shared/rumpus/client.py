@@ -49,6 +49,7 @@ class Client:
         binary: bool = False,
         reconnect: bool = True,
         on_frame: Callable[[Frame], None] | None = None,
+        jwt: str | None = None,
     ) -> None:
         """`url` is the server's, such as `http://127.0.0.1:8000` or `wss://play.example.org/ws`."""
         self.url = url.replace("http", "ws", 1) if url.startswith("http") else url
@@ -64,6 +65,7 @@ class Client:
         self.reconnections = 0
         self.close_code: int | None = None
         """Why the socket last closed."""
+        self._jwt = jwt
         self._binary = binary
         self._reconnect = reconnect
         self._on_frame = on_frame
@@ -196,7 +198,8 @@ class Client:
         self._socket = await connect(self.url, max_size=None, compression=None, close_timeout=1)
         self._reader = asyncio.create_task(self._read(self._socket))
         try:
-            login = await self._request("login", {"token": self.token} if self.token else {"name": self.name})
+            first_time = {"jwt": self._jwt} if self._jwt else {"name": self.name}
+            login = await self._request("login", {"token": self.token} if self.token else first_time)
             self._honours_marks = self._reconnect and login.get("marks", False)
             if self.gid and not (self._leaving and self._honours_marks):
                 await self._rejoin(self.gid)

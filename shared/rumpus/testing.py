@@ -12,7 +12,7 @@ from pydantic_core import from_json, to_json
 
 from rumpus.frames import Frame
 from rumpus.game import Game, Properties, Refused, Request, RoomSettings, Table
-from rumpus.game.state import Effects
+from rumpus.game.state import Account, Effects
 from rumpus.messages.requests import ROOM_REQUESTS
 from rumpus.records import pack
 from rumpus.room import Room, fields, snapshot, views
@@ -51,6 +51,7 @@ class Playtest(Generic[Rules]):
         """What each device has been pushed and has not yet taken."""
         self.results: list[dict[str, Any]] = []
         """Of each round that has ended: its `round`, `seconds` and `players`."""
+        self._accounts: dict[str, Account] = {}
         self._rules = rules
         self._random = Random(seed)
         self._settings = settings or RoomSettings()
@@ -78,6 +79,9 @@ class Playtest(Generic[Rules]):
         """For reading: what a test does to it is sent to nobody."""
         return self._room.step(self.now).table
 
+    def sign_in(self, uid: str, account: str, /, **claims: Any) -> None:
+        self._accounts[uid] = Account(account, to_json(claims).decode())
+
     def join(self, *devices: str, watch: bool = False) -> None:
         for device in devices:
             self.send(device, "join", watch=watch)
@@ -86,6 +90,8 @@ class Playtest(Generic[Rules]):
         """Send a request, or a type and its data as on the wire. Returns the reply, or raises `Refused`."""
         kind, data = (request, data) if isinstance(request, str) else (request.type, request.to_wire())
         uid = device.partition("/")[0]
+        if kind == "join" and uid in self._accounts:
+            self._room.state.identify(uid, self._accounts[uid])
         effects = self._take_step(
             lambda room: room.request(self.now, device, uid, uid.title(), kind, to_json(data))
         )

@@ -6,6 +6,8 @@ from functools import cached_property
 import msgspec
 
 INSTALLATION = "rumpus:installation"
+WEBHOOKS = "rumpus:{installation}:webhooks"
+"""How many are failing. It expires."""
 QUESTIONS = "rumpus:{installation}:questions"
 """The scorekeepers' channel."""
 

@@ -1,88 +1,26 @@
 """Every setting, read from `RUMPUS_*` environment variables."""
 
-import json
-from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
-from typing import Annotated, Literal, TypeVar
-from urllib.parse import urlsplit
+from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, SecretStr
+from pydantic import AfterValidator, BeforeValidator, DirectoryPath, Field, SecretStr
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
-from rumpus_bus.redis_url import read as read_redis_url
-
-Item = TypeVar("Item")
-Network = IPv4Network | IPv6Network
-
-STORED_SECRET = "stored"
-"""In `accepted_secrets`, the secret that is kept in Redis."""
-
-
-def _split(value: object) -> object:
-    return value.replace(",", " ").replace(";", " ").split() if isinstance(value, str) else value
-
-
-def _split_at_commas(value: object) -> object:
-    if not isinstance(value, str):
-        return value
-    return [item for part in value.split(",") if (item := part.strip())]
-
-
-def _split_paths(value: object) -> object:
-    return (
-        json.loads(value)
-        if isinstance(value, str) and value.lstrip().startswith("[")
-        else _split_at_commas(value)
-    )
-
-
-def _listable(secret: SecretStr) -> SecretStr:
-    if "," in secret.get_secret_value():
-        raise ValueError("cannot contain a comma; to accept several secrets, see RUMPUS_ACCEPTED_SECRETS")
-    return secret
-
-
-def _accepted_secret(secret: SecretStr) -> SecretStr:
-    typed = secret.get_secret_value()
-    if typed.lower() == STORED_SECRET:
-        return SecretStr(STORED_SECRET)
-    if len(typed) < 16:
-        raise ValueError(f"each must have 16 characters or more, or be the word {STORED_SECRET}")
-    return secret
-
-
-def _network(typed: object) -> Network:
-    try:
-        return ip_network(str(typed), strict=False)
-    except ValueError:
-        raise ValueError(f"{typed!r} is not an address or a range, such as 10.0.0.0/8") from None
-
-
-def _lower(value: object) -> object:
-    return value.strip().lower() if isinstance(value, str) else value
-
-
-def _redis_url(url: str) -> str:
-    read_redis_url(url)
-    return url
-
-
-def _database_url(url: SecretStr) -> SecretStr:
-    if not url.get_secret_value().startswith(("sqlite:///", "postgresql://", "postgres://")):
-        raise ValueError("must start with sqlite:/// or postgresql://")
-    return url
-
-
-def _site(url: str) -> str:
-    parts = urlsplit(url.lower())
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.path.strip("/"):
-        raise ValueError("must be a scheme and a host, such as https://play.example.org")
-    usual_port = ":443" if parts.scheme == "https" else ":80"
-    return f"{parts.scheme}://{parts.netloc.removesuffix(usual_port)}"
-
-
-Listed = Annotated[list[Item], NoDecode, BeforeValidator(_split)]
-Site = Annotated[str, AfterValidator(_site)]
+from rumpus_bus.setting_types import (
+    Listed,
+    Network,
+    Site,
+    WebAddress,
+    as_accepted_secret,
+    as_database_url,
+    as_network,
+    as_redis_url,
+    as_webhook_secret,
+    check_listable,
+    lower_case,
+    split_at_commas,
+    split_paths,
+)
 
 
 class Settings(BaseSettings):
@@ -94,7 +32,7 @@ class Settings(BaseSettings):
         use_attribute_docstrings=True,
     )
 
-    redis_url: Annotated[str, AfterValidator(_redis_url)] = "redis://127.0.0.1:6379"
+    redis_url: Annotated[str, AfterValidator(as_redis_url)] = "redis://127.0.0.1:6379"
     """Where Redis is: `redis://`, `rediss://`, `unix://`, `redis+cluster://` or `redis+sentinel://`."""
 
     redis_replicas: int = Field(default=0, ge=0)
@@ -106,13 +44,13 @@ class Settings(BaseSettings):
     partitions: int = Field(default=16, ge=1, le=1024)
     """How many partitions a new installation gets. It is stored at first start, and ignored afterwards."""
 
-    secret: Annotated[SecretStr, Field(min_length=16), AfterValidator(_listable)] | None = None
+    secret: Annotated[SecretStr, Field(min_length=16), AfterValidator(check_listable)] | None = None
     """Signs players' tokens; 16 characters or more. Without it, one is made and kept in Redis."""
 
     accepted_secrets: Annotated[
-        list[Annotated[SecretStr, AfterValidator(_accepted_secret)]],
+        list[Annotated[SecretStr, AfterValidator(as_accepted_secret)]],
         NoDecode,
-        BeforeValidator(_split_at_commas),
+        BeforeValidator(split_at_commas),
     ] = []
     """Other secrets whose tokens are accepted, separated by commas. `stored` is the one kept in Redis."""
 
@@ -122,7 +60,7 @@ class Settings(BaseSettings):
     origins: Listed[Site] = []
     """Browser origins allowed beside the page's own host, separated by commas."""
 
-    trusted_proxies: Listed[Annotated[Network, BeforeValidator(_network)]] = []
+    trusted_proxies: Listed[Annotated[Network, BeforeValidator(as_network)]] = []
     """Addresses and ranges whose `X-Forwarded-For` is believed, separated by commas."""
 
     rate_limit: float = Field(default=30, ge=0)
@@ -167,7 +105,7 @@ class Settings(BaseSettings):
     unreadable_seconds: float = Field(default=7 * 24 * 3600, gt=0)
     """How long a room is kept that no running worker can read."""
 
-    database_url: Annotated[SecretStr, AfterValidator(_database_url)] | None = None
+    database_url: Annotated[SecretStr, AfterValidator(as_database_url)] | None = None
     """For the scorekeeper: `sqlite:///PATH` or `postgresql://`. `rumpus up` has one in its data folder."""
 
     history_days: float = Field(default=365, gt=0)
@@ -179,11 +117,53 @@ class Settings(BaseSettings):
     blocked_words: Path | None = None
     """A UTF-8 file of words that names and chat may not contain. A gateway reads it when it starts."""
 
-    log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(_lower)] = "info"
+    jwt_secret: Annotated[SecretStr, Field(min_length=16)] | None = None
+    """Checks the JWTs of your site's users, if they are signed with HMAC."""
+
+    jwks_url: WebAddress | None = None
+    """Where the public keys for those JWTs are."""
+
+    jwt_issuer: str | None = None
+    """The `iss` that a JWT must have."""
+
+    jwt_audience: Listed[str] = []
+    """A JWT's `aud` must hold one of these, separated by commas."""
+
+    jwt_claims: Listed[str] = []
+    """The claims that rules may see, separated by commas."""
+
+    guests: bool = True
+    """Whether anyone may play without a JWT."""
+
+    login_url: WebAddress | None = None
+    """Where the page sends a player who needs a JWT."""
+
+    api_key: Annotated[SecretStr, Field(min_length=16)] | None = None
+    """Opens the backend's API, to whoever has it; 16 characters or more."""
+
+    webhook_url: WebAddress | None = None
+    """Where the scorekeeper posts each result."""
+
+    webhook_secret: Annotated[SecretStr, AfterValidator(as_webhook_secret)] | None = None
+    """Signs those posts: `whsec_` and base64."""
+
+    games: Listed[Annotated[str, BeforeValidator(lower_case)]] = []
+    """The games on offer, separated by commas. Without it, all that are installed."""
+
+    title: str = Field(default="Rumpus", max_length=60)
+    """The site's name."""
+
+    theme: DirectoryPath | None = None
+    """A folder with your own style sheet, logo and icon."""
+
+    frame_ancestors: Listed[Annotated[Site, Field(pattern=r"^[\w.:/*\[\]-]+$")]] = []
+    """The sites that may show the page in a frame, separated by commas."""
+
+    log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(lower_case)] = "info"
     """`debug`, `info`, `warning` or `error`. `debug` adds exceptions' messages, which can quote a secret."""
 
-    log_format: Annotated[Literal["auto", "text", "json"], BeforeValidator(_lower)] = "auto"
+    log_format: Annotated[Literal["auto", "text", "json"], BeforeValidator(lower_case)] = "auto"
     """`text`, `json`, or `auto` for text in a terminal and JSON elsewhere."""
 
-    game_files: Annotated[list[Path], NoDecode, BeforeValidator(_split_paths)] = []
+    game_files: Annotated[list[Path], NoDecode, BeforeValidator(split_paths)] = []
     """Python files that each hold a game, separated by commas or as a JSON list. `up --game` sets it."""

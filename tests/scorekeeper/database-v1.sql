@@ -33,12 +33,24 @@ CREATE TABLE bests (
 );
 INSERT INTO "bests" VALUES('ann','duel','time',0,3.5,-3.5);
 INSERT INTO "bests" VALUES('ann','duel','time',2974,3.5,-3.5);
+CREATE TABLE deliveries (
+	number BIGINT NOT NULL,
+	since DOUBLE NOT NULL,
+	due DOUBLE NOT NULL,
+	tries INTEGER NOT NULL,
+	PRIMARY KEY (number)
+);
+INSERT INTO "deliveries" VALUES(1,1.79851811278767442702e+09,1.79851811278767442702e+09,0);
+INSERT INTO "deliveries" VALUES(2,1.79851811278767442702e+09,1.79851811278767442702e+09,0);
+INSERT INTO "deliveries" VALUES(3,1.79851811278767442702e+09,1.79851811278767442702e+09,0);
+INSERT INTO "deliveries" VALUES(4,1.79851811278767442702e+09,1.79851811278767442702e+09,0);
+INSERT INTO "deliveries" VALUES(5,1.79851811278767442702e+09,1.79851811278767442702e+09,0);
 CREATE TABLE forgotten (
 	uid TEXT NOT NULL,
 	at DOUBLE NOT NULL,
 	PRIMARY KEY (uid)
 );
-INSERT INTO "forgotten" VALUES('cat',1.79851733463077878951e+09);
+INSERT INTO "forgotten" VALUES('cat',1.79851811281088519098e+09);
 CREATE TABLE ledger (
 	last_number BIGINT NOT NULL
 );
@@ -66,8 +78,8 @@ CREATE TABLE records (
 	settled INTEGER,
 	PRIMARY KEY (uid, game)
 );
-INSERT INTO "records" VALUES('ann','duel',5,5,0,0,5,1.79851733460353112219e+09,3.35136050052442797659e+01,7.28098602787179682849e+00,'Ann',1841);
-INSERT INTO "records" VALUES('bob','duel',5,0,0,5,5,1.79851733460353112219e+09,1.64863949947557131281e+01,7.28098602787179682849e+00,'Bob',1159);
+INSERT INTO "records" VALUES('ann','duel',5,5,0,0,5,1.79851811274301791191e+09,3.35136050052442797659e+01,7.28098602787179682849e+00,'Ann',1841);
+INSERT INTO "records" VALUES('bob','duel',5,0,0,5,5,1.79851811274301791191e+09,1.64863949947557131281e+01,7.28098602787179682849e+00,'Bob',1159);
 CREATE TABLE results (
 	number BIGINT NOT NULL,
 	id TEXT NOT NULL,
@@ -82,11 +94,12 @@ CREATE TABLE results (
 	PRIMARY KEY (number),
 	UNIQUE (id)
 );
-INSERT INTO "results" VALUES(1,'0','duel','SECRET','{}','[{"uid":"ann","name":"Ann","rank":1,"score":3.5,"left":false,"bot":false,"outcome":"won","rating":1605,"change":105},{"uid":"bob","name":"Bob","rank":2,"score":null,"left":false,"bot":false,"outcome":"lost","rating":1395,"change":-105}]',1798517334.60348,1798517334.60348,1,1);
-INSERT INTO "results" VALUES(2,'1','duel','SECRET','{}','[{"uid":"ann","name":"Ann","rank":1,"score":3.5,"left":false,"bot":false,"outcome":"won","rating":1686,"change":81},{"uid":"bob","name":"Bob","rank":2,"score":null,"left":false,"bot":false,"outcome":"lost","rating":1314,"change":-81}]',1.79851733460350465777e+09,1.79851733460350465777e+09,1,1);
-INSERT INTO "results" VALUES(3,'2','duel','SECRET','{}','[{"uid":"ann","name":"Ann","rank":1,"score":3.5,"left":false,"bot":false,"outcome":"won","rating":1749,"change":63},{"uid":"bob","name":"Bob","rank":2,"score":null,"left":false,"bot":false,"outcome":"lost","rating":1251,"change":-63}]',1.79851733460351324083e+09,1.79851733460351324083e+09,1,1);
-INSERT INTO "results" VALUES(4,'3','duel','SECRET','{}','[{"uid":"ann","name":"Ann","rank":1,"score":3.5,"left":false,"bot":false,"outcome":"won","rating":1799,"change":50},{"uid":"bob","name":"Bob","rank":2,"score":null,"left":false,"bot":false,"outcome":"lost","rating":1201,"change":-50}]',1.79851733460352349288e+09,1.79851733460352349288e+09,1,1);
-INSERT INTO "results" VALUES(5,'4','duel','SECRET','{}','[{"uid":"ann","name":"Ann","rank":1,"score":3.5,"left":false,"bot":false,"outcome":"won","rating":1841,"change":42},{"uid":"bob","name":"Bob","rank":2,"score":null,"left":false,"bot":false,"outcome":"lost","rating":1159,"change":-42}]',1.79851733460353112219e+09,1.79851733460353112219e+09,1,1);
+INSERT INTO "results" VALUES(1,'0','duel','SECRET','{}','[{"uid":"ann","name":"Ann","rank":1,"score":3.5,"left":false,"bot":false,"account":null,"outcome":"won","rating":1605,"change":105},{"uid":"bob","name":"Bob","rank":2,"score":null,"left":false,"bot":false,"account":null,"outcome":"lost","rating":1395,"change":-105}]',1.79851811274296450619e+09,1.79851811274296450619e+09,1,1);
+INSERT INTO "results" VALUES(2,'1','duel','SECRET','{}','[{"uid":"ann","name":"Ann","rank":1,"score":3.5,"left":false,"bot":false,"account":null,"outcome":"won","rating":1686,"change":81},{"uid":"bob","name":"Bob","rank":2,"score":null,"left":false,"bot":false,"account":null,"outcome":"lost","rating":1314,"change":-81}]',1798518112.74299,1798518112.74299,1,1);
+INSERT INTO "results" VALUES(3,'2','duel','SECRET','{}','[{"uid":"ann","name":"Ann","rank":1,"score":3.5,"left":false,"bot":false,"account":null,"outcome":"won","rating":1749,"change":63},{"uid":"bob","name":"Bob","rank":2,"score":null,"left":false,"bot":false,"account":null,"outcome":"lost","rating":1251,"change":-63}]',1.7985181127430002689e+09,1.7985181127430002689e+09,1,1);
+INSERT INTO "results" VALUES(4,'3','duel','SECRET','{}','[{"uid":"ann","name":"Ann","rank":1,"score":3.5,"left":false,"bot":false,"account":null,"outcome":"won","rating":1799,"change":50},{"uid":"bob","name":"Bob","rank":2,"score":null,"left":false,"bot":false,"account":null,"outcome":"lost","rating":1201,"change":-50}]',1.7985181127430105209e+09,1.7985181127430105209e+09,1,1);
+INSERT INTO "results" VALUES(5,'4','duel','SECRET','{}','[{"uid":"ann","name":"Ann","rank":1,"score":3.5,"left":false,"bot":false,"account":null,"outcome":"won","rating":1841,"change":42},{"uid":"bob","name":"Bob","rank":2,"score":null,"left":false,"bot":false,"account":null,"outcome":"lost","rating":1159,"change":-42}]',1.79851811274301791191e+09,1.79851811274301791191e+09,1,1);
 CREATE INDEX records_by_rating ON records (game, settled, uid);
 CREATE INDEX bests_by_merit ON bests (game, board, week, merit, uid);
+CREATE INDEX ix_deliveries_due ON deliveries (due);
 COMMIT;

@@ -31,7 +31,9 @@ class Metrics(Collector):
             if time.monotonic() - self._surveyed_at > FRESH_SECONDS:
                 self._survey = None
                 with suppress(BusError):
-                    self._survey = await survey(self._gateway.bus, self._gateway.games)
+                    self._survey = await survey(
+                        self._gateway.bus, self._gateway.games, bool(self._gateway.settings.games)
+                    )
                 self._surveyed_at = time.monotonic()
         return generate_latest(REGISTRY) + generate_latest(self)
 

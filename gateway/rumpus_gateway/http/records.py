@@ -12,15 +12,13 @@ from starlette.routing import Route
 
 from rumpus.messages import Refused
 from rumpus_bus.messages.questions import BoardPage, PlayerHistory, PlayerRecord, Question
-from rumpus_bus.operations.records import Records
 from rumpus_bus.stored.bans import UID
 from rumpus_gateway.gateway import Gateway
-from rumpus_gateway.limits.forwarding import caller_of
+from rumpus_gateway.http.caller import caller
+from rumpus_gateway.http.problems import refusal
 
 FRESH_SECONDS = 1
 MOST_PAGES = 40
-
-_STATUSES = {"invalid": 400, "not_found": 404, "rate_limited": 429, "unavailable": 503}
 
 
 class _BoardQuery(BaseModel):
@@ -33,7 +31,6 @@ class _BoardQuery(BaseModel):
 class RecordRoutes:
     def __init__(self, gateway: Gateway) -> None:
         self._gateway = gateway
-        self._records = Records(gateway.bus)
         self._ask = alru_cache(maxsize=1000, ttl=FRESH_SECONDS)(self._ask_afresh)
         self.routes = [
             self._route("/api/players/{uid}", lambda request: self._player(request, PlayerRecord)),
@@ -44,22 +41,18 @@ class RecordRoutes:
     def _route(self, path: str, answer: Callable[[Request], Awaitable[Any]]) -> Route:
         async def endpoint(request: Request) -> Response:
             anyone = {"Access-Control-Allow-Origin": "*"}
-            peer, hops = (
-                request.client.host if request.client else "",
-                request.headers.getlist("X-Forwarded-For"),
-            )
-            caller = caller_of(peer, hops, "", self._gateway.settings.trusted_proxies)
             try:
-                self._gateway.addresses.spend_without_a_socket(caller.address, "reads")
+                addresses, address = self._gateway.addresses, caller(self._gateway, request).address
+                with addresses.without_a_socket(address):
+                    addresses.spend(address, "reads")
                 return JSONResponse(await answer(request), headers=anyone)
             except Refused as refused:
-                body = {"error": refused.error, "message": refused.message}
-                return JSONResponse(body, _STATUSES[refused.error], anyone)
+                return refusal(refused, anyone)
 
         return Route(path, endpoint)
 
     async def _ask_afresh(self, question: Question) -> Any:
-        return from_json(await self._records.ask(question))
+        return from_json(await self._gateway.records.ask(question))
 
     async def _player(self, request: Request, kind: Callable[[str], Question]) -> Any:
         uid = request.path_params["uid"].strip().lower()

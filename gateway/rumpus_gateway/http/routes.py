@@ -2,40 +2,50 @@
 
 from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import FileResponse, JSONResponse, PlainTextResponse, Response
+from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from rumpus_bus import keys
+from rumpus_bus.settings import Settings
 from rumpus_frontend import STATIC
 from rumpus_gateway.gateway import Gateway
+from rumpus_gateway.http.backend import backend_routes
 from rumpus_gateway.http.metrics import Metrics
+from rumpus_gateway.http.page import Page
+from rumpus_gateway.http.problems import problem
 from rumpus_gateway.http.records import RecordRoutes
 
-HEADERS = [
-    (
-        "Content-Security-Policy",
-        "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
-    ),
-    ("X-Content-Type-Options", "nosniff"),
-    ("Referrer-Policy", "no-referrer"),
-    # The modules' names hold no version, so a browser must check that its copy is current.
-    ("Cache-Control", "no-cache"),
-]
-"""On every response."""
+
+def headers(settings: Settings) -> list[tuple[str, str]]:
+    """On every response."""
+    framers = " ".join(settings.frame_ancestors) or "'none'"
+    policy = f"default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors {framers}"
+    return [
+        ("Content-Security-Policy", policy),
+        ("X-Content-Type-Options", "nosniff"),
+        ("Referrer-Policy", "no-referrer"),
+        # The modules' names hold no version, so a browser must check that its copy is current.
+        ("Cache-Control", "no-cache"),
+    ]
 
 
 def make_app(gateway: Gateway) -> Starlette:
     figures = Metrics(gateway)
 
-    async def page(request: Request) -> Response:
-        return FileResponse(STATIC / "index.html")
+    page, theme = Page(gateway).render, gateway.settings.theme
 
     async def missing(request: Request, error: Exception) -> Response:
-        if "text/html" in request.headers.get("accept", ""):
-            return FileResponse(STATIC / "index.html", 404)
-        return PlainTextResponse("Not Found", 404)
+        assert isinstance(error, HTTPException)
+        if request.url.path.startswith("/api/"):
+            return problem(
+                error.status_code, "not_found", "There is no such route.", dict(error.headers or {})
+            )
+        if error.status_code == 404 and "text/html" in request.headers.get("accept", ""):
+            return await page(request, 404)
+        return PlainTextResponse(error.detail, error.status_code, error.headers)
 
     async def alive(request: Request) -> Response:
         return PlainTextResponse("ok\n")
@@ -60,11 +70,13 @@ def make_app(gateway: Gateway) -> Starlette:
             Route("/leaderboards/{game}", page),
             Route("/players/{uid}", page),
             *RecordRoutes(gateway).routes,
+            *backend_routes(gateway),
             Route("/healthz", alive),
             Route("/readyz", ready),
             Route("/metrics", metrics),
             Mount("/static", StaticFiles(directory=STATIC)),
             *clients,
+            *([Mount("/theme", StaticFiles(directory=theme))] if theme else []),
         ],
-        exception_handlers={404: missing},
+        exception_handlers={HTTPException: missing},
     )

@@ -10,7 +10,7 @@ from rumpus.messages import Refused
 from rumpus.records import NewerFormat
 from rumpus_bus import keys
 from rumpus_bus.keys import LaneId
-from rumpus_bus.messages.commands import Ask, Command, Gone, MarkedAsk, Online
+from rumpus_bus.messages.commands import Ask, Command, FullAsk, Gone, Online
 from rumpus_bus.messages.updates import Update
 from rumpus_bus.reach.bus import Bus
 from rumpus_gateway import meters
@@ -23,6 +23,7 @@ from rumpus_gateway.transport.session import SERVICE_RESTART, Session
 from rumpus_gateway.transport.websocket import framed
 
 TICK_SECONDS = 0.5
+_SEATING = ("join", "newgame")
 
 log = structlog.get_logger()
 
@@ -65,9 +66,10 @@ class Links:
         if not session.closed:
             self.places.start_waiting(session.id, place)
             fields = session.id, session.uid, session.name, place.name, request.kind, request.id, data
+            account = session.signed_in.account if session.signed_in and request.kind in _SEATING else None
+            mark = request.mark if marked else None
             self.send(
-                place.lane,
-                MarkedAsk(*fields, request.mark, redirected) if marked and request.mark else Ask(*fields),
+                place.lane, FullAsk(*fields, mark, redirected, account) if mark or account else Ask(*fields)
             )
 
     def send(self, lane: LaneId, command: Command) -> None:

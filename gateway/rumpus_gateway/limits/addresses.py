@@ -3,6 +3,8 @@
 import asyncio
 import math
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -87,10 +89,12 @@ class Addresses:
                 message = f"There have been too many {_EXCESS[limit]} from your network. Wait a moment."
                 raise Refused("rate_limited", message) from None
 
-    def spend_without_a_socket(self, address: str, limit: Limit) -> None:
+    @contextmanager
+    def without_a_socket(self, address: str) -> Iterator[None]:
+        """An address is known only while it has a socket, or is in here."""
         self.enter(address)
         try:
-            self.spend(address, limit)
+            yield
         finally:
             self.leave(address)
 

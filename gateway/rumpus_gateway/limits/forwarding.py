@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from typing import NamedTuple
 
-from rumpus_bus.settings import Network
+from rumpus_bus.setting_types import Network
 from rumpus_bus.stored.bans import household
 
 _MOST_HOPS = 16

@@ -1,5 +1,8 @@
 """The requests about who a connection is."""
 
+import math
+import time
+
 from rumpus.messages import Refused, requests
 from rumpus.messages.replies import DeviceLink, LoggedIn, Named
 from rumpus_bus.errors import BusError
@@ -17,13 +20,14 @@ _SPENT_LINK = "That link has been used or has expired. Make a new one."
 
 
 async def login(gateway: Gateway, session: Session, request: Incoming) -> Reply:
-    if request.data.get("token") is not None or request.data.get("link") is not None:
+    returning = any(request.data.get(way) is not None for way in ("token", "jwt", "link"))
+    if returning:
         request.data.pop("name", None)
     asked = requests.Login.from_wire(request.json())
     if session.uid:
         raise Refused("illegal", "This connection is already logged in.")
     gateway.banning.check("", session.address)
-    cost = 1 if asked.link is None and asked.token is None else _RETURNING_PLAYER
+    cost = _RETURNING_PLAYER if returning else 1
     gateway.addresses.spend(session.address, "logins", cost)
     try:
         player = await _identify(gateway, asked)
@@ -33,11 +37,14 @@ async def login(gateway: Gateway, session: Session, request: Incoming) -> Reply:
         raise
     if request.data.get("uid", player.uid) != player.uid:
         raise Refused("unauthorized", "That uid is not yours.")
+    _check_current(player)
+    if not (player.signed_in or gateway.settings.guests):
+        raise Refused("unauthorized", "Sign in to play here.")
     gateway.banning.check(player.uid, session.address)
     if asked.link is not None and not await players.use_up_link(gateway.bus, asked.link):
         raise Refused("unauthorized", _SPENT_LINK)
     if gateway.blocked_words.found_in(player.name):
-        player = Player(player.uid, friendly_name())
+        player = player._replace(name=friendly_name())
     if not session.closed:
         session.log_in(*player)
         gateway.links.come_online(session)
@@ -53,17 +60,19 @@ async def login(gateway: Gateway, session: Session, request: Incoming) -> Reply:
 
 
 async def set_name(gateway: Gateway, session: Session, request: Incoming) -> Reply:
-    player = Player(session.uid, requests.SetName.from_wire(request.json()).name)
+    player = Player(session.uid, requests.SetName.from_wire(request.json()).name, session.signed_in)
     if session.allowance:
         session.allowance.take_slowly(request.kind)
     gateway.blocked_words.check(player.name, "name")
-    await players.rename(gateway.bus, *player)
+    if not player.signed_in:
+        # An account's name is its JWT's again at the next sign-in.
+        await players.rename(gateway.bus, player.uid, player.name)
     session.name = player.name
     places = gateway.links.places
     for place in filter(
         None, (places.room_of(session.id), places.seek_of(session.id), gateway.links.presence_of(session))
     ):
-        gateway.links.send(place.lane, Renamed(place.name, *player))
+        gateway.links.send(place.lane, Renamed(place.name, player.uid, player.name))
     return Reply(Named(name=player.name, token=gateway.tokens.sign(player)).to_wire())
 
 
@@ -72,19 +81,34 @@ async def link_device(gateway: Gateway, session: Session, request: Incoming) -> 
     path = "/" if gid is None else room_path(gid)
     if session.allowance:
         session.allowance.take_slowly(request.kind)
-    link = await players.new_link(gateway.bus, players.Linked(uid=session.uid, name=session.name))
+    _check_current(Player(session.uid, session.name, signed_in := session.signed_in))
+    linked = players.Linked(
+        format=2 if signed_in else 1, uid=session.uid, name=session.name, signed_in=signed_in
+    )
+    link = await players.new_link(gateway.bus, linked)
+    seconds = min(
+        players.DEVICE_LINK_SECONDS, int(signed_in.expires - time.time()) if signed_in else math.inf
+    )
     # In the fragment, which a browser sends to no server and no log.
     invited = invitation(gateway.settings.public_url or session.site, f"{path}#link={link}")
-    return Reply(DeviceLink(**dict(invited), link=link, expires_in=players.DEVICE_LINK_SECONDS).to_wire())
+    return Reply(DeviceLink(**dict(invited), link=link, expires_in=int(seconds)).to_wire())
+
+
+def _check_current(player: Player) -> None:
+    if player.signed_in and player.signed_in.expires <= time.time():
+        raise Refused("unauthorized", "Your sign-in has expired. Sign in again.")
 
 
 async def _identify(gateway: Gateway, asked: requests.Login) -> Player:
     if asked.link is not None:
         if (linked := await players.read_link(gateway.bus, asked.link)) is None:
             raise Refused("unauthorized", _SPENT_LINK)
-        return Player(linked.uid, linked.name)
+        return Player(linked.uid, linked.name, linked.signed_in)
+    if asked.jwt is not None:
+        return await gateway.verifier.player(asked.jwt)
     if asked.token is not None:
-        uid, name = gateway.tokens.read(asked.token)
-        return Player(uid, await players.new_name(gateway.bus, uid) or name)
+        player = gateway.tokens.read(asked.token)
+        newer = None if player.signed_in else await players.new_name(gateway.bus, player.uid)
+        return player._replace(name=newer or player.name)
     gateway.blocked_words.check(asked.name or "", "name")
     return Player.new(asked.name)

@@ -13,6 +13,7 @@ from rumpus.frames import Json
 from rumpus.messages import Push
 from rumpus.messages.refusals import Refused, internal_failure
 from rumpus_bus.settings import Settings
+from rumpus_bus.stored.players import SignedIn
 from rumpus_gateway import meters
 from rumpus_gateway.limits.allowance import Allowance
 from rumpus_gateway.transport.decoding import Incoming, decode
@@ -57,6 +58,7 @@ class Session:
         "id",
         "marks",
         "name",
+        "signed_in",
         "site",
         "socket",
         "uid",
@@ -76,6 +78,7 @@ class Session:
         self.marks = False
         """Whether it was told that marks are honoured."""
         self.uid = self.name = ""
+        self.signed_in: SignedIn | None = None
         self._request: Incoming | None = None
         """The one that has not been answered yet."""
         self.closed = False
@@ -86,8 +89,8 @@ class Session:
         loop = asyncio.get_running_loop()
         self._login_deadline: asyncio.TimerHandle | None = loop.call_later(settings.login_seconds, self.expel)
 
-    def log_in(self, uid: str, name: str) -> None:
-        self.uid, self.name = uid, name
+    def log_in(self, uid: str, name: str, signed_in: SignedIn | None) -> None:
+        self.uid, self.name, self.signed_in = uid, name, signed_in
         self._cancel_login_deadline()
 
     def expel(self) -> None:

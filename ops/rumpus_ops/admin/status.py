@@ -20,11 +20,12 @@ _BANS_SHOWN = 10
 
 
 async def show(bus: Bus, settings: Settings, as_json: bool, watch: bool) -> None:
-    games = installed_games(settings.game_files)
+    only = settings.games or bus.installation.games
+    games = only or list(installed_games(settings.game_files))
     console = Console(highlight=False)
 
     async def look() -> RenderableType:
-        found = await status(bus, games)
+        found = await status(bus, games, only=bool(only))
         return json.dumps(found.to_json()) if as_json else _page(found)
 
     if not watch:

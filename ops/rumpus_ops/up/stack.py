@@ -10,8 +10,8 @@ from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
-from rumpus.catalog import installed_games
 from rumpus_bus.errors import StartupError
+from rumpus_bus.offer import offered_games
 from rumpus_bus.reach.bus import connect
 from rumpus_bus.settings import Settings
 from rumpus_ops.up.child import Child
@@ -29,7 +29,8 @@ async def serve(
     host = "0.0.0.0" if lan else "127.0.0.1"
     check_port(host, port)
     game_files = [file.absolute() for file in settings.game_files + game_files]
-    games = installed_games(game_files)
+    settings.game_files = game_files
+    games = offered_games(settings)
     public_url = settings.public_url or (f"http://{lan_address()}:{port}" if lan else "")
     environment = {
         "RUMPUS_LOG_LEVEL": "warning",

@@ -34,6 +34,7 @@ class Standing(Record):
     score: float | None
     left: bool
     bot: bool
+    account: str | None = None
 
 
 class Ending(Record):

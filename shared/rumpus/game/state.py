@@ -1,6 +1,7 @@
 """What a room stores beside its game's fields, and what one step of it gives out."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -34,6 +35,9 @@ class Member:
     arrived: bool = False
     """False while the place is only reserved."""
     connections: list[str] = field(default_factory=list)
+    account: str | None = None
+    """The `sub` of a studio's user. None for a guest."""
+    claims: Mapping[str, Any] = field(default_factory=dict)
 
     @property
     def connected(self) -> bool:
@@ -70,6 +74,19 @@ class Move(StoredPart):
     tries: int = 1
 
 
+class Account(StoredPart):
+    sub: str
+    claims: str = "{}"
+    """As JSON."""
+
+
+class Booking(StoredPart):
+    """Of a room that a studio's backend made."""
+
+    until: float
+    rated: bool
+
+
 class Extras(StoredPart):
     """What a room stores beyond the first format."""
 
@@ -90,6 +107,8 @@ class Extras(StoredPart):
     """Those who came as players from the last room. Without a seat, they watch."""
     came_from: str | None = None
     move: Move | None = None
+    accounts: dict[str, Account] = {}
+    booking: Booking | None = None
     round_began: float | None = None
     gone_from_round: dict[str, bool] = {}
     """Players who have lost their seats in this round, and whether that was their own doing."""
@@ -110,6 +129,22 @@ class RoomState:
     banned: list[str] = field(default_factory=list)
     timers: dict[str, float] = field(default_factory=dict)
     extras: Extras = field(default_factory=Extras)
+
+    def add_member(self, member: Member) -> Member:
+        self.members[member.uid] = member
+        if account := self.extras.accounts.get(member.uid):
+            member.account, member.claims = account.sub, json.loads(account.claims)
+        return member
+
+    def identify(self, uid: str, account: Account) -> None:
+        """Ahead of their `join`. Those who have never had a seat are forgotten again."""
+        extras = self.extras
+        known = self.members.keys() | extras.roll.keys() | {self.owner}
+        extras.accounts = {each: kept for each, kept in extras.accounts.items() if each in known} | {
+            uid: account
+        }
+        if uid in self.members:
+            self.add_member(self.members[uid])
 
     def connections(self) -> list[str]:
         everyone = [*self.watchers]

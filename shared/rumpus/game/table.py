@@ -116,6 +116,8 @@ class Table(msgspec.Struct, eq=False):
             for uid, former in extras.roll.items():
                 if uid in named and uid not in state.members:
                     players.append(Standing(uid, former.name, None, None, left=True, bot=former.bot))
+            for player in players:
+                player.account = extras.accounts[player.uid].sub if player.uid in extras.accounts else None
             walked_out = [
                 uid
                 for uid, own_doing in extras.gone_from_round.items()

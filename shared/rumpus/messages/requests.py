@@ -16,10 +16,12 @@ class Ping(Message):
 
 
 class Login(Message):
-    """Become a player: a new one, or the one that `token` or `link` stands for. Once a socket."""
+    """Become a player: a new one, or the one that `token`, `jwt` or `link` stands for. Once a socket."""
 
     token: str | None = None
     """From an earlier `login` or `setname`."""
+    jwt: str | None = None
+    """From the site that [runs this server](studio.md#accounts)."""
     link: str | None = None
     """A code from `linkdevice`."""
     name: Name | None = None

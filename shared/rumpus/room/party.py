@@ -59,6 +59,7 @@ def gather(state: RoomState) -> Party:
             removed_unawares=extras.removed_unawares,
             party=party[: seating.MOST_REMEMBERED],
             came_from=state.gid,
+            accounts=extras.accounts,
         ),
     )
 
@@ -72,9 +73,11 @@ def move_in(step: Step, party: Party) -> None:
         party.banned,
         party.extras,
     )
+    for master in list(state.members.values()):
+        state.add_member(master)
     for uid, name in party.players:
         if uid not in state.members and seating.has_seat_for(step, uid):
-            state.members[uid] = Member(uid, name)
+            state.add_member(Member(uid, name))
     state.timers[seating.NO_SHOW] = table.now + seating.NO_SHOW_SECONDS
 
 

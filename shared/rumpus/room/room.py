@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from random import Random
 from typing import Self
 
+from rumpus.frames import Json
 from rumpus.game import Created, Game, Interrupted, Member, Properties, Refused, RoomSettings, Table
-from rumpus.game.state import Effects, RoomState, Watcher
+from rumpus.game.state import Account, Effects, RoomState, Watcher
 from rumpus.messages.marks import Mark
 from rumpus.messages.pushes import Renamed, RoomFailed
 from rumpus.messages.requests import ROOM_REQUESTS, Chat, Join, Leave, Peek, Restart, Signal
-from rumpus.room import marks, party, requests, seating, views
+from rumpus.room import booking, marks, party, requests, seating, views
 from rumpus.room.limits import LARGEST_FRAME, check_size
 from rumpus.room.step import Step
 
@@ -41,12 +42,19 @@ class Room:
         *,
         creator: tuple[str, str] | None = None,
         reserved: Sequence[Sequence[str]] = (),
+        account: Account | None = None,
         moving_in: party.Party | None = None,
+        reservation: booking.Reservation | None = None,
     ) -> Self:
         """A private room for its `creator`, or a matched one for those `reserved`. Each is (uid, name)."""
         state = RoomState(gid, owner=creator[0] if creator else None)
+        if creator and account:
+            state.identify(creator[0], account)
         if creator and rules.spec.hosted:
-            state.members[creator[0]] = Member(*creator, playing=False)
+            state.add_member(Member(*creator, playing=False))
+        if reservation:
+            booking.reserve(state, reservation, now)
+            state.timers[seating.NO_SHOW] = now + reservation.seconds
         for uid, name in reserved:
             state.members[uid] = Member(uid, name)
             state.timers[seating.NO_SHOW] = now + seating.NO_SHOW_SECONDS
@@ -197,6 +205,11 @@ class Room:
         step = self.step(now)
         party.conclude(step, made)
         return self._finish(step, None, seats_changed=False)
+
+    def describe(self, now: float) -> Json:
+        """A spectator's `state` frame."""
+        step = self.step(now)
+        return views.with_facts(step, views.states(step, [None]))[None]
 
     def postpone(self, seconds: float) -> Effects:
         self.state.timers = {name: deadline + seconds for name, deadline in self.state.timers.items()}

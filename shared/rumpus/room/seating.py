@@ -4,7 +4,7 @@ from rumpus import frames
 from rumpus.game import Connected, Disconnected, Interrupted, Left, Member, Refused, Timer
 from rumpus.game.state import Watcher
 from rumpus.messages.pushes import CloseReason, LeaveReason, PlayerJoined, PlayerLeft, RoomClosed
-from rumpus.room import ownership, roll
+from rumpus.room import booking, ownership, roll
 from rumpus.room.step import Step
 
 NO_SHOW_SECONDS = 15
@@ -66,6 +66,8 @@ def check_door(step: Step, uid: str, watch: bool) -> None:
 
 
 def _check_seat(step: Step, uid: str) -> None:
+    if step.state.extras.booking and uid not in step.state.extras.roll:
+        raise Refused("full", "The seats here are reserved.")
     if len(step.table.players) >= step.game.spec.seats.max:
         raise Refused("full", "Every seat is taken.")
     step.game.admit(step.table, uid)
@@ -83,7 +85,7 @@ def _seat(step: Step, connection: str, uid: str, name: str) -> None:
     state, table = step.state, step.table
     if uid not in state.members:
         step.effects.people += (uid,)
-    member = state.members.setdefault(uid, Member(uid, name))
+    member = state.members.get(uid) or state.add_member(Member(uid, name))
     first = not member.connections
     member.connections.append(connection)
     member.arrived = True
@@ -94,7 +96,7 @@ def _seat(step: Step, connection: str, uid: str, name: str) -> None:
     step.tell(Connected(uid, first))
     if all(each.arrived for each in state.members.values()):
         table.cancel_timer(NO_SHOW)
-    complete = table.matched or len(table.players) == step.game.spec.seats.max
+    complete = table.matched or state.extras.booking or len(table.players) == step.game.spec.seats.max
     everyone_is_here = all(each.connected for each in state.members.values())
     if state.round == 0 and complete and everyone_is_here and step.can_begin():
         table.begin_round()
@@ -172,7 +174,7 @@ def _free_seat(step: Step, member: Member, reason: LeaveReason) -> None:
     if member.playing:
         table.send(PlayerLeft(uid=member.uid, reason=reason))
     step.tell(Left(member.uid, reason))
-    if table.matched and table.round == 0:
+    if table.matched and table.round == 0 and not step.state.extras.booking:
         table.close("no_show")
 
 
@@ -205,9 +207,11 @@ def review_timers(step: Step) -> None:
 def fire_earliest(step: Step) -> None:
     timer = min(step.state.timers, key=step.state.timers.__getitem__)
     del step.state.timers[timer]
-    if timer == _IDLE:
+    if (until := booking.postponement(step, timer == _IDLE or timer.startswith(_HOLD))) is not None:
+        step.state.timers[timer] = until
+    elif timer == _IDLE:
         step.table.close()
-    elif timer == NO_SHOW and step.table.matched:
+    elif timer == NO_SHOW and step.table.matched and not (step.state.extras.booking and step.state.round):
         step.table.close("no_show")
     elif timer == NO_SHOW:
         for member in list(step.state.members.values()):

@@ -63,19 +63,21 @@ class Snapshot(_FirstSnapshot, kw_only=True):
 
     def room_state(self) -> RoomState:
         """All but the game's fields, so it needs no game."""
-        return RoomState(
+        state = RoomState(
             gid=self.gid,
             owner=self.owner,
             round=self.round,
             under_way=self.under_way,
             locked=self.locked,
-            members={each.uid: Member(*msgspec.structs.astuple(each)) for each in self.members},
             watchers={connection: Watcher(each.uid, each.name) for connection, each in self.watchers.items()},
             guests=self.guests,
             banned=self.banned,
             timers=self.timers,
             extras=self.extras,
         )
+        for each in self.members:
+            state.add_member(Member(*msgspec.structs.astuple(each)))
+        return state
 
 
 _decode = decoder_of(Snapshot)

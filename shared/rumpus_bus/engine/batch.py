@@ -55,6 +55,8 @@ class Batch:
         self.codes: dict[str, str | None] = {}
         """Rooms made, by code, with their game. None for one deleted."""
         self.results: list[bytes] = []
+        self.answers: list[str | bytes] = []
+        """To inquiries: channels, each followed by its message."""
         self.letters: list[tuple[LaneId, Letter]] = []
         self.updates: defaultdict[str, Update] = defaultdict(Update)
         """By gateway. The lane numbers them."""

@@ -271,7 +271,7 @@ class Lane:
 
     def _messages(self) -> list[str | bytes]:
         service, partition = self.id.service, self.id.partition
-        messages: list[str | bytes] = []
+        messages = self.batch.answers
         while self._strangers:
             gateway, incarnation = self._strangers.popitem()
             reset = Update(service=service, incarnation=incarnation, number=RESET)

@@ -1,5 +1,6 @@
 """What a gateway says to a lane. A place is a room's code, or in the lobby a player's uid."""
 
+from rumpus.game.state import Account
 from rumpus.messages.marks import Mark
 from rumpus.records import Record
 
@@ -21,12 +22,13 @@ class Ask(Command, tag="ask"):
     """JSON, whichever way it came."""
 
 
-class MarkedAsk(Ask, tag="marked_ask"):
-    """One that is applied once, however often it comes."""
+class FullAsk(Ask, tag="full_ask"):
+    """One with more than the first release takes."""
 
-    mark: Mark
+    mark: Mark | None
     redirected: bool = False
     """It named the room that the party came from."""
+    account: Account | None = None
 
 
 class Gone(Command, tag="gone"):

@@ -27,6 +27,11 @@ class BoardPage(Question, tag="board", frozen=True):
     """Whose own place to add."""
 
 
+class ResultsAfter(Question, tag="results", frozen=True):
+    number: int
+    limit: int
+
+
 class Forget(Question, tag="forget", frozen=True):
     uid: str
 

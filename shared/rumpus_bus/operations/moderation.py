@@ -1,31 +1,30 @@
 """Bans, and looking into or closing a room. What cannot be done raises `Refused`."""
 
 import asyncio
-import secrets
 import time
 from typing import Literal, NamedTuple
 from urllib.parse import urlsplit
 
-from msgspec import DecodeError, Raw
+from msgspec import DecodeError
 
 from rumpus.codes import read_code
 from rumpus.messages import Refused
-from rumpus.records import NewerFormat, pack
+from rumpus.records import NewerFormat
 from rumpus.room.snapshot import Snapshot
 from rumpus_bus.keys import LaneId
-from rumpus_bus.messages.entries import Envelope
 from rumpus_bus.messages.letters import CloseRoom
+from rumpus_bus.operations.post import post
 from rumpus_bus.reach.bus import Bus
 from rumpus_bus.stored import bans, codes
 
 CLOSING_SECONDS = 5
-_LETTER_SECONDS = 60
 
 
 class Person(NamedTuple):
     uid: str
     presence: Literal["here", "away", "watching"]
     name: str
+    account: str | None = None
 
 
 def read_ban(typed: str) -> str:
@@ -65,7 +64,7 @@ async def unban(bus: Bus, entry: str) -> None:
 
 
 async def who(bus: Bus, gid: str) -> list[Person]:
-    gid, lane = await _find(bus, gid)
+    gid, lane = await find(bus, gid)
     stored = await bus.call(lane.items, "HGET", lane.items, gid)
     if stored is None:
         raise Refused("not_found", f"{gid} has just closed")
@@ -76,23 +75,13 @@ async def who(bus: Bus, gid: str) -> list[Person]:
     people = {each.uid: Person(each.uid, "watching", each.name) for each in state.watchers.values()}
     for each in state.members.values():
         if not each.bot:
-            people[each.uid] = Person(each.uid, "here" if each.connected else "away", each.name)
+            people[each.uid] = Person(each.uid, "here" if each.connected else "away", each.name, each.account)
     return list(people.values())
 
 
 async def close(bus: Bus, gid: str) -> None:
-    gid, lane = await _find(bus, gid)
-    now, _ = await bus.call(lane.stream, "TIME")
-    # After a clock is set back, the stream's ids are ahead of it.
-    read_up_to = await bus.call(lane.progress, "HGET", lane.progress, "cursor_ms")
-    envelope = Envelope(
-        id=secrets.token_urlsafe(9),
-        deadline_ms=max(int(now) * 1000, int(read_up_to or 0)) + _LETTER_SECONDS * 1000,
-        sender=None,
-        letter=Raw(pack(CloseRoom(gid))),
-    )
-    if not await bus.append(lane, pack(envelope), even_if_full=True):
-        raise Refused("unavailable", f"{gid} is still open, as the backlog of {lane.service} is full")
+    gid, lane = await find(bus, gid)
+    await post(bus, lane, CloseRoom(gid))
     give_up = time.monotonic() + CLOSING_SECONDS
     while await codes.entry_for(bus, gid):
         if time.monotonic() > give_up:
@@ -103,7 +92,7 @@ async def close(bus: Bus, gid: str) -> None:
         await bus.writer.write(lane.items, "SET", f"{lane.items}:probe", 1, "PX", 1)
 
 
-async def _find(bus: Bus, gid: str) -> tuple[str, LaneId]:
+async def find(bus: Bus, gid: str) -> tuple[str, LaneId]:
     if (found := await codes.find(bus, gid)) is None:
         raise Refused("not_found", f"there is no room {gid}")
     gid, game = found

@@ -27,10 +27,10 @@ class Status:
         return {"format": FORMAT, **asdict(self.survey), "bans": self.bans, "warnings": self.warnings}
 
 
-async def status(bus: Bus, installed: Iterable[str]) -> Status:
+async def status(bus: Bus, installed: Iterable[str], only: bool = False) -> Status:
     """May raise `BusError`."""
     try:
-        found = await survey(bus, installed)
+        found = await survey(bus, installed, only)
         banned = sorted(map(bans.target_of, (await bans.read(bus)).stored))
     except BusError as error:
         raise BusError("; ".join(await _refusals(bus)) or error) from None
@@ -46,6 +46,8 @@ def warnings(found: Survey) -> Iterator[str]:
         yield f"Redis is not answering for partitions {ranges(found.unreachable)}."
     if found.replicas_missing:
         yield f"Rooms are paused until {found.replicas_missing} more of Redis's replicas answer."
+    if found.webhooks_failing:
+        yield f"The webhook has not taken {found.webhooks_failing:,} results: see the scorekeeper's log."
     if not found.gateways:
         yield "No gateway is running: start one with `rumpus gateway`."
     if not any(service.replicas for service in found.lobby.values()):

@@ -49,6 +49,8 @@ class Survey:
     games: dict[str, GameService]
     scorekeeper: Service | None = None
     """None if none has ever run. Its backlog counts results."""
+    webhooks_failing: int = 0
+    """Results whose posts have failed, or are overdue, and will be tried again."""
 
     @property
     def services(self) -> dict[str, Service]:
@@ -59,13 +61,13 @@ class Survey:
         }
 
 
-async def survey(bus: Bus, installed: Iterable[str]) -> Survey:
-    """Covers the `installed` games, and any other that has rooms or a worker. May raise `BusError`."""
+async def survey(bus: Bus, installed: Iterable[str], only: bool = False) -> Survey:
+    """Unless `only` the `installed` games, it covers any with rooms or a worker. May raise `BusError`."""
     figures = await counts.read_all(bus)
     if not figures:
         raise BusError("Redis is not answering")
     expected = set(installed)
-    names = expected.union(*figures.values()) - set(keys.LOBBY)
+    names = expected if only else expected.union(*figures.values()) - set(keys.LOBBY)
     games = {name: await _game(bus, name, figures) for name in sorted(names)}
     return Survey(
         partitions=bus.partitions,
@@ -73,6 +75,7 @@ async def survey(bus: Bus, installed: Iterable[str]) -> Survey:
         replicas_missing=max(await asyncio.gather(*map(bus.replicas_missing, bus.key_by_node().values()))),
         gateways=list(await _replicas(bus, GATEWAYS)),
         scorekeeper=await _scorekeeper(bus, figures),
+        webhooks_failing=int(await bus.call(keys.WEBHOOKS, "GET", keys.WEBHOOKS) or 0),
         users=counts.total(figures.values(), "users"),
         seekers=figures.get(keys.SEEKS_LANE.partition, {}).get(keys.SEEKS, {}).get("total", 0),
         lobby={

@@ -29,6 +29,8 @@ class Installation:
     secret: str
     replicas: int
     """The setting of the last service to start, for commands that are run without it."""
+    games: list[str]
+    """Likewise."""
     replicated: bool
     """Whether replicas have confirmed the secret."""
 
@@ -91,11 +93,12 @@ async def read(redis: Redis | RedisCluster, settings: Settings, founding: bool) 
         stored = await client.hgetall(keys.INSTALLATION)
     if int(stored["format"]) > FORMAT:
         raise StartupError("this Redis holds the data of a later release of Rumpus: upgrade this service")
-    replicas = int(stored.get("replicas", 0))
-    if founding and replicas != settings.redis_replicas:
+    replicas, games = int(stored.get("replicas", 0)), stored.get("games", "").split()
+    if founding and (replicas, games) != (settings.redis_replicas, settings.games):
         with suppress(ResponseError):
-            await client.hset(keys.INSTALLATION, "replicas", settings.redis_replicas)
-    return Installation(int(stored["partitions"]), stored["secret"], replicas, "replicated" in stored)
+            latest = {"replicas": settings.redis_replicas, "games": " ".join(settings.games)}
+            await client.hset(keys.INSTALLATION, mapping=latest)
+    return Installation(int(stored["partitions"]), stored["secret"], replicas, games, "replicated" in stored)
 
 
 async def secure(writer: Writer, known: Installation) -> str:

@@ -23,12 +23,15 @@ class Listener:
         if self._pipe and not self._pipe.closed and self._pipe.node == node:
             self._pipe.send(("PING",))
         else:
-            if self._pipe:
-                self._pipe.close()
+            self.close()
             self._settled.clear()
             self._pipe = self._bus.open_pipe(node, self._on_push)
             self._pipe.send(("SSUBSCRIBE", self.channel))
         await self._settled.wait()
+
+    def close(self) -> None:
+        if self._pipe:
+            self._pipe.close()
 
     def _on_push(self, push: Any) -> None:
         match push:

@@ -9,7 +9,7 @@ from ipaddress import IPv6Network, ip_network
 from rumpus_bus.errors import BusError
 from rumpus_bus.reach import scripts
 from rumpus_bus.reach.bus import Bus
-from rumpus_bus.settings import Network
+from rumpus_bus.setting_types import Network
 
 BANS = "rumpus:{installation}:bans:1"
 """A set. The number is its format."""

@@ -2,7 +2,8 @@
 
 import secrets
 
-from rumpus.records import Versioned, pack
+from rumpus.game.state import Account
+from rumpus.records import Record, Versioned, pack
 from rumpus_bus.reach.bus import Bus
 
 NAME_SECONDS = 365 * 24 * 3600
@@ -14,9 +15,20 @@ class NewName(Versioned, kw_only=True):
     name: str
 
 
+class SignedIn(Record):
+    """What a studio's JWT said. Nothing that is made from it lasts longer."""
+
+    account: Account
+    expires: float
+
+
 class Linked(Versioned, kw_only=True):
+    """Format 2 is for one that is signed in, which the first release would let in for good."""
+
+    NEWEST = 2
     uid: str
     name: str
+    signed_in: SignedIn | None = None
 
 
 async def new_name(bus: Bus, uid: str) -> str | None:

@@ -1,5 +1,6 @@
 /** The tab's title, and the chime and title that call a player back for their turn. */
 import { preferences } from "./preferences.js";
+import { SITE } from "./site.js";
 
 /** @type {AudioContext | undefined} */
 let audio;
@@ -38,5 +39,5 @@ export function chime() {
 }
 
 function retitle() {
-  document.title = [myTurn && "● Your turn", place, "Rumpus"].filter(Boolean).join(" · ");
+  document.title = [myTurn && "● Your turn", place, SITE.name].filter(Boolean).join(" · ");
 }

@@ -34,11 +34,11 @@ function route(handover) {
   else showProblem("There is no such page", "Check the address, or type a room's code.", codeForm());
 }
 
-/** A link for a further device, or a recovery link. */
+/** A link for a further device, a recovery link, or the studio's JWT. */
 function deviceLink() {
   const fragment = new URLSearchParams(location.hash.slice(1));
-  const [link, token] = [fragment.get("link"), fragment.get("recover")];
-  return link ? { link } : token ? { token } : null;
+  const [link, token, jwt] = ["link", "recover", "jwt"].map((name) => fragment.get(name));
+  return link ? { link } : token ? { token } : jwt ? { jwt } : null;
 }
 
 onClick(me, { options: openOptions });

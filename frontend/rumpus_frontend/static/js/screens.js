@@ -1,6 +1,7 @@
 /** Puts a screen in the page, or a dialog over it. */
 import { fill, find, onClick } from "../kit.js";
 import { setPlace } from "./attention.js";
+import { SITE } from "./site.js";
 import { frameTemplate } from "./templates.js";
 
 let dialogsOpened = 0;
@@ -29,6 +30,7 @@ export function showLoading(heading) {
  */
 export function showProblem(heading, message = "", remedy) {
   const screen = fill(frameTemplate("problem"), { heading, message });
+  find(screen, "img", HTMLImageElement).src = SITE.logo;
   if (remedy) find(screen, "a").before(remedy);
   show(screen, heading);
   return screen;

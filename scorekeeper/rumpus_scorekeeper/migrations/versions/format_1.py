@@ -48,3 +48,10 @@ def upgrade() -> None:
     )
     op.create_index("bests_by_merit", "bests", ["game", "board", "week", "merit", "uid"])
     op.create_table("forgotten", Column("uid", Text, primary_key=True), Column("at", Double, nullable=False))
+    op.create_table(
+        "deliveries",
+        Column("number", BigInteger, primary_key=True, autoincrement=False),
+        Column("since", Double, nullable=False),
+        Column("due", Double, nullable=False, index=True),
+        Column("tries", Integer, nullable=False),
+    )

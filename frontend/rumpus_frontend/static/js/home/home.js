@@ -6,6 +6,7 @@ import { session } from "../net/session.js";
 import { playerPath } from "../records/api.js";
 import { followHeldSeat } from "../room/held-seat.js";
 import { show, showLoading } from "../screens.js";
+import { SITE } from "../site.js";
 import { homeTemplate } from "../templates.js";
 import { codeForm } from "./code-form.js";
 import { gameCard } from "./game-card.js";
@@ -25,7 +26,8 @@ export async function showHome(signal, { searchFor, properties }) {
   shelf.sort((a, b) => (a.client.position ?? LAST) - (b.client.position ?? LAST) || a.game.title.localeCompare(b.game.title));
   if (signal.aborted) return;
 
-  const screen = homeTemplate("home");
+  const screen = fill(homeTemplate("home"), welcome(games));
+  screen.classList.toggle("one-game", games.length === 1);
   followHeldSeat((gid) => {
     find(fill(screen, { held: gid !== "" }), ".offer a", HTMLAnchorElement).href = roomPath(gid);
   }, signal);
@@ -39,4 +41,14 @@ export async function showHome(signal, { searchFor, properties }) {
     if (game.game === searchFor) startSearch(properties);
   }
   watchLobby(screen, games, signal);
+}
+
+/** @param {import("../catalog.js").Game[]} games */
+function welcome(games) {
+  if (games.length === 1) return { lead: games[0].title, punch: "", pitch: games[0].description };
+  return {
+    lead: "Round up your friends.",
+    punch: SITE.name === "Rumpus" ? "Make a rumpus." : "Start a game.",
+    pitch: `Pick a game and send the link. ${SITE.guests ? "No account, nothing" : "Nothing"} to install.`,
+  };
 }

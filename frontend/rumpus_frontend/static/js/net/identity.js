@@ -7,6 +7,8 @@ export class Identity {
   token = "";
   /** Whether the player has chosen a name, or played under the one that they were given. */
   introduced = false;
+  /** Whether they are one of the studio's users. */
+  signedIn = false;
 
   /** @type {import("../storage.js").Area} */
   #area = recall("sessionStorage", "identity") ? "sessionStorage" : "localStorage";

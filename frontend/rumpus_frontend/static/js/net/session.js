@@ -1,11 +1,15 @@
 /** The page's signed-in link to the server. It logs in again after every reconnection. */
 import { Emitter } from "../emitter.js";
 import { showOutage } from "../messages.js";
+import { SITE } from "../site.js";
 import { backoff } from "./backoff.js";
 import { Connection, DISCONNECTED } from "./connection.js";
 import { Courier, RESEND_MS } from "./courier.js";
 import { Identity } from "./identity.js";
+import { askFramer, goToSignIn } from "./sign-in.js";
 /** @import { Reply } from "../../contract.js" */
+
+/** @typedef {{link: string} | {token: string} | {jwt: string}} Link */
 
 const PASSING_REFUSALS = ["unavailable", "rate_limited", "internal"];
 
@@ -27,10 +31,10 @@ class Session extends Emitter {
   #ready = false;
   /** Aborted when the present socket closes. */
   #socketLife = new AbortController();
-  /** @type {{link: string} | {token: string} | null} */
+  /** @type {Link | null} */
   #link = null;
 
-  /** @param {{link: string} | {token: string} | null} link signs this device in as an existing player */
+  /** @param {Link | null} link signs this device in as an existing player */
   start(link) {
     this.#link = link;
     this.pushes.on("stats", (stats) => (this.stats = stats));
@@ -161,34 +165,57 @@ class Session extends Emitter {
     identity.refresh();
     const link = this.#link;
     let reply = DISCONNECTED;
-    // A server with new data does not know the token, and may block the name: fall back step by step.
-    const ways = [link, identity.token && { token: identity.token }, identity.name && { name: identity.name }, {}];
-    for (const way of ways) {
-      if (!way) continue;
+    let way = null;
+    for await (way of this.#waysIn()) {
       reply = await this.insist("login", way);
       if (reply === DISCONNECTED) return;
-      if (reply.result || reply.error === "forbidden") break;
-      if (this.#link) this.emit("badlink", reply.message);
       this.#link = null;
+      if (reply.result || reply.error === "forbidden" || "jwt" in way) break;
+      if (way === link) this.emit("badlink", reply.message);
     }
-    if (reply.result) {
-      const introduced = identity.introduced || this.#link !== null;
-      const displaced = this.#link !== null && identity.token && identity.uid !== reply.uid ? identity.name : null;
-      if (displaced) identity.keepToThisTab();
-      identity.update({ uid: reply.uid, name: reply.name, token: reply.token, introduced });
-      this.#link = null;
-      this.#ready = true;
-      this.recorded = reply.records === true;
-      this.#courier.welcome(reply);
-      this.#connection.markHealthy();
-      this.emit("identity");
-      this.emit("ready");
-      if (displaced) this.emit("displaced", displaced);
+    if (reply.result && way) {
+      this.#welcome(reply, way === link, "jwt" in way);
     } else {
       this.#connection.stop();
-      this.emit("refused", reply.message);
+      // Going back for a JWT that was just refused would never end.
+      if (SITE.loginUrl && reply.error !== "forbidden" && !(way && "jwt" in way)) return goToSignIn();
+      this.emit("refused", reply === DISCONNECTED ? "Sign in to play here." : reply.message);
     }
     showOutage("");
+  }
+
+  /** A server with new data does not know the token, and may block the name: fall back step by step. */
+  async *#waysIn() {
+    const { token, name, signedIn } = this.identity;
+    if (this.#link) yield this.#link;
+    // The framing site's user may have changed since this tab last played.
+    const jwt = await askFramer();
+    if (jwt) yield { jwt };
+    if (token) yield { token };
+    if (!SITE.guests || (signedIn && SITE.loginUrl)) return;
+    if (name) yield { name };
+    yield {};
+  }
+
+  /**
+   * @param {Reply} login
+   * @param {boolean} linked
+   * @param {boolean} byJwt
+   */
+  #welcome(login, linked, byJwt) {
+    const { identity } = this;
+    const another = identity.uid !== login.uid;
+    const displaced = linked && !byJwt && identity.token && another ? identity.name : null;
+    if (displaced || byJwt) identity.keepToThisTab();
+    const signedIn = byJwt || (identity.signedIn && !another);
+    identity.update({ uid: login.uid, name: login.name, token: login.token, introduced: identity.introduced || linked || byJwt, signedIn });
+    this.#ready = true;
+    this.recorded = login.records === true;
+    this.#courier.welcome(login);
+    this.#connection.markHealthy();
+    this.emit("identity");
+    this.emit("ready");
+    if (displaced) this.emit("displaced", displaced);
   }
 }
 

@@ -27,7 +27,7 @@ export async function showRecord(uid, signal) {
 
   const titleOf = (/** @type {string} */ game) => games.find((each) => each.game === game)?.title ?? game;
   const name = own ? session.identity.name : player.name;
-  const screen = fill(recordsTemplate("record"), { name, own, empty: Boolean(refusal), played: history.rounds?.length > 0 });
+  const screen = fill(recordsTemplate("record"), { name, own: own && !session.identity.signedIn, empty: Boolean(refusal), played: history.rounds?.length > 0 });
   /** @type {Round[]} */
   const rounds = history.rounds ?? [];
   for (const [game, counts] of Object.entries(refusal ? {} : player.games)) {

@@ -1,0 +1,1 @@
+"""A studio's own users, who sign in with its JWTs."""

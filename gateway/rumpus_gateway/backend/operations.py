@@ -1,0 +1,148 @@
+"""What each route of the API does."""
+
+import json
+from collections.abc import Awaitable, Callable
+from typing import Any, NamedTuple
+
+from pydantic import BaseModel
+from pydantic_core import from_json
+from starlette.requests import Request
+
+from rumpus.codes import read_code
+from rumpus.game import Spec
+from rumpus.messages import Refused
+from rumpus.room.booking import Reservation
+from rumpus_bus.messages.letters import DescribeRoom
+from rumpus_bus.messages.questions import ResultsAfter
+from rumpus_bus.operations import moderation
+from rumpus_bus.operations.booking import book
+from rumpus_bus.operations.post import inquire
+from rumpus_bus.operations.status import status
+from rumpus_bus.stored import bans
+from rumpus_gateway.backend import models
+from rumpus_gateway.gateway import Gateway
+from rumpus_gateway.lanes.health import absence_of
+from rumpus_gateway.lanes.link import OUT_OF_MEMORY
+
+
+class Operation(NamedTuple):
+    method: str
+    path: str
+    run: Callable[[Gateway, Request, Any], Awaitable[object]]
+    """It is given the body or the query, checked. Its docstring describes it."""
+    status: int
+    gives: type[BaseModel] | None = None
+    takes: type[BaseModel] | None = None
+
+
+async def make_room(gateway: Gateway, request: Request, asked: models.NewRoom) -> object:
+    """Make a room with reserved seats. The same Idempotency-Key gets the same room."""
+    if (rules := gateway.games.get(asked.game.strip().lower())) is None:
+        raise Refused("invalid", f"game: There is no such game. This server has {', '.join(gateway.games)}.")
+    properties = json.dumps(asked.properties, sort_keys=True).encode()
+    rules.properties_model().from_wire(properties)
+    reservation = _reservation(asked, rules.spec)
+    if gateway.health.nearly_full or gateway.health.is_absent(rules.spec.name):
+        raise Refused(
+            "unavailable", OUT_OF_MEMORY if gateway.health.nearly_full else absence_of(rules.spec.name)
+        )
+    gid = await book(
+        gateway.bus, rules.spec.name, properties, reservation, request.headers.get("Idempotency-Key")
+    )
+    return {"gid": gid, "url": _url(gateway, request, gid)}
+
+
+def _reservation(asked: models.NewRoom, spec: Spec) -> Reservation:
+    guests = [player.as_guest() for player in asked.players]
+    least = spec.seats.min if spec.waits_for_players else 1
+    if not least <= len({guest.uid for guest in guests}) == len(guests) <= spec.seats.max:
+        raise Refused(
+            "invalid", f"players: {spec.title} takes {least} to {spec.seats.max} different players."
+        )
+    host = asked.host
+    if isinstance(host, str):
+        host = next(
+            (each for each in asked.players if host in (each.account, each.uid)), models.Player(account=host)
+        )
+    if host is None and spec.hosted:
+        raise Refused("invalid", f"host: {spec.title} needs one.")
+    if host and all(guest.uid != host.as_guest().uid for guest in guests):
+        if not spec.hosted:
+            raise Refused("invalid", f"host: In {spec.title}, the host is one of the players.")
+        guests.append(host.as_guest(playing=False))
+    return Reservation(guests, host.as_guest().uid if host else None, asked.seconds, asked.rated)
+
+
+async def read_room(gateway: Gateway, request: Request, _: None) -> object:
+    """Who is in a room, and what a spectator sees."""
+    gid, lane = await moderation.find(gateway.bus, _code(request))
+    frame = await inquire(gateway.bus, lane, lambda channel: DescribeRoom(gid, channel))
+    people = [person._asdict() for person in await moderation.who(gateway.bus, gid)]
+    if not frame:
+        raise Refused("unavailable", "The game cannot show that room. See its worker's log.")
+    url = _url(gateway, request, gid)
+    return {
+        "gid": gid,
+        "url": url,
+        "game": lane.service,
+        "players": people,
+        "state": from_json(frame)["data"],
+    }
+
+
+async def close_room(gateway: Gateway, request: Request, _: None) -> None:
+    """Close a room, and tell everyone in it."""
+    await moderation.close(gateway.bus, _code(request))
+
+
+async def list_results(gateway: Gateway, request: Request, query: models.ResultsQuery) -> object:
+    """Every result once, from the oldest."""
+    return from_json(await gateway.records.ask(ResultsAfter(int(query.after or 0), query.limit)))
+
+
+async def list_bans(gateway: Gateway, request: Request, _: None) -> object:
+    """The banned uids, addresses and ranges."""
+    return {"bans": sorted(map(bans.target_of, (await bans.read(gateway.bus)).stored))}
+
+
+async def ban(gateway: Gateway, request: Request, _: None) -> None:
+    """Disconnect a uid, an address or a range, and keep it out."""
+    await moderation.ban(gateway.bus, moderation.read_ban(request.path_params["target"]))
+
+
+async def unban(gateway: Gateway, request: Request, _: None) -> None:
+    """Lift a ban."""
+    await moderation.unban(gateway.bus, moderation.read_ban(request.path_params["target"]))
+
+
+async def read_status(gateway: Gateway, request: Request, _: None) -> object:
+    """Replicas, backlogs, rooms and warnings."""
+    return (await status(gateway.bus, gateway.games, bool(gateway.settings.games))).to_json()
+
+
+async def forget(gateway: Gateway, request: Request, _: None) -> None:
+    """Erase a player's name and record."""
+    await gateway.records.forget(moderation.read_uid(request.path_params["uid"]))
+
+
+def _code(request: Request) -> str:
+    if (gid := read_code(request.path_params["gid"])) is None:
+        raise Refused("not_found", "No room could have that code.")
+    return gid
+
+
+def _url(gateway: Gateway, request: Request, gid: str) -> str:
+    return f"{gateway.settings.public_url or str(request.base_url).rstrip('/')}/r/{gid}"
+
+
+OPERATIONS = [
+    Operation("POST", "/api/rooms", make_room, 201, models.RoomMade, models.NewRoom),
+    Operation("GET", "/api/rooms/{gid}", read_room, 200, models.Room),
+    Operation("DELETE", "/api/rooms/{gid}", close_room, 204),
+    Operation("GET", "/api/results", list_results, 200, models.Results, models.ResultsQuery),
+    Operation("GET", "/api/bans", list_bans, 200, models.Bans),
+    Operation("PUT", "/api/bans/{target:path}", ban, 204),
+    Operation("DELETE", "/api/bans/{target:path}", unban, 204),
+    Operation("GET", "/api/status", read_status, 200, models.Status),
+    Operation("DELETE", "/api/players/{uid}", forget, 204),
+]

@@ -1,0 +1,84 @@
+"""The one HTML page, under the studio's name, with what a chat app shows of an invitation."""
+
+import asyncio
+from contextlib import suppress
+from html import escape
+from pathlib import Path
+from string import Template
+
+from starlette.requests import Request
+from starlette.responses import HTMLResponse
+
+from rumpus.codes import read_code
+from rumpus.game import Spec
+from rumpus.messages import Refused
+from rumpus_bus.errors import BusError
+from rumpus_bus.stored import codes
+from rumpus_frontend import STATIC
+from rumpus_gateway.gateway import Gateway
+from rumpus_gateway.http.caller import caller
+
+_LOOK_UP_SECONDS = 1
+_PICTURES = ("svg", "png", "webp", "jpg", "ico")
+_DESCRIPTION = "Games to play with friends in the browser, with nothing to install."
+
+
+class Page:
+    def __init__(self, gateway: Gateway) -> None:
+        self._gateway = gateway
+        self._template = Template((STATIC / "index.html").read_text())
+        settings, theme = gateway.settings, gateway.settings.theme
+        logo = _themed(theme, "logo", _PICTURES) or "/static/logo.svg"
+        self._picture = _themed(theme, "preview", ("png", "jpg")) or _themed(theme, "logo", ("png", "jpg"))
+        self._fixed = {
+            "site": settings.title,
+            "logo": logo,
+            "icon": _themed(theme, "icon", _PICTURES) or logo,
+            "login_url": settings.login_url or "",
+            "guests": str(settings.guests).lower(),
+            "accounts": str(bool(settings.jwt_secret or settings.jwks_url)).lower(),
+        }
+        sheets = sorted(theme.glob("*.css")) if theme else []
+        self._styles = "".join(
+            f'<link rel="stylesheet" href="/theme/{escape(each.name)}">' for each in sheets
+        )
+
+    async def render(self, request: Request, status: int = 200) -> HTMLResponse:
+        settings, spec = self._gateway.settings, await self._game_of(request)
+        has_picture = spec and spec.web and Path(spec.web, "preview.png").is_file()
+        picture = (
+            f"/games/{spec.name}/preview.png"
+            if spec and has_picture
+            else self._picture or "/static/preview.png"
+        )
+        site = (
+            settings.public_url
+            or f"{caller(self._gateway, request).scheme}://{request.headers.get('host', '')}"
+        )
+        values = self._fixed | {
+            "title": f"{spec.title} · {settings.title}" if spec else settings.title,
+            "description": (spec and spec.description) or _DESCRIPTION,
+            "picture": site + picture,
+        }
+        escaped = {name: escape(value) for name, value in values.items()}
+        return HTMLResponse(self._template.substitute(escaped, styles=self._styles), status)
+
+    async def _game_of(self, request: Request) -> Spec | None:
+        """It shows whether a code is right, so it counts as a guess."""
+        gateway = self._gateway
+        if len(gateway.games) == 1:
+            return next(iter(gateway.games.values())).spec
+        if gid := read_code(request.path_params.get("gid", "")):
+            address = caller(gateway, request).address
+            with suppress(BusError, TimeoutError, Refused), gateway.addresses.without_a_socket(address):
+                async with asyncio.timeout(_LOOK_UP_SECONDS):
+                    found = await codes.find(gateway.bus, gid)
+                gateway.addresses.try_code(address, gid, right=found is not None)
+                if found and found[1] in gateway.games:
+                    return gateway.games[found[1]].spec
+        return None
+
+
+def _themed(theme: Path | None, name: str, endings: tuple[str, ...]) -> str | None:
+    files = (f"{name}.{ending}" for ending in endings)
+    return next((f"/theme/{file}" for file in files if theme and (theme / file).is_file()), None)

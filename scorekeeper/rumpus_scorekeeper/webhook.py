@@ -1,0 +1,128 @@
+"""Posting each result to the studio, at least once, as the Standard Webhooks specification has it."""
+
+import asyncio
+import base64
+import hmac
+import time
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import Any
+
+import httpx
+import structlog
+from pydantic_core import to_json
+from sqlalchemy import Engine, Row, delete, func, select, update
+from sqlalchemy.exc import SQLAlchemyError
+
+from rumpus_bus import keys
+from rumpus_bus.errors import BusError
+from rumpus_bus.reach.bus import Bus
+from rumpus_scorekeeper import database
+from rumpus_scorekeeper.reading import whole_result
+from rumpus_scorekeeper.tables import deliveries, results
+from rumpus_scorekeeper.trouble import Trouble
+
+AT_A_TIME = 32
+ANSWER_SECONDS = 15
+FIRST_PAUSE_SECONDS = 2
+LONGEST_PAUSE_SECONDS = 3600
+GIVE_UP_SECONDS = 24 * 3600
+
+_CLAIM_SECONDS = ANSWER_SECONDS + 3
+"""After it, a post whose scorekeeper has died is made by another."""
+_OVERDUE_SECONDS = 5
+_POLL_SECONDS = 0.5
+
+log = structlog.get_logger()
+
+
+class Webhook:
+    def __init__(self, bus: Bus, engine: Engine, trouble: Trouble, url: str, key: bytes) -> None:
+        self._bus = bus
+        self._engine = engine
+        self._trouble = trouble
+        self._url = url
+        self._key = key
+        self._last_problem: str | None = None
+
+    async def run(self) -> None:
+        async with httpx.AsyncClient(timeout=None) as web, asyncio.TaskGroup() as group:
+            group.create_task(self._report())
+            posting: dict[asyncio.Task[bool], Row[Any]] = {}
+            while True:
+                outcomes = [(posting.pop(post), post.result()) for post in list(posting) if post.done()]
+                try:
+                    claimed = await asyncio.to_thread(
+                        self._settle_and_claim, outcomes, AT_A_TIME - len(posting)
+                    )
+                except SQLAlchemyError as error:
+                    self._trouble.note(error)
+                    claimed = []
+                posting |= {group.create_task(self._post(web, row)): row for row in claimed}
+                await asyncio.sleep(0.02 if claimed or outcomes else _POLL_SECONDS)
+
+    def _settle_and_claim(self, outcomes: list[tuple[Row[Any], bool]], most: int) -> list[Row[Any]]:
+        now, number = time.time(), deliveries.c.number
+        due = select(results, deliveries.c.since, deliveries.c.tries).join(
+            deliveries, number == results.c.number
+        )
+        due = due.where(deliveries.c.due <= now).order_by(deliveries.c.due, number).limit(most)
+        with self._engine.connect() as connection:
+            if not outcomes and not connection.execute(due).first():
+                return []
+        with database.writing(self._engine) as (connection, _):
+            for row, taken in outcomes:
+                if taken or now - row.since > GIVE_UP_SECONDS:
+                    connection.execute(delete(deliveries).where(number == row.number))
+                    if not taken:
+                        log.error("giving up on a post to the webhook", result=row.id)
+                else:
+                    pause = min(FIRST_PAUSE_SECONDS * 2**row.tries, LONGEST_PAUSE_SECONDS)
+                    connection.execute(
+                        update(deliveries)
+                        .where(number == row.number)
+                        .values(due=now + pause, tries=row.tries + 1)
+                    )
+            claimed = list(connection.execute(due))
+            connection.execute(
+                update(deliveries)
+                .where(number.in_([row.number for row in claimed]))
+                .values(due=now + _CLAIM_SECONDS)
+            )
+        return claimed
+
+    async def _post(self, web: httpx.AsyncClient, row: Row[Any]) -> bool:
+        ended, now = datetime.fromtimestamp(row.ended, UTC), str(int(time.time()))
+        body = to_json({"type": "round.ended", "timestamp": ended, "data": whole_result(row)})
+        signature = base64.b64encode(
+            hmac.digest(self._key, f"{row.id}.{now}.".encode() + body, "sha256")
+        ).decode()
+        headers = {"webhook-id": row.id, "webhook-timestamp": now, "webhook-signature": f"v1,{signature}"}
+        try:
+            # As a stream, so that an endless answer is never read.
+            request = web.stream(
+                "POST", self._url, content=body, headers=headers | {"content-type": "application/json"}
+            )
+            async with asyncio.timeout(ANSWER_SECONDS), request as response:
+                problem = None if response.is_success else f"status {response.status_code}"
+        except (httpx.HTTPError, TimeoutError) as error:
+            problem = type(error).__name__
+        if problem and problem != self._last_problem:
+            log.warning("the webhook did not take a result, which will be posted again", problem=problem)
+        self._last_problem = problem
+        return problem is None
+
+    async def _report(self) -> None:
+        """For `rumpus status`, which does not open the database."""
+        reported = 1
+        while True:
+            with suppress(SQLAlchemyError, BusError):
+                if (failing := await asyncio.to_thread(self._count_failing)) or reported:
+                    await self._bus.call(keys.WEBHOOKS, "SET", keys.WEBHOOKS, failing, "EX", 30)
+                reported = failing
+            await asyncio.sleep(2)
+
+    def _count_failing(self) -> int:
+        failing = (deliveries.c.tries > 0) | (deliveries.c.since < time.time() - _OVERDUE_SECONDS)
+        with self._engine.connect() as connection:
+            return connection.scalar(select(func.count()).select_from(deliveries).where(failing)) or 0

@@ -1,0 +1,51 @@
+"""Making a room for a studio's backend, once for each idempotency key."""
+
+import hashlib
+
+from rumpus.codes import new_code
+from rumpus.messages import Refused
+from rumpus.records import Versioned, pack
+from rumpus.room.booking import Reservation
+from rumpus_bus.messages.letters import BookRoom
+from rumpus_bus.operations.post import inquire
+from rumpus_bus.reach import scripts
+from rumpus_bus.reach.bus import Bus
+
+KEY_SECONDS = 24 * 3600
+"""Beyond the reservation."""
+# Nobody types it, and at this length it needs no check for a collision.
+_CODE_LENGTH = 12
+
+
+class Booked(Versioned, kw_only=True):
+    gid: str
+    request: bytes
+    """A digest of what was asked for."""
+    made: bool = False
+
+
+async def book(
+    bus: Bus, game: str, properties: bytes, reservation: Reservation, idempotency_key: str | None
+) -> str:
+    """The room's code, once the room is stored."""
+    digest = hashlib.sha256(pack((game, properties, reservation))).digest()
+    booked = Booked(gid=new_code(_CODE_LENGTH), request=digest)
+    key = idempotency_key and f"rumpus:booking:{hashlib.sha256(idempotency_key.encode()).hexdigest()}"
+    if key:
+        lasting = int(reservation.seconds) + KEY_SECONDS
+        booked = Booked.unpack(
+            await bus.writer.write(key, "EVALSHA", scripts.CLAIM, 1, key, pack(booked), lasting)
+        )
+        if booked.request != digest:
+            raise Refused("illegal", "That Idempotency-Key was used for a different request.")
+    if not booked.made:
+        lane = bus.lane(game, booked.gid)
+        if not await inquire(
+            bus, lane, lambda channel: BookRoom(booked.gid, channel, properties, reservation)
+        ):
+            raise Refused("internal", "The game failed while it made the room. See its worker's log.")
+        if key:
+            # So that a late retry does not make the room again, once it has closed.
+            booked.made = True
+            await bus.writer.write(key, "SET", key, pack(booked), "KEEPTTL")
+    return booked.gid
