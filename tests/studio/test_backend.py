@@ -121,7 +121,10 @@ async def test_bans_and_forgetting(api):
 def test_schemathesis(make_stack, tmp_path):
     stack = make_stack(api_key=KEY, rate_limit=0, games="tictactoe")
     stack.add_scorekeeper()
-    checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance,ignored_auth"
+    checks = (
+        "not_a_server_error,status_code_conformance,content_type_conformance,"
+        "response_schema_conformance,ignored_auth"
+    )
     command = [
         Path(sys.executable).with_name("schemathesis"),
         "run",

@@ -53,7 +53,8 @@ class Verifier:
             )
         if settings.jwks_url and not (settings.jwt_issuer and settings.jwt_audience):
             log.warning(
-                "A provider may sign for others with the same keys: set RUMPUS_JWT_ISSUER and RUMPUS_JWT_AUDIENCE"
+                "A provider may sign for others with the same keys: "
+                "set RUMPUS_JWT_ISSUER and RUMPUS_JWT_AUDIENCE"
             )
 
     async def player(self, token: str) -> Player:

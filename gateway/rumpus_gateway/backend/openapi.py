@@ -14,7 +14,7 @@ Json = dict[str, Any]
 
 
 def document() -> Json:
-    models = {Problem, *(model for each in OPERATIONS for model in (each.takes, each.gives) if model)}
+    models = {model for each in OPERATIONS for model in (each.takes, each.gives, Problem) if model}
     listed = [(model, "validation") for model in sorted(models, key=lambda model: model.__name__)]
     _, schemas = models_json_schema(listed, ref_template="#/components/schemas/{model}")  # type: ignore[arg-type]
     paths: Json = {}

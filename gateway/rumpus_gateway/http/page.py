@@ -45,12 +45,7 @@ class Page:
 
     async def render(self, request: Request, status: int = 200) -> HTMLResponse:
         settings, spec = self._gateway.settings, await self._game_of(request)
-        has_picture = spec and spec.web and Path(spec.web, "preview.png").is_file()
-        picture = (
-            f"/games/{spec.name}/preview.png"
-            if spec and has_picture
-            else self._picture or "/static/preview.png"
-        )
+        picture = (spec and _picture_of(spec)) or self._picture or "/static/preview.png"
         site = (
             settings.public_url
             or f"{caller(self._gateway, request).scheme}://{request.headers.get('host', '')}"
@@ -77,6 +72,10 @@ class Page:
                 if found and found[1] in gateway.games:
                     return gateway.games[found[1]].spec
         return None
+
+
+def _picture_of(game: Spec) -> str | None:
+    return f"/games/{game.name}/preview.png" if game.web and Path(game.web, "preview.png").is_file() else None
 
 
 def _themed(theme: Path | None, name: str, endings: tuple[str, ...]) -> str | None:

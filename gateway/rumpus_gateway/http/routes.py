@@ -22,7 +22,10 @@ from rumpus_gateway.http.records import RecordRoutes
 def headers(settings: Settings) -> list[tuple[str, str]]:
     """On every response."""
     framers = " ".join(settings.frame_ancestors) or "'none'"
-    policy = f"default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors {framers}"
+    policy = (
+        "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; "
+        f"frame-ancestors {framers}"
+    )
     return [
         ("Content-Security-Policy", policy),
         ("X-Content-Type-Options", "nosniff"),

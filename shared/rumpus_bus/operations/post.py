@@ -33,7 +33,7 @@ async def post(bus: Bus, lane: LaneId, letter: Letter) -> None:
 
 
 async def inquire(bus: Bus, lane: LaneId, letter_for: Callable[[str], Inquiry]) -> bytes:
-    """The answer, which is published with the lane's commit. After a `TimeoutError` it may still be applied."""
+    """The answer, published with the lane's commit. After a `TimeoutError` it may still be applied."""
     answers: asyncio.Queue[bytes] = asyncio.Queue()
     channel = keys.channel(lane.partition, f"inquiry:{secrets.token_hex(8)}")
     with closing(Listener(bus, channel, answers.put_nowait)) as listener:
