@@ -12,6 +12,14 @@ from tests.support.redis_kinds import REDIS_KINDS
 from tests.support.stack import Stack
 
 LOG_LINES = 40
+SLOW_FILES = {
+    "test_schedule",
+    "test_upgrade",
+    "test_install",
+    "test_replicas",
+    "test_backend",
+    "test_mutants",
+}
 
 # A shell's background job ignores SIGINT, and so would every process that a test then sends Ctrl-C to.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -24,6 +32,11 @@ def pytest_addoption(parser):
         default=os.environ.get("TEST_REDIS", "default"),
         help="the kind of Redis that stacks run on (also TEST_REDIS)",
     )
+
+
+def pytest_collection_modifyitems(items):
+    """Files that take minutes go first, so that no core is left to finish one alone."""
+    items.sort(key=lambda item: item.path.stem not in SLOW_FILES)
 
 
 @pytest.hookimpl(wrapper=True)

@@ -65,5 +65,5 @@ async def test_each_way_that_a_room_ends_is_explained(visit, site):
     gid = await ann.new_game("tictactoe")
     close = await asyncio.create_subprocess_exec(RUMPUS, "close", gid, env=site.environment())
     assert await close.wait() == 0
-    await expect(ann.page.get_by_text("It was closed by whoever runs this server.")).to_be_visible()
+    await expect(ann.page.get_by_text("Its host, or whoever runs this server, has ended it.")).to_be_visible()
     await ann.check_screen("closed")

@@ -9,7 +9,7 @@ from rumpus.client import Client
 from rumpus_bus.keys import LaneId
 from tests.faults.replicas import PARTITIONS, count, is_serving, lease_holders
 from tests.faults.scenes import close_codes, matched_pair, play, play_during, table_in_each_partition
-from tests.support.retrying import refusal_to_start
+from tests.support.retrying import persist, refusal_to_start
 from tests.support.tables import Draws, Flags
 from tests.support.waiting import eventually, wait_until
 
@@ -70,7 +70,8 @@ async def test_a_woken_worker_runs_the_timers_that_were_set_while_it_slept(make_
     other = await asyncio.to_thread(stack.add_worker, "tictactoe", wait=False)
     await asyncio.to_thread(wait_for_takeover, stack, "tictactoe", by=other)
     async with Client(stack.url) as player:
-        await player.request("newgame", game="tictactoe")
+        # The gateway may still take the game to be without a worker.
+        await persist(lambda: player.request("newgame", game="tictactoe"))
     other.kill()
     sleeper.thaw()
     await eventually(lambda: count(stack, "rooms") == 0, "the empty room to be deleted")

@@ -20,10 +20,10 @@ PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 )
 def test_the_pins_satisfy_pyproject(file, wanted):
     lines = (ROOT / file).read_text().splitlines()
-    pins = dict(line.split()[0].split("==") for line in lines if not line.startswith("#"))
+    pins = [line.split()[0].split("==") for line in lines if not line.startswith("#")]
     for requirement in map(Requirement, wanted):
-        pinned = pins.get(canonicalize_name(requirement.name))
-        assert pinned and pinned in requirement.specifier, f"{requirement}: run ops/pin"
+        pinned = [version for name, version in pins if name == canonicalize_name(requirement.name)]
+        assert any(version in requirement.specifier for version in pinned), f"{requirement}: run ops/pin"
 
 
 @pytest.mark.parametrize("python", ["3.11", "3.13"])

@@ -57,7 +57,6 @@ async def test_rooms_pause_with_their_clocks_stopped_and_status_says_why(stack, 
     mover, other = sorted(players, key=lambda player: player.uid != turn)
     thaw = freeze_replicas()
     move = asyncio.create_task(mover.request("move", gid=mover.gid, cell=4))
-    assert "replicas" in json.loads((await rumpus(stack, "status", "--json")).stdout)["warnings"][0]
     with pytest.raises(TimeoutError):
         await other.next("moved", timeout=5)
     assert not move.done()
@@ -66,6 +65,9 @@ async def test_rooms_pause_with_their_clocks_stopped_and_status_says_why(stack, 
     await other.next("moved", lastMove=4)
     await other.request("move", gid=other.gid, cell=0)
     assert [player.reconnections for player in players] == [0, 0]
+    # Apart from the rest: a pause of 10 s, as a slow command could make it, closes sockets.
+    freeze_replicas()
+    assert "replicas" in json.loads((await rumpus(stack, "status", "--json")).stdout)["warnings"][0]
 
 
 @pytest.mark.parametrize(("kind", "data"), [("setname", {"name": "Ada"}), ("linkdevice", {})])

@@ -73,8 +73,8 @@ def of_survey(survey: Survey) -> Iterator[Metric]:
             family.add_metric([service], value)
         yield family
     yield gauge("redis_replicas_missing", "Replicas that rooms are waiting for.", survey.replicas_missing)
-    if keeper := survey.scorekeeper:
-        yield gauge("results_waiting", "Results that the scorekeeper has not taken.", keeper.backlog)
-        yield gauge("results_waiting_seconds", "The longest wait of a result.", keeper.backlog_seconds)
+    waiting, seconds = (keeper.backlog, keeper.backlog_seconds) if (keeper := survey.scorekeeper) else (0, 0)
+    yield gauge("results_waiting", "Results that the scorekeeper has not taken.", waiting)
+    yield gauge("results_waiting_seconds", "The longest wait of a result.", seconds)
     yield gauge("users", "Distinct players online.", survey.users)
     yield gauge("seekers", "Players searching for a game.", survey.seekers)
