@@ -9,8 +9,14 @@ class Take(Request):
     count: int = Field(ge=1, le=3)
 
 
+def bot(view, uid, properties, random):
+    if view.get("turn") != uid:
+        return None
+    return Take(count=view["stones"] % 4 or random.randint(1, 3))
+
+
 class Nim(Game):
-    spec = Spec(name="nim", title="Nim", seats=Seats(2, 4), requests=[Take])
+    spec = Spec(name="nim", title="Nim", seats=Seats(2, 4), requests=[Take], bot=bot)
 
     stones: int = 0
     order: list[str] = []

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode
+from pydantic.json_schema import JsonSchemaMode
 
 from rumpus.messages import Model, Push, Request, pushes, requests
 from rumpus.messages.model import Message
 from rumpus.messages.replies import REPLIES, Refusal
+from rumpus.messages.schema import WireSchema
 from rumpus_games.impostor import Impostor
 from rumpus_games.minesweeper import Minesweeper
 from rumpus_games.tictactoe import TicTacToe
@@ -21,17 +22,6 @@ ADDRESSING: dict[str, Schema] = {
     "uid": {"type": "string"},
 }
 """What any request to a room may carry."""
-
-
-class _Generator(GenerateJsonSchema):
-    def field_title_should_be_set(self, schema: Any) -> bool:
-        return False
-
-    def field_is_required(self, field: Any, total: bool) -> bool:
-        # The server sends a field even when it has its default.
-        if self.mode == "serialization":
-            return field.get("serialization_exclude_if") is None
-        return super().field_is_required(field, total)
 
 
 def protocol_schema() -> Schema:
@@ -82,7 +72,7 @@ class _Section:
         """The model's schema. The objects inside it are added to the definitions."""
         prefix = f"{self.name}.object."
         schema = model.model_json_schema(
-            mode=mode, ref_template=f"#/$defs/{prefix}{{model}}", schema_generator=_Generator
+            mode=mode, ref_template=f"#/$defs/{prefix}{{model}}", schema_generator=WireSchema
         )
         for name, inner in schema.pop("$defs", {}).items():
             if self._definitions.setdefault(prefix + name, inner) != inner:

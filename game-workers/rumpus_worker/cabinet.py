@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from random import SystemRandom
+from random import Random, SystemRandom
 from typing import TypeVar
 
 import msgspec
@@ -39,7 +39,10 @@ class Held:
 
 
 class Cabinet:
-    def __init__(self, rules: type[Game], settings: RoomSettings, batch: Batch, shelf: Shelf) -> None:
+    def __init__(
+        self, rules: type[Game], settings: RoomSettings, batch: Batch, shelf: Shelf, random: Random
+    ) -> None:
+        self.random = random
         self.rooms: dict[str, Held] = {}
         self.schedule = Schedule()
         self._rules = rules
@@ -114,7 +117,7 @@ class Cabinet:
         if news := fields.unknown_names(game) - self._unknown_fields:
             self._unknown_fields |= news
             log.warning("keeping stored fields that this code does not declare", fields=sorted(news))
-        return Held(Room(state, game, RANDOM, self._settings), stored)
+        return Held(Room(state, game, self.random, self._settings), stored)
 
     def _remove(self, gid: str) -> None:
         if held := self.rooms.pop(gid, None):

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from random import Random
 from typing import Any
 
 import structlog
@@ -48,12 +49,13 @@ class Rooms(Machine):
         unreadable_seconds: float = float("inf"),
         *,
         lane_of: LaneOf,
+        random: Random = RANDOM,
     ) -> None:
         self._rules = rules
         self._settings = settings
         self._batch = batch
         self._shelf = Shelf(batch, unreadable_seconds, stored)
-        self._cabinet = cabinet = Cabinet(rules, settings, batch, self._shelf)
+        self._cabinet = cabinet = Cabinet(rules, settings, batch, self._shelf, random)
         self._rooms = cabinet.rooms
         self._parties = Parties(batch, lane_of)
         self._awaiting_gateway: set[str] = set()
@@ -220,7 +222,9 @@ class Rooms(Machine):
         chosen = self._rules.properties_model().from_wire(properties)
         if gid in self._rooms or gid in self._shelf.rooms or gid in self._parties.signposts:
             raise Refused("unavailable", "That room's code was just taken. Try again.")
-        room = Room.create(self._batch.now, gid, self._rules, chosen, RANDOM, self._settings, **people)
+        room = Room.create(
+            self._batch.now, gid, self._rules, chosen, self._cabinet.random, self._settings, **people
+        )
         self._cabinet.store(gid, Held(room, b""), Effects(reseated=True))
         self._batch.codes[gid] = self._rules.spec.name
 

@@ -2,6 +2,7 @@
 
 from rumpus.game import Game
 from rumpus.messages.replies import GameList, GameListing, SeatRange
+from rumpus.messages.requests import ROOM_REQUESTS
 from rumpus_bus.messages.connections import new_gateway_id
 from rumpus_bus.operations.records import Records
 from rumpus_bus.reach.bus import Bus
@@ -22,8 +23,7 @@ class Gateway:
         self.id = new_gateway_id()
         self.settings = settings
         self.bus = bus
-        self.games = games
-        self.game_list = GameList(games=[_listing(rules) for rules in games.values()]).to_wire()
+        self.offer(games)
         self.sessions: set[Session] = set()
         """Every open socket, logged in or not."""
         self.draining = False
@@ -36,6 +36,13 @@ class Gateway:
         self.verifier = Verifier(settings)
         self.blocked_words = BlockedWords.read(settings.blocked_words)
         self.banning = Banning(bus, self.sessions)
+
+    def offer(self, games: dict[str, type[Game]]) -> None:
+        """`rumpus dev` calls it again with each new edition of its game."""
+        self.games = games
+        self.game_list = GameList(games=[_listing(rules) for rules in games.values()]).to_wire()
+        own = {kind for rules in games.values() for kind in rules.spec.request_models}
+        self.room_requests = own.union(each.type for each in ROOM_REQUESTS)
 
     @property
     def ready(self) -> bool:
@@ -52,6 +59,7 @@ def _listing(rules: type[Game]) -> GameListing:
         searchable=spec.search_size is not None,
         hosted=spec.hosted,
         web=spec.web is not None,
+        bots=spec.bot is not None,
         properties=rules.properties_model().model_json_schema(),
         requests={kind: model.model_json_schema() for kind, model in spec.request_models.items()},
     )

@@ -5,12 +5,14 @@ import errno
 import os
 import socket
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import structlog
 import uvicorn
+from starlette.types import ASGIApp
 
+from rumpus.game import Game
 from rumpus_bus.errors import BusError, StartupError
 from rumpus_bus.offer import offered_games
 from rumpus_bus.reach import installation
@@ -35,7 +37,17 @@ log = structlog.get_logger()
 
 async def serve(settings: Settings, stop: asyncio.Event, host: str, port: int) -> None:
     structlog.contextvars.bind_contextvars(process="gateway")
-    games = offered_games(settings)
+    await serve_games(settings, stop, host, port, offered_games(settings), routes.make_app)
+
+
+async def serve_games(
+    settings: Settings,
+    stop: asyncio.Event,
+    host: str,
+    port: int,
+    games: dict[str, type[Game]],
+    make_app: Callable[[Gateway], ASGIApp],
+) -> None:
     with _bind(host, port) as listener:
         async with connect(settings) as bus:
             if (secret := await _stored_secret(bus, stop)) is None:
@@ -54,7 +66,7 @@ async def serve(settings: Settings, stop: asyncio.Event, host: str, port: int) -
                 )
                 tasks = [group.create_task(chore) for chore in chores]
                 group.create_task(roster.stay_listed(bus, gateway.id, stop))
-                await _Server(gateway, stop).serve([listener])
+                await _Server(gateway, make_app(gateway), stop).serve([listener])
                 for task in tasks:
                     task.cancel()
 
@@ -86,10 +98,10 @@ def _bind(host: str, port: int) -> socket.socket:
 class _Server(uvicorn.Server):
     """Stops when told to, and not on signals of its own."""
 
-    def __init__(self, gateway: Gateway, stop: asyncio.Event) -> None:
+    def __init__(self, gateway: Gateway, app: ASGIApp, stop: asyncio.Event) -> None:
         super().__init__(
             uvicorn.Config(
-                routes.make_app(gateway),
+                app,
                 http=http_protocol(gateway.settings.login_seconds),
                 ws=uvicorn_protocol(Door(gateway).handshake),
                 lifespan="off",

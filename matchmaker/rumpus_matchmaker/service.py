@@ -5,6 +5,7 @@ from functools import partial
 
 import structlog
 
+from rumpus.game import Game
 from rumpus_bus import keys
 from rumpus_bus.engine import run_replica
 from rumpus_bus.offer import offered_games
@@ -16,7 +17,10 @@ from rumpus_matchmaker.seeks import Seeks
 
 async def serve(settings: Settings, stop: asyncio.Event) -> None:
     structlog.contextvars.bind_contextvars(process="matchmaker")
-    games = offered_games(settings)
+    await serve_games(settings, stop, offered_games(settings))
+
+
+async def serve_games(settings: Settings, stop: asyncio.Event, games: dict[str, type[Game]]) -> None:
     sizes = {name: size for name, rules in games.items() if (size := rules.spec.search_size)}
     async with connect(settings) as bus, asyncio.TaskGroup() as group:
         group.create_task(run_replica(bus, keys.PRESENCE, bus.partitions, Presence, stop))

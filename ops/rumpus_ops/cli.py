@@ -10,6 +10,7 @@ from rumpus.catalog import BadGameFile
 from rumpus.messages import Refused
 from rumpus_bus.errors import StartupError
 from rumpus_ops.admin.commands import ban, close, forget, status, unban, who
+from rumpus_ops.authoring.commands import dev, new, types
 from rumpus_ops.bench.command import bench
 from rumpus_ops.service_process import expose_metrics, run_service
 
@@ -92,7 +93,7 @@ def scorekeeper() -> None:
     run_service(serve)
 
 
-for command in (status, who, ban, unban, close, forget, bench):
+for command in (status, who, ban, unban, close, forget, bench, new, dev, types):
     app.command()(command)
 
 

@@ -3,9 +3,11 @@
 import importlib.util
 import sys
 import traceback
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from importlib.metadata import entry_points
 from pathlib import Path
+from types import ModuleType
 
 import structlog
 
@@ -24,7 +26,7 @@ def installed_games(files: Iterable[Path] = ()) -> dict[str, type[Game]]:
     for entry in entry_points(group="rumpus.games"):
         try:
             rules = entry.load()
-            _check(rules)
+            check_game(rules)
             if games.setdefault(rules.spec.name, rules) is not rules:
                 raise ValueError(f"another installed game is named {rules.spec.name}")
         except Exception as error:
@@ -51,19 +53,33 @@ def game_in(path: Path) -> type[Game]:
     if str(path.parent) not in sys.path:
         # Last, so that a neighbour such as random.py hides nothing from the server.
         sys.path.append(str(path.parent))
-    try:
+    with blaming(path):
         found.loader.exec_module(module)
-        games = {each for each in vars(module).values() if _is_game(each) and each.__module__ == name}
-        if len(games) != 1:
-            raise BadGameFile(
-                f"{path} must define one subclass of Game with a spec, and it defines {len(games)}"
-            )
-        rules: type[Game] = games.pop()
-        _check(rules)
+        return only_game(path, [module])
+
+
+@contextmanager
+def blaming(path: Path) -> Iterator[None]:
+    """Whatever a game's code raises as it loads becomes a `BadGameFile`."""
+    try:
+        yield
     except BadGameFile:
         raise
     except (Exception, SystemExit) as error:
         raise BadGameFile(f"{_place_of(error, path)}: {_in_one_line(error)}") from error
+
+
+def only_game(path: Path, modules: Iterable[ModuleType]) -> type[Game]:
+    games = {
+        each
+        for module in modules
+        for each in vars(module).values()
+        if _is_game(each) and each.__module__ == module.__name__
+    }
+    if len(games) != 1:
+        raise BadGameFile(f"{path} must define one subclass of Game with a spec, and it defines {len(games)}")
+    rules: type[Game] = games.pop()
+    check_game(rules)
     return rules
 
 
@@ -71,7 +87,7 @@ def _is_game(found: object) -> bool:
     return isinstance(found, type) and issubclass(found, Game) and hasattr(found, "spec")
 
 
-def _check(rules: type[Game]) -> None:
+def check_game(rules: type[Game]) -> None:
     if not _is_game(rules):
         raise TypeError(f"{rules!r} is not a subclass of Game with a spec")
     if rules.view is Game.view:
@@ -86,7 +102,11 @@ def _place_of(error: BaseException, path: Path) -> str:
     if isinstance(error, SyntaxError) and error.filename:
         return f"{error.filename}, line {error.lineno}"
     frames = traceback.extract_tb(error.__traceback__)
-    own = [frame for frame in frames if Path(frame.filename).parent == path.parent]
+    own = [
+        frame
+        for frame in frames
+        if Path(frame.filename).parent == path.parent or path in Path(frame.filename).parents
+    ]
     return f"{own[-1].filename}, line {own[-1].lineno}" if own else str(path)
 
 

@@ -4,18 +4,20 @@ import warnings
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from random import Random
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, Generic, Self, TypeVar, cast
 
 from msgspec.structs import asdict
 from pydantic import ValidationError
 from pydantic_core import from_json, to_json
 
+from rumpus.autoplay import play_out
 from rumpus.frames import Frame
-from rumpus.game import Game, Properties, Refused, Request, RoomSettings, Table
+from rumpus.game import Game, Model, Properties, Refused, Request, RoomSettings, Table
+from rumpus.game.reserved import STATE_FIELDS
 from rumpus.game.state import Account, Effects
 from rumpus.messages.requests import ROOM_REQUESTS
 from rumpus.records import pack
-from rumpus.room import Room, fields, snapshot, views
+from rumpus.room import Room, bots, fields, snapshot, views
 
 __all__ = ["Playtest"]
 
@@ -69,6 +71,26 @@ class Playtest(Generic[Rules]):
         self._reload()
         self._check_views()
 
+    @classmethod
+    def play_games(
+        cls,
+        rules: type[Rules],
+        games: int = 20,
+        *,
+        players: int | None = None,
+        properties: dict[str, Any] | None = None,
+        seed: int = 0,
+    ) -> list[Self]:
+        """Play two rounds in each of so many rooms by `Spec.bot`, through drops and restarts."""
+        rooms = [cls(rules, properties=properties, seed=each) for each in range(seed, seed + games)]
+        for each, room in enumerate(rooms, seed):
+            try:
+                play_out(room, players, Random(f"players {each}"))
+            except Exception as error:
+                error.add_note(f"To play just this game again: games=1, seed={each}")
+                raise
+        return rooms
+
     @property
     def game(self) -> Rules:
         """The game's fields now. Change them to set up a position; every step makes a new object."""
@@ -78,6 +100,11 @@ class Playtest(Generic[Rules]):
     def table(self) -> Table:
         """For reading: what a test does to it is sent to nobody."""
         return self._room.step(self.now).table
+
+    @property
+    def timers(self) -> dict[str, float]:
+        """The seconds left of each, the room's own included."""
+        return {name: deadline - self.now for name, deadline in self._room.state.timers.items()}
 
     def sign_in(self, uid: str, account: str, /, **claims: Any) -> None:
         self._accounts[uid] = Account(account, to_json(claims).decode())
@@ -125,13 +152,22 @@ class Playtest(Generic[Rules]):
             self._take_step(lambda room: room.tick(self.now))
         raise AssertionError("the game's timers never come to rest")
 
+    def run_timer(self, name: str | None = None) -> None:
+        """Move the clock to this timer, or to the earliest, and run it alone."""
+        timers = self._room.state.timers
+        assert name in timers if name else timers, f"no timer {name or 'at all'} is set"
+        name = name or self._room.next_timer
+        self.now = max(self.now, timers[name])
+        timers[name] = min(timers.values()) - 1
+        self._take_step(lambda room: room.tick(self.now))
+
     def view(self, viewer: str | None) -> dict[str, Any]:
         """The `state` that this uid, or a spectator (`None`), would be sent now."""
-        step = self._room.step(self.now)
-        state: dict[str, Any] = from_json(views.with_facts(step, views.states(step, [viewer]))[viewer])[
-            "data"
-        ]
-        return state
+        return bots.view_of(self._room.step(self.now), viewer)
+
+    def suggest(self, uid: str, random: Random) -> Request | None:
+        """What `Spec.bot` would send in this member's place."""
+        return bots.choose(self._room.step(self.now), uid, random)
 
     def take(self, device: str) -> list[Frame]:
         """The device's pushes since they were last taken."""
@@ -199,6 +235,8 @@ class Playtest(Generic[Rules]):
             assert not unlisted, f"`view` offers {min(unlisted)!r}, which is not in the spec's requests"
             if spec.waits_for_players and data["round"] == 0:
                 assert data["screen"] == "waiting", 'before the first round, the screen must be "waiting"'
+            if spec.view:
+                _check_fields(spec.view, data)
             current = data["round"], data["screen"]
             for device in audience[viewer]:
                 shown = self._on_screen.get(device, current)
@@ -206,6 +244,15 @@ class Playtest(Generic[Rules]):
             if joined in audience[viewer]:
                 list(step.game.catch_up(step.table, viewer))
         assert self.stored() == before, "`view` or `catch_up` changed the room"
+
+
+def _check_fields(model: type[Model], state: dict[str, Any]) -> None:
+    own = {name: value for name, value in state.items() if name not in STATE_FIELDS}
+    if own or state["screen"] != "waiting":
+        try:
+            model.model_validate_json(to_json(own), strict=True, by_name=False, extra="forbid")
+        except ValidationError as error:
+            raise AssertionError(f"a view does not fit `Spec.view`: {error}") from None
 
 
 def _read_properties(rules: type[Game], json: bytes) -> Properties:

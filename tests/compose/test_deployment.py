@@ -10,7 +10,7 @@ from rumpus.client import Client
 from rumpus_bus.settings import Settings
 from tests.compose.deployment import docker
 from tests.compose.playing import playing
-from tests.support.programs import ROOT
+from tests.support.programs import ROOT, RUMPUS
 from tests.support.retrying import persist
 from tests.support.tables import Draws
 from tests.support.waiting import eventually, wait_until
@@ -173,3 +173,13 @@ async def test_a_result_reaches_postgresql_and_outlives_a_restore(deployment, br
         "exec", postgres, "pg_restore", "-U", "rumpus", "-d", "rumpus", "--clean", "-1", "/tmp/results.dump"
     )
     assert await eventually(losses, "the record to be back") == 1
+
+
+def test_a_new_games_dockerfile_builds_on_the_image(deployment, tmp_path):
+    subprocess.run([RUMPUS, "new", "mine"], cwd=tmp_path, check=True)
+    ours = deployment.inspect(deployment.replicas("gateway")[0])["Config"]["Image"]
+    docker("build", "--build-arg", f"RUMPUS_IMAGE={ours}", "--tag", f"{ours}-mine", tmp_path / "mine")
+    try:
+        assert "roll: Roll" in docker("run", "--rm", f"{ours}-mine", "types", "mine")
+    finally:
+        docker("rmi", f"{ours}-mine")

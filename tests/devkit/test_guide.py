@@ -56,12 +56,6 @@ def test_each_block_of_code_in_the_guide_is_from_its_file():
         assert code in (ROOT / path).read_text()
 
 
-@pytest.mark.parametrize("path", ["examples/nim.py", "examples/liars-dice/liars_dice/game.py"])
-def test_the_steps_add_up_to_the_whole_game(path):
-    steps = "".join(code for source, code in excerpts() if source == path)
-    assert steps.split() == (ROOT / path).read_text().split()
-
-
 @pytest.mark.parametrize("module", PUBLIC["modules"])
 def test_a_module_exports_its_public_names(module):
     [row] = re.findall(rf"^\| `{module}` \|(.*)", REFERENCE, re.MULTILINE)

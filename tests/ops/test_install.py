@@ -58,6 +58,12 @@ def assert_serves_the_client(up):
 def test_a_wheel(clone, venv, processes, tmp_path):
     run(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path / "dist", cwd=clone)
     pip_install(venv, *(tmp_path / "dist").glob("*.whl"))
+    run(venv / "bin" / "rumpus", "new", "mine", cwd=tmp_path)
+    pip_install(venv, tmp_path / "mine")
+    assert (
+        run(venv / "bin" / "rumpus", "types", "mine") == (tmp_path / "mine/mine/web/fields.d.ts").read_text()
+    )
+    assert (tmp_path / "mine" / "Dockerfile").is_file()
     assert_serves_the_client(start_up(processes, command=[venv / "bin" / "rumpus", "up"]))
 
 

@@ -1,5 +1,8 @@
 """Liar's dice: bid on everyone's dice, seeing only your own."""
 
+from random import Random
+from typing import Any
+
 from pydantic import Field
 
 from rumpus.game import (
@@ -50,6 +53,27 @@ class Showdown(Model):
     loser: str
 
 
+class Fields(Model):
+    dice: list[int]
+    counts: dict[str, int]
+    turn: str | None
+    clock: float | None
+    bids: list[Claim]
+    showdown: Showdown | None
+
+
+def bot(view: dict[str, Any], uid: str, options: Options, random: Random) -> Bid | Call | None:
+    """It expects a third of the dice that it cannot see to match, and now and then bluffs one more."""
+    if view.get("turn") != uid:
+        return None
+    total, last = sum(view["counts"].values()), view["bids"][-1] if view["bids"] else {"count": 0, "face": 6}
+    held = {face: sum(die in (1, face) for die in view["dice"]) for face in range(2, 7)}
+    face = max(held, key=held.__getitem__)
+    count = last["count"] + (face <= last["face"])
+    likely = held[face] + (total - len(view["dice"])) / 3 + random.random()
+    return Call() if view["bids"] and count > min(total, likely) else Bid(count=count, face=face)
+
+
 class LiarsDice(Game):
     spec = Spec(
         name="liarsdice",
@@ -57,6 +81,8 @@ class LiarsDice(Game):
         description="Bid on everyone's dice, seeing only your own. Bluff, or call a bluff.",
         seats=Seats(2, 6),
         requests=[Bid, Call],
+        view=Fields,
+        bot=bot,
     )
 
     properties: Options = Options()

@@ -124,3 +124,7 @@ def test_a_room_stored_by_version_1_plays_on():
     assert room.view("bob")["showdown"]["loser"] == "bob"
     room.wait(SHOWDOWN_SECONDS)
     room.send("bob", "bid", count=3, face=2)
+
+
+def test_bots_play_whole_games():
+    Playtest.play_games(LiarsDice, games=5, properties={"dice": 2})

@@ -6,6 +6,10 @@
  * tokens and classes of `/static/css/tokens.css` and `/static/css/components.css`. Nothing else is public.
  */
 
+import type { Properties, Reply, State } from "./client/index.js";
+
+export type { Person, Player, Properties, Reply, RoomFacts, State } from "./client/index.js";
+
 /** What `game.js` exports. Only `mount` is required. */
 export interface GameModule {
   /**
@@ -88,49 +92,3 @@ export interface Room<Fields = {}> {
    */
   countdown(show: (seconds: number | null) => void): (seconds: number | null) => void;
 }
-
-export interface State {
-  gid: string;
-  game: string;
-  round: number;
-  screen: string;
-  actions: string[];
-  players: Player[];
-  /** The master, or the creator or their successor; null in a matched room. */
-  owner: string | null;
-  locked: boolean;
-  matched: boolean;
-  /** True if this connection is a spectator. */
-  watching: boolean;
-  /** More about the room, under a key that no game's field can have. Version 0.1 sends none. */
-  $room?: RoomFacts;
-}
-
-export interface RoomFacts {
-  /** Members, those who have left, and spectators. Between two `state`s, use `nameOf` and `colorOf`. */
-  people: Person[];
-  /** Whether a round is being played. */
-  underWay: boolean;
-  /** The game failed on a timer. The shell offers to start again. */
-  broken?: boolean;
-}
-
-export interface Person {
-  uid: string;
-  name: string;
-  /** A number from 1 that stays theirs; null for one who has only watched. */
-  seat: number | null;
-  bot: boolean;
-  watching: boolean;
-}
-
-export interface Player {
-  uid: string;
-  name: string;
-  connected: boolean;
-}
-
-export type Properties = Record<string, any>;
-
-/** With `result` false, `error` is the protocol's code and `message` a sentence for the player. */
-export type Reply = { result: boolean; error?: string; message?: string; [field: string]: any };

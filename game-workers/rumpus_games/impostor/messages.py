@@ -126,3 +126,26 @@ class Revealed(Push):
     """Won in all rounds."""
     reason: Reason
     """What ended the vote."""
+
+
+class Master(Model):
+    uid: str
+    name: str
+    connected: bool
+    playing: bool
+
+
+class Fields(Model):
+    master: Master
+    closes_in: float | None
+    properties: Options
+    own_pairs: int
+    word: str | None
+    order: list[str]
+    impostor_count: int | None
+    voted: list[str]
+    clock: float | None
+    guesser: str | None
+    result: Revealed | None
+    scores: dict[str, int]
+    former_names: dict[str, str]

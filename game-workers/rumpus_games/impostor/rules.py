@@ -22,6 +22,7 @@ from rumpus_games.impostor.deal import Deal
 from rumpus_games.impostor.deck import Deck
 from rumpus_games.impostor.messages import (
     Ballot,
+    Fields,
     Guess,
     HandOver,
     MasterJoined,
@@ -56,6 +57,7 @@ class Impostor(Game):
         waits_for_players=False,
         auto_state=False,
         hosted=True,
+        view=Fields,
     )
 
     properties: Options = Options()

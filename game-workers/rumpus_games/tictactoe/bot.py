@@ -1,11 +1,17 @@
-"""The cells that a bot picks from."""
+"""The bot, at its two levels."""
 
 from functools import cache
-from typing import Literal
+from random import Random
+from typing import Any
 
 from rumpus_games.tictactoe.board import OTHER, Board, Mark, after, free_cells, line_through
+from rumpus_games.tictactoe.messages import Level, Move, Options
 
-Level = Literal["easy", "perfect"]
+
+def play(view: dict[str, Any], uid: str, options: Options, random: Random) -> Move | None:
+    if view["turn"] != uid:
+        return None
+    return Move(cell=random.choice(choices(view["board"], view["marks"][uid], options.bot or "easy")))
 
 
 def choices(board: Board, mark: Mark, level: Level) -> list[int]:

@@ -6,8 +6,8 @@ from pydantic import Field
 
 from rumpus.game import Model, Properties, Push, Request
 from rumpus_games.tictactoe.board import Line, Mark
-from rumpus_games.tictactoe.bot import Level
 
+Level = Literal["easy", "perfect"]
 Reason = Literal["line", "draw", "resigned", "timeout", "left", "removed"]
 
 
@@ -58,3 +58,13 @@ class Rematch(Push):
     """To everyone, when the first player asks for a rematch."""
 
     uid: str
+
+
+class Fields(Model):
+    board: list[Mark | None]
+    marks: dict[str, Mark]
+    turn: str | None
+    last_move: int | None
+    clock: float | None
+    result: GameOver | None
+    rematch: list[str]

@@ -18,6 +18,7 @@ from rumpus.game import (
 from rumpus_games.tictactoe import bot
 from rumpus_games.tictactoe.board import OTHER, Line, Mark, line_through
 from rumpus_games.tictactoe.messages import (
+    Fields,
     GameOver,
     Move,
     Moved,
@@ -41,6 +42,9 @@ class TicTacToe(Game):
         requests=[Move, Resign, Restart],
         pushes=[Moved, GameOver, Rematch],
         auto_state=False,
+        view=Fields,
+        bot=bot.play,
+        bot_pause=(BOT_PAUSE_SECONDS, BOT_PAUSE_SECONDS),
     )
 
     properties: Options = Options()
@@ -74,11 +78,12 @@ class TicTacToe(Game):
         )
 
     def admit(self, table: Table, uid: str) -> None:
-        if table.round > 0 and uid not in self.marks:
+        against_a_bot = self.properties.bot or any(member.bot for member in table.members.values())
+        if table.round > 0 and uid not in self.marks and not against_a_bot:
             raise Refused("full", "Two others have played this game.")
 
     def begin(self, table: Table) -> None:
-        if self.marks:
+        if self.marks.keys() == set(table.players):
             self.marks = {uid: OTHER[mark] for uid, mark in self.marks.items()}
         else:
             first, second = sorted(table.players, key=lambda uid: table.members[uid].bot)
@@ -102,9 +107,6 @@ class TicTacToe(Game):
         match event:
             case Created() if self.properties.bot:
                 table.add_bot(f"{self.properties.bot.title()} Bot")
-            case Timer("bot") if self.turn and self.properties.bot:
-                cells = bot.choices(self.board, self.marks[self.turn], self.properties.bot)
-                self._move(table, self.turn, table.random.choice(cells))
             case Timer("move") if self.turn:
                 self._end(table, self._opponent(self.turn), "timeout")
             case Interrupted(uid) if uid == self.turn and table.matched:
@@ -117,6 +119,10 @@ class TicTacToe(Game):
             case Left(uid) if table.round > 0:
                 self.rematch = [asker for asker in self.rematch if asker != uid]
                 table.refresh()
+            case Connected() if (
+                self.result and len(table.players) == 2 and self.marks.keys() != {*table.players}
+            ):
+                table.begin_round()
             case Connected(first=True) if self.result:
                 # They may have had no seat, and a rematch is now possible again.
                 table.refresh()
@@ -141,15 +147,12 @@ class TicTacToe(Game):
         self.turn = uid
         if table.matched:
             table.set_timer("move", table.settings.move_seconds)
-        elif table.members[uid].bot:
-            table.set_timer("bot", BOT_PAUSE_SECONDS)
 
     def _end(self, table: Table, uid: str | None, reason: Reason, line: Line | None = None) -> None:
         winner = Winner(uid=uid, name=table.members[uid].name) if uid else None
         self.turn = None
         self.result = GameOver(winner=winner, line=line, reason=reason)
         table.cancel_timer("move")
-        table.cancel_timer("bot")
         table.send(self.result)
         ranks = {player: 1 if uid in (None, player) else 2 for player in self.marks}
         table.end_round(None if reason == "removed" else ranks)

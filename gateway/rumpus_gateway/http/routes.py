@@ -3,6 +3,7 @@
 from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
+from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Mount, Route
@@ -77,6 +78,8 @@ def make_app(gateway: Gateway) -> Starlette:
             Route("/healthz", alive),
             Route("/readyz", ready),
             Route("/metrics", metrics),
+            # Any site may import the client. Its sockets still need RUMPUS_ORIGINS.
+            Mount("/static/client", CORSMiddleware(StaticFiles(directory=STATIC / "client"), ["*"])),
             Mount("/static", StaticFiles(directory=STATIC)),
             *clients,
             *([Mount("/theme", StaticFiles(directory=theme))] if theme else []),

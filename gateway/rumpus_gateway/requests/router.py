@@ -40,16 +40,14 @@ class Router:
         self._links = gateway.links
         self._numbers = itertools.count()
         self._tasks: set[asyncio.Task[None]] = set()
-        of_games = {kind for rules in gateway.games.values() for kind in rules.spec.request_models}
-        self._for_rooms = of_games.union(each.type for each in requests.ROOM_REQUESTS) - HANDLERS.keys()
-        meters.REQUESTS.update(dict.fromkeys(("ping", *HANDLERS, *self._for_rooms), 0))
+        meters.REQUESTS.update(dict.fromkeys(("ping", *HANDLERS, *gateway.room_requests), 0))
 
     def connection_id(self, binary: bool) -> str:
         return connection_id(self._gateway.id, binary, next(self._numbers))
 
     def dispatch(self, session: Session, request: Incoming) -> None:
         kind = request.kind
-        if kind in self._for_rooms:
+        if kind in self._gateway.room_requests and kind not in HANDLERS:
             room, data = self._links.places.room_of(session.id), request.data
             if room is None or data.get("gid") != room.name or "uid" in data:
                 _check_identity(session, request)

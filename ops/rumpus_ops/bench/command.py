@@ -9,13 +9,13 @@ import typer
 def bench(
     url: Annotated[str, typer.Argument(metavar="URL", help="The server.")] = "http://127.0.0.1:8000",
     game: Annotated[
-        str, typer.Option(metavar="NAME", help="tictactoe, minesweeper or impostor.")
+        str, typer.Option(metavar="NAME", help="One of ours, or any installed game that has a bot.")
     ] = "tictactoe",
     players: Annotated[
         int, typer.Option(min=1, max=1_000_000, metavar="N", help="Rounded down to whole rooms.")
     ] = 100,
     room_size: Annotated[
-        int | None, typer.Option(metavar="N", help="Players in a room.  [default: 2, 4 or 6, by the game]")
+        int | None, typer.Option(metavar="N", help="Players in a room.  [default: by the game]")
     ] = None,
     rate: Annotated[
         float | None, typer.Option(metavar="N", help="Moves a second over all rooms.  [default: flat out]")

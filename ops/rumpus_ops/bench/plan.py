@@ -3,13 +3,17 @@
 import math
 import re
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Self
 from urllib.parse import urlsplit
 
+from rumpus.catalog import installed_games
+from rumpus_ops.bench.any_game import party_for
 from rumpus_ops.bench.impostor import ImpostorParty
 from rumpus_ops.bench.minesweeper import MinesweeperParty
 from rumpus_ops.bench.party import Party
 from rumpus_ops.bench.tictactoe import TicTacToeParty
+from rumpus_ops.environment import read_settings
 
 PARTIES = {party.game: party for party in (TicTacToeParty, MinesweeperParty, ImpostorParty)}
 
@@ -32,9 +36,7 @@ class Plan:
     def from_options(
         cls, url: str, game: str, players: int, room_size: int | None, rate: float | None, seconds: float
     ) -> Self:
-        party = PARTIES.get("".join(filter(str.isalnum, game.lower())))
-        if party is None:
-            raise BenchError(f"--game must be one of {', '.join(PARTIES)}, not {game!r}")
+        party = _party_of(game)
         size = party.usual_size if room_size is None else room_size
         if size not in party.sizes:
             sizes = " to ".join(map(str, sorted({party.sizes[0], party.sizes[-1]})))
@@ -51,12 +53,30 @@ class Plan:
         return self.rooms * self.room_size
 
     def new_party(self) -> Party:
-        return PARTIES[self.game](self.url, self.room_size)
+        return _party_of(self.game)(self.url, self.room_size)
 
     def shares(self, processes: int) -> list[Self]:
         """A plan for each process. A room is never split, so there may be fewer than were asked for."""
         counts = [len(range(first, self.rooms, processes)) for first in range(min(processes, self.rooms))]
         return [replace(self, rooms=n, rate=self.rate and self.rate * n / self.rooms) for n in counts]
+
+
+@cache
+def _party_of(game: str) -> type[Party]:
+    def plain(name: str) -> str:
+        return "".join(filter(str.isalnum, name.lower()))
+
+    if party := PARTIES.get(plain(game)):
+        return party
+    games = installed_games(read_settings().game_files)
+    rules = games.get(game) or next(
+        (each for name, each in games.items() if plain(name) == plain(game)), None
+    )
+    if rules is None:
+        raise BenchError(f"--game must be one of {', '.join({**PARTIES, **games})}, not {game!r}")
+    if rules.spec.bot is None:
+        raise BenchError(f"{rules.spec.name} has no bot to play it: give its Spec one")
+    return party_for(rules)
 
 
 def _server_url(typed: str) -> str:

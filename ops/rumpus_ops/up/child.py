@@ -8,6 +8,8 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
+from rumpus_bus.errors import StartupError
+
 STEADY_SECONDS = 10
 LONGEST_PAUSE_SECONDS = 5
 HANDOVER_SECONDS = 10
@@ -55,3 +57,17 @@ class Child:
         ending = thread.submit(self._process.wait)
         thread.shutdown(wait=False)
         return await asyncio.wrap_future(ending)
+
+
+async def started(children: list[Child], ready: Callable[[], bool], stop: asyncio.Event, hint: str) -> bool:
+    """False if we were asked to stop first. Only a child that has once worked is worth starting again."""
+    while not stop.is_set():
+        if await asyncio.to_thread(ready):
+            for child in children:
+                child.keep_alive()
+            return True
+        for child in children:
+            if child.ended:
+                raise StartupError(f"{child.name} did not start: {hint}")
+        await asyncio.sleep(0.05)
+    return False

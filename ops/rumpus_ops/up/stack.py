@@ -4,7 +4,6 @@ import asyncio
 import json
 import os
 import sys
-from collections.abc import Callable
 from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
@@ -14,7 +13,7 @@ from rumpus_bus.errors import StartupError
 from rumpus_bus.offer import offered_games
 from rumpus_bus.reach.bus import connect
 from rumpus_bus.settings import Settings
-from rumpus_ops.up.child import Child
+from rumpus_ops.up.child import Child, started
 from rumpus_ops.up.network import check_port, gateway_health, gateway_json, lan_address
 from rumpus_ops.up.private_redis import PrivateRedis, default_folder
 from rumpus_ops.up.process_group import ProcessGroup
@@ -58,7 +57,7 @@ async def serve(
                 if "partitions" not in settings.model_fields_set:
                     environment["RUMPUS_PARTITIONS"] = str(PRIVATE_PARTITIONS)
                 stores.append(Child("Redis", partial(redis.start, group)))
-                if not await _started(stores, redis.answers, stop, f"see {redis.log}"):
+                if not await started(stores, redis.answers, stop, f"see {redis.log}"):
                     return
             start_service("gateway", "--host", host, "--port", str(port))
             start_service("matchmaker")
@@ -67,7 +66,7 @@ async def serve(
             start_service("scorekeeper")
             for game in games:
                 start_service(f"worker {game}")
-            if await _started(
+            if await started(
                 services, partial(_serves_everything, port, next(iter(games))), stop, "its reason is above"
             ):
                 print(f"Rumpus is ready: open http://127.0.0.1:{port}", flush=True)
@@ -78,20 +77,6 @@ async def serve(
             # Redis goes last: the services hand their partitions back through it.
             for children in (services, stores):
                 await asyncio.gather(*(child.stop() for child in children))
-
-
-async def _started(children: list[Child], ready: Callable[[], bool], stop: asyncio.Event, hint: str) -> bool:
-    """False if we were asked to stop first. Only a child that has once worked is worth starting again."""
-    while not stop.is_set():
-        if await asyncio.to_thread(ready):
-            for child in children:
-                child.keep_alive()
-            return True
-        for child in children:
-            if child.ended:
-                raise StartupError(f"{child.name} did not start: {hint}")
-        await asyncio.sleep(0.05)
-    return False
 
 
 def _private_database(folder: Path) -> str:

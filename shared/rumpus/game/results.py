@@ -1,7 +1,7 @@
 """What a round came to, and the leaderboards that a game keeps."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -61,3 +61,12 @@ def rank_players(
             int(ranks[player.uid]) if player.uid in ranks else last if player.uid in walked_out else None
         )
         player.score = float(scores[player.uid]) if player.uid in scores else None
+
+
+def disregard_stand_ins(players: list[Standing], gone: Container[str]) -> None:
+    """What a bot did in someone's seat is not theirs: they walked out, and come last."""
+    ranked = any(player.rank for player in players)
+    last = max((player.rank or 1 for player in players if player.uid not in gone), default=1) + 1
+    for player in players:
+        if player.uid in gone:
+            player.rank, player.score, player.left, player.bot = last if ranked else None, None, True, False

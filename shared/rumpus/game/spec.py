@@ -1,15 +1,19 @@
 """What the rest of the server needs to know about a game."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from random import Random
+from typing import Any, NamedTuple
 
 from rumpus.game.reserved import MESSAGE_TYPES
 from rumpus.game.results import Leaderboard
-from rumpus.messages import Push, Request
+from rumpus.messages import Model, Push, Request
+
+Bot = Callable[[dict[str, Any], str, Any, Random], Request | None]
+"""Takes its `state` as on the wire, its uid, the room's properties, and a source of chance."""
 
 
 class Seats(NamedTuple):
@@ -43,6 +47,14 @@ class Spec:
     """How many strangers `search` puts together, if not as many as there are seats."""
     leaderboards: Sequence[Leaderboard] = ()
     """Of the scores given to `Table.end_round`. Ranks need none: they make the one by rating."""
+    view: type[Model] | None = None
+    """Describes the fields of `Game.view`, for `rumpus types`. `Playtest` holds the game to it."""
+    bot: Bot | None = None
+    """Chooses a bot's next request, or none if it has nothing to do."""
+    bot_pause: tuple[float, float] = (0.6, 1.4)
+    """The least and the most seconds for which bots think."""
+    bot_stands_in: bool = False
+    """A bot plays out the round for a player who has gone. `Left` then comes after the round."""
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[a-z][a-z0-9-]{0,39}", self.name):
@@ -61,6 +73,10 @@ class Spec:
             re.fullmatch("[a-z0-9-]{1,40}", name) for name in names
         ):
             raise ValueError('each leaderboard needs a name of its own, like a game\'s, and not "rating"')
+        if not 0 < self.bot_pause[0] <= self.bot_pause[1]:
+            raise ValueError("bot_pause must be (least, most) seconds, above 0")
+        if self.bot_stands_in and not self.bot:
+            raise ValueError("bot_stands_in needs a bot")
         if self.web and not Path(self.web, "game.js").is_file():
             raise ValueError(f"there is no game.js in {self.web}")
         self._check_messages(self.requests, Request, addressing={"gid", "uid"})

@@ -9,6 +9,7 @@ import msgspec
 
 from rumpus.frames import Json
 from rumpus.game.results import Ending
+from rumpus.messages.pushes import LeaveReason
 from rumpus.messages.refusals import ErrorCode, Refused
 from rumpus.records import StoredPart
 
@@ -112,6 +113,8 @@ class Extras(StoredPart):
     round_began: float | None = None
     gone_from_round: dict[str, bool] = {}
     """Players who have lost their seats in this round, and whether that was their own doing."""
+    stood_in_for: dict[str, LeaveReason] = {}
+    """Those who have gone, and whose seats bots play until the round ends."""
 
 
 @dataclass(slots=True)

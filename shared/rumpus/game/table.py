@@ -7,7 +7,7 @@ from random import Random
 import msgspec
 
 from rumpus import frames
-from rumpus.game.results import Ending, Standing, rank_players
+from rumpus.game.results import Ending, Standing, disregard_stand_ins, rank_players
 from rumpus.game.state import Effects, Member, RoomSettings, RoomState
 from rumpus.messages import Push
 from rumpus.messages.pushes import CloseReason, PlayerJoined, PlayerLeft, RoomClosed
@@ -124,6 +124,7 @@ class Table(msgspec.Struct, eq=False):
                 if own_doing and uid not in state.members
             ]
             rank_players(players, ranks or {}, scores or {}, walked_out)
+            disregard_stand_ins(players, extras.stood_in_for)
             seconds = 0 if extras.round_began is None else self.now - extras.round_began
             self._effects.endings += (Ending(state.round, seconds, players),)
         state.under_way = False
@@ -131,8 +132,10 @@ class Table(msgspec.Struct, eq=False):
         self.refresh()
 
     def add_bot(self, name: str) -> str:
-        """Seat a player whom the rules move, and return its uid."""
-        uid = f"bot-{secrets.token_hex(4)}"
+        """Seat a player whom `Spec.bot` moves, or else the rules, and return its uid."""
+        return self.seat_bot(f"bot-{secrets.token_hex(4)}", name)
+
+    def seat_bot(self, uid: str, name: str) -> str:
         self._state.members[uid] = Member(uid, name, bot=True, arrived=True)
         self._effects.reseated = True
         self._effects.people += (uid,)

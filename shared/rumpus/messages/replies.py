@@ -46,6 +46,8 @@ class GameListing(Model):
     """A JSON Schema of its options."""
     requests: dict[str, dict[str, Any]]
     """A JSON Schema for each of its own requests."""
+    bots: bool = False
+    """Whether it takes `room.addbot`."""
 
 
 class GameList(Model):

@@ -164,6 +164,15 @@ class Close(Request):
     type = "room.close"
 
 
+class AddBot(Request):
+    """Give a free seat to a bot, in a game that has them. For the owner, who removes one with `kick`."""
+
+    type = "room.addbot"
+
+    start: bool = False
+    """Add as many as the first round needs, and begin it."""
+
+
 class Peek(Request):
     """Learn what `join` would do, without joining."""
 
@@ -196,4 +205,5 @@ ROOM_REQUESTS: tuple[type[Request], ...] = (
     Switch,
     Close,
     Peek,
+    AddBot,
 )

@@ -7,6 +7,7 @@ from rumpus.game import Refused, Request
 from rumpus.messages.pushes import Said, Signalled
 from rumpus.messages.replies import Glimpse
 from rumpus.messages.requests import (
+    AddBot,
     Chat,
     Close,
     HandOver,
@@ -36,7 +37,7 @@ def check_allowed(step: Step, connection: str, request: Request, seated: bool) -
 
 def answer(step: Step, connection: str, uid: str, name: str, request: Request, data: bytes) -> None:
     state, table = step.state, step.table
-    if isinstance(request, Kick | Lock | HandOver | Switch | Close):
+    if isinstance(request, Kick | Lock | HandOver | Switch | Close | AddBot):
         if uid != state.owner:
             raise Refused("forbidden", "Only the room's host can do that.")
         party.check_settled(state)
@@ -58,6 +59,8 @@ def answer(step: Step, connection: str, uid: str, name: str, request: Request, d
             ownership.hand_over(step, target)
         case Switch():
             party.set_out(step, request, data)
+        case AddBot(start=start):
+            seating.add_bots(step, start)
         case Close():
             table.close()
         case Join(watch=watch, people=people):

@@ -33,7 +33,7 @@ def people(state: RoomState) -> dict[str, dict[str, Any]]:
     for uid, entry in sorted(complete(state).items(), key=lambda each: each[1].seat):
         member = state.members.get(uid)
         name = member.name if member else watching.get(uid, entry.name)
-        found[uid] = person(uid, name, entry.seat, entry.bot, uid in watching)
+        found[uid] = person(uid, name, entry.seat, member.bot if member else entry.bot, uid in watching)
     return found | {
         uid: person(uid, name, watching=True) for uid, name in watching.items() if uid not in found
     }

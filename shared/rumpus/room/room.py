@@ -10,7 +10,7 @@ from rumpus.game.state import Account, Effects, RoomState, Watcher
 from rumpus.messages.marks import Mark
 from rumpus.messages.pushes import Renamed, RoomFailed
 from rumpus.messages.requests import ROOM_REQUESTS, Chat, Join, Leave, Peek, Restart, Signal
-from rumpus.room import booking, marks, party, requests, seating, views
+from rumpus.room import booking, bots, marks, party, requests, seating, views
 from rumpus.room.limits import LARGEST_FRAME, check_size
 from rumpus.room.step import Step
 
@@ -211,6 +211,9 @@ class Room:
         step = self.step(now)
         return views.with_facts(step, views.states(step, [None]))[None]
 
+    def become(self, state: RoomState, game: Game) -> None:
+        self.state, self.game, self._begin = state, game, game.begin
+
     def postpone(self, seconds: float) -> Effects:
         self.state.timers = {name: deadline + seconds for name, deadline in self.state.timers.items()}
         return Effects()
@@ -235,6 +238,8 @@ class Room:
         if (seats_changed or effects.refresh_all) and not effects.closed:
             effects.reseated = True
             seating.review_timers(step)
+        if self._spec.bot and step.wakes_bots:
+            bots.wake(step)
         if effects.closed:
             effects.exited += tuple(self.state.connections())
         elif (

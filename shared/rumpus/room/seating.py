@@ -1,10 +1,12 @@
 """Who is in the room: arriving, dropping out, leaving, and the timers that these start."""
 
+import itertools
+
 from rumpus import frames
 from rumpus.game import Connected, Disconnected, Interrupted, Left, Member, Refused, Timer
 from rumpus.game.state import Watcher
 from rumpus.messages.pushes import CloseReason, LeaveReason, PlayerJoined, PlayerLeft, RoomClosed
-from rumpus.room import booking, ownership, roll
+from rumpus.room import booking, bots, ownership, roll
 from rumpus.room.step import Step
 
 NO_SHOW_SECONDS = 15
@@ -68,9 +70,36 @@ def check_door(step: Step, uid: str, watch: bool) -> None:
 def _check_seat(step: Step, uid: str) -> None:
     if step.state.extras.booking and uid not in step.state.extras.roll:
         raise Refused("full", "The seats here are reserved.")
-    if len(step.table.players) >= step.game.spec.seats.max:
+    if _is_full(step) and not _bot_to_give_way(step):
         raise Refused("full", "Every seat is taken.")
     step.game.admit(step.table, uid)
+
+
+def _is_full(step: Step) -> bool:
+    return len(step.table.players) >= step.game.spec.seats.max
+
+
+def _bot_to_give_way(step: Step) -> Member | None:
+    if step.game.spec.bot is None or step.state.under_way:
+        return None
+    return next((each for each in reversed(step.state.members.values()) if each.bot and each.playing), None)
+
+
+def add_bots(step: Step, start: bool) -> None:
+    state, spec = step.state, step.game.spec
+    if spec.bot is None:
+        raise Refused("illegal", f"{spec.title} has no bots.")
+    if state.extras.booking or _is_full(step):
+        raise Refused(
+            "full", "The seats here are reserved." if state.extras.booking else "Every seat is taken."
+        )
+    uids = (f"bot-{number}" for number in itertools.count(1) if f"bot-{number}" not in state.members)
+    for _ in range(max(1, spec.seats.min - len(step.table.players)) if start else 1):
+        uid = next(uids)
+        if state.under_way:
+            step.game.admit(step.table, uid)
+        step.tell(Connected(step.table.seat_bot(uid, uid.replace("-", " ").title()), first=True))
+    _begin_if_ready(step, start)
 
 
 def has_seat_for(step: Step, uid: str) -> bool:
@@ -85,7 +114,12 @@ def _seat(step: Step, connection: str, uid: str, name: str) -> None:
     state, table = step.state, step.table
     if uid not in state.members:
         step.effects.people += (uid,)
+        if _is_full(step) and (bot := _bot_to_give_way(step)):
+            _free_seat(step, bot, "left")
     member = state.members.get(uid) or state.add_member(Member(uid, name))
+    if state.extras.stood_in_for.pop(uid, None):
+        member.bot = False
+        table.refresh()
     first = not member.connections
     member.connections.append(connection)
     member.arrived = True
@@ -96,7 +130,12 @@ def _seat(step: Step, connection: str, uid: str, name: str) -> None:
     step.tell(Connected(uid, first))
     if all(each.arrived for each in state.members.values()):
         table.cancel_timer(NO_SHOW)
-    complete = table.matched or state.extras.booking or len(table.players) == step.game.spec.seats.max
+    _begin_if_ready(step)
+
+
+def _begin_if_ready(step: Step, asked: bool = False) -> None:
+    state, table = step.state, step.table
+    complete = asked or table.matched or state.extras.booking or _is_full(step)
     everyone_is_here = all(each.connected for each in state.members.values())
     if state.round == 0 and complete and everyone_is_here and step.can_begin():
         table.begin_round()
@@ -163,19 +202,31 @@ def _put_out(step: Step, connections: list[str], reason: CloseReason) -> None:
 
 
 def _free_seat(step: Step, member: Member, reason: LeaveReason) -> None:
-    table = step.table
+    table, extras = step.table, step.state.extras
+    stood_in = extras.stood_in_for.pop(member.uid, None) is not None
+    member.bot &= not stood_in
     roll.note_departure(step.state, member)
-    del step.state.members[member.uid]
-    _note_gone_from_round(step, member, own_doing=reason != "kicked")
     if reason != "timeout":
         ownership.note_departure(step, member.uid)
         step.state.extras.party = [uid for uid in step.state.extras.party if uid != member.uid]
     table.cancel_timer(_HOLD + member.uid)
+    if reason != "kicked" and _wants_stand_in(step, member):
+        extras.stood_in_for[member.uid], member.bot = reason, True
+        table.refresh()
+        return
+    del step.state.members[member.uid]
+    _note_gone_from_round(step, member, own_doing=stood_in or reason != "kicked")
     if member.playing:
         table.send(PlayerLeft(uid=member.uid, reason=reason))
     step.tell(Left(member.uid, reason))
     if table.matched and table.round == 0 and not step.state.extras.booking:
         table.close("no_show")
+
+
+def _wants_stand_in(step: Step, member: Member) -> bool:
+    state = step.state
+    playing = step.game.spec.bot_stands_in and state.under_way and member.playing and member.arrived
+    return playing and any(not each.bot and each is not member for each in state.members.values())
 
 
 def _note_gone_from_round(step: Step, member: Member, own_doing: bool) -> None:
@@ -188,6 +239,8 @@ def _note_gone_from_round(step: Step, member: Member, own_doing: bool) -> None:
 def review_timers(step: Step) -> None:
     """Start the hold of each seat that needs one, and the timers of an absent owner and an empty room."""
     state, table = step.state, step.table
+    for uid, reason in list(state.extras.stood_in_for.items()) if not state.under_way else ():
+        _free_seat(step, state.members[uid], reason)
     for member in list(state.members.values()):
         away = member.arrived and not member.connected and not step.is_master(member.uid)
         seconds = step.game.hold_seconds(table, member.uid) if away else None
@@ -218,6 +271,8 @@ def fire_earliest(step: Step) -> None:
             if not member.arrived and not step.is_master(member.uid):
                 _free_seat(step, member, "timeout")
         step.table.refresh()
+    elif timer.startswith(bots.TIMER):
+        bots.take_turn(step)
     elif timer == ownership.TIMER:
         ownership.stand_in(step)
     elif timer.startswith(_HOLD):

@@ -7,7 +7,7 @@ import msgspec
 from rumpus.game import Game, Member
 from rumpus.game.state import Extras, RoomState, Watcher
 from rumpus.records import NewerFormat, Stored, StoredPart, decoder_of, pack
-from rumpus.room import fields
+from rumpus.room import bots, fields
 from rumpus.room.limits import LARGEST_ROOM, check_size
 
 _NO_EXTRAS = Extras()
@@ -100,7 +100,8 @@ def dump(state: RoomState, game: Game) -> bytes:
         banned=state.banned,
         timers=state.timers,
     )
-    if written.tagged or state.extras != _NO_EXTRAS:
+    # The first release would let the bots' timer pass, and they would never move.
+    if written.tagged or state.extras != _NO_EXTRAS or bots.TIMER in state.timers:
         stored = pack((Snapshot.NEWEST, *msgspec.structs.astuple(first)[1:], state.extras))
     else:
         stored = pack(first)

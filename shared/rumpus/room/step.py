@@ -14,6 +14,7 @@ class Step(msgspec.Struct):
     effects: Effects
     table: Table
     tells_game: bool = True
+    wakes_bots: bool = True
 
     def tell(self, event: Event) -> None:
         if self.tells_game:

@@ -1,11 +1,31 @@
-/** What `LiarsDice.view` adds to `state`, on every screen but `waiting`. */
+// Made by `rumpus types liarsdice`. Do not edit.
+
+export interface Options {
+  /** For each player. Fewer make a shorter game. */
+  dice?: number;
+}
+
 export interface Fields {
   dice: number[];
-  counts: Record<string, number>;
+  counts: { [key: string]: number };
   turn: string | null;
   clock: number | null;
   bids: Claim[];
-  showdown: { cups: Record<string, number[]>; found: number; caller: string; loser: string } | null;
+  showdown: Showdown | null;
+}
+
+export interface Requests {
+  bid: Bid;
+  call: Call;
+}
+
+export interface Pushes {}
+
+export interface Game {
+  options: Options;
+  fields: Fields;
+  requests: Requests;
+  pushes: Pushes;
 }
 
 export interface Claim {
@@ -13,3 +33,19 @@ export interface Claim {
   count: number;
   face: number;
 }
+
+export interface Showdown {
+  cups: { [key: string]: number[] };
+  found: number;
+  caller: string;
+  loser: string;
+}
+
+/** Claim that the table holds at least this many dice of this face. Ones are wild. */
+export interface Bid {
+  count: number;
+  face: number;
+}
+
+/** Call the last bid a lie. */
+export interface Call {}

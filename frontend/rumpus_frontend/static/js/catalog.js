@@ -12,6 +12,7 @@ import { session } from "./net/session.js";
  * @property {boolean} searchable
  * @property {boolean} hosted
  * @property {boolean} web
+ * @property {boolean} [bots]
  * @property {Schema} properties
  * @property {Record<string, Schema>} requests
  */

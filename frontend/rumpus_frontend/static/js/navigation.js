@@ -1,5 +1,5 @@
 /** Moves between pages without a load, so that the socket stays. */
-import { Emitter } from "./emitter.js";
+import { Emitter } from "../client/emitter.js";
 
 /** Emits `moved`, with anything that the last page hands to the next. */
 export const navigation = new Emitter();

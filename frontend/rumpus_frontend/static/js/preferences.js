@@ -1,5 +1,5 @@
 /** What the player has chosen for this browser. Importing it applies the theme. */
-import { Emitter } from "./emitter.js";
+import { Emitter } from "../client/emitter.js";
 import { recall, remember } from "./storage.js";
 
 const MOST_MUTED = 200;

@@ -1,6 +1,8 @@
 /** Records kept in the browser, each with its format's version. */
 
 const VERSION = 1;
+/** The workbench's seats are frames of one tab, which would otherwise share one player. */
+const PREFIX = window.name.startsWith("rumpus-seat") ? window.name : "rumpus";
 
 /** @typedef {"localStorage" | "sessionStorage"} Area */
 
@@ -11,7 +13,7 @@ const VERSION = 1;
  */
 export function recall(area, key) {
   try {
-    const { version, ...record } = JSON.parse(window[area].getItem(`rumpus.${key}`) ?? "{}");
+    const { version, ...record } = JSON.parse(window[area].getItem(`${PREFIX}.${key}`) ?? "{}");
     return version === VERSION ? record : null;
   } catch {
     return null;
@@ -25,7 +27,7 @@ export function recall(area, key) {
  */
 export function remember(area, key, record) {
   try {
-    window[area].setItem(`rumpus.${key}`, JSON.stringify({ version: VERSION, ...record }));
+    window[area].setItem(`${PREFIX}.${key}`, JSON.stringify({ version: VERSION, ...record }));
   } catch {
     // Storage is blocked or full: play goes on, and is forgotten with the tab.
   }
@@ -36,5 +38,5 @@ export function remember(area, key, record) {
  * @param {string} key
  */
 export function forget(area, key) {
-  if (recall(area, key)) window[area].removeItem(`rumpus.${key}`);
+  if (recall(area, key)) window[area].removeItem(`${PREFIX}.${key}`);
 }

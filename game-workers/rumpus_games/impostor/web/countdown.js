@@ -2,7 +2,7 @@
 
 /**
  * @param {HTMLElement} element
- * @param {import("./fields.js").Party} room
+ * @param {import("./party.js").Party} room
  * @returns {(seconds: number | null) => void} sets what is left; null stops it
  */
 export function countdown(element, room) {

@@ -8,7 +8,7 @@ import { playScreen } from "./play.js";
 import { revealScreen } from "./reveal.js";
 import { clone, load } from "./templates.js";
 import { waitingScreen } from "./waiting.js";
-/** @import { Party } from "./fields.js" */
+/** @import { Party } from "./party.js" */
 
 await load();
 

@@ -2,7 +2,7 @@
 
 import { fill, find } from "/static/kit.js";
 import { nameOf, portray } from "./people.js";
-/** @import { Party } from "./fields.js" */
+/** @import { Party } from "./party.js" */
 
 /**
  * @param {HTMLElement} section

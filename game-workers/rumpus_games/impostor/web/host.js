@@ -4,7 +4,7 @@ import { fill, find, onClick } from "/static/kit.js";
 import { listPeople, nameOf, uidOf, whoIsAway } from "./people.js";
 import { describeOptions, openHandOver, openOptions, openOwnWords } from "./settings.js";
 import { FEWEST_PLAYERS } from "./waiting.js";
-/** @import { Party } from "./fields.js" */
+/** @import { Party } from "./party.js" */
 
 /**
  * @param {HTMLElement} panel

@@ -2,7 +2,7 @@
 
 import { fill, find, initial, syncList } from "/static/kit.js";
 import { clone } from "./templates.js";
-/** @import { Party } from "./fields.js" */
+/** @import { Party } from "./party.js" */
 
 /**
  * The name of anyone on the scoreboard, even one who left before this page came.

@@ -4,7 +4,7 @@ import { fill, find, onClick } from "/static/kit.js";
 import { countdown } from "./countdown.js";
 import { listPeople, nameOf, uidOf, whoIsAway } from "./people.js";
 import { wordCard } from "./word-card.js";
-/** @import { Party } from "./fields.js" */
+/** @import { Party } from "./party.js" */
 
 /**
  * @param {HTMLElement} section

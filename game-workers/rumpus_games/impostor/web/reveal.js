@@ -2,7 +2,7 @@
 
 import { fill, find } from "/static/kit.js";
 import { listPeople, nameOf } from "./people.js";
-/** @import { Party, Result } from "./fields.js" */
+/** @import { Party, Result } from "./party.js" */
 
 const AND = new Intl.ListFormat("en");
 const LONG_WORD = 16;

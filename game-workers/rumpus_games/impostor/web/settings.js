@@ -3,7 +3,7 @@
 import { fill, find, onClick } from "/static/kit.js";
 import { listPeople, uidOf } from "./people.js";
 import { cloneDialog } from "./templates.js";
-/** @import { Party } from "./fields.js" */
+/** @import { Party } from "./party.js" */
 
 const MOST_CHARACTERS = 10_000;
 
@@ -29,7 +29,7 @@ export function openOptions(parent, room) {
   const { dialog, form, submit } = open(parent, room, "options");
   const { properties, ownPairs } = room.state;
   const packs = /** @type {HTMLInputElement[]} */ ([...form.querySelectorAll("[name=packs]")]);
-  for (const pack of packs) pack.checked = properties.packs.includes(pack.value);
+  for (const pack of packs) pack.checked = properties.packs.some((name) => name === pack.value);
   for (const [name, value] of Object.entries(properties)) {
     if (name !== "packs") /** @type {RadioNodeList} */ (form.elements.namedItem(name)).value = String(value);
   }

@@ -2,7 +2,7 @@
 
 import { fill, find } from "/static/kit.js";
 import { listPeople } from "./people.js";
-/** @import { Party } from "./fields.js" */
+/** @import { Party } from "./party.js" */
 
 export const FEWEST_PLAYERS = 3;
 

@@ -1,7 +1,7 @@
 /** The card that shows a player's word only while it is held. The word is not in the page otherwise. */
 
 import { fill } from "/static/kit.js";
-/** @import { Party } from "./fields.js" */
+/** @import { Party } from "./party.js" */
 
 const GLANCE_MS = 3000;
 

@@ -44,7 +44,7 @@ export class Board {
     const line = result?.line ?? [];
     this.#element.dataset.toPlay = toPlay ?? "";
     for (const [index, cell] of this.#cells.entries()) {
-      const [last, winning] = [index === lastMove, line.includes(index)];
+      const [last, winning] = [index === lastMove, line.some((cell) => cell === index)];
       cell.dataset.mark = board[index] ?? "";
       cell.classList.toggle("last", last);
       cell.classList.toggle("winning", winning);

@@ -5,12 +5,10 @@ import { Seats } from "./seats.js";
 import { template, load } from "./templates.js";
 import { verdict } from "./verdict.js";
 /** @import { Room, State } from "/static/contract.js" */
+/** @import { Fields } from "./fields.js" */
 
 /**
  * @typedef {"X" | "O"} Mark
- * @typedef {{winner: {uid: string, name: string} | null, line: number[] | null, reason: string}} Result
- * @typedef {{board: (Mark | null)[], marks: Record<string, Mark>, turn: string | null, lastMove: number | null,
- *   clock: number | null, result: Result | null, rematch: string[]}} Fields
  * @typedef {State & Fields} View the latest `state`, with the pushes since then applied
  */
 

@@ -47,10 +47,12 @@ export async function withOptions(game, { options }, label, submit, search) {
 /**
  * @param {Game} game
  * @param {Partial<GameModule>} client
+ * @param {Properties} [chosen] for a game against a bot
  */
-export function soloButtons(game, { solo = [] }) {
-  return solo.map(({ label, properties }) =>
-    Object.assign(homeTemplate("solo"), { textContent: label, onclick: () => create(game, properties).then(tell) }),
+export function soloButtons(game, { solo }, chosen = {}) {
+  const withBots = !solo && Boolean(game.bots) && !game.hosted && game.seats.max > 1;
+  return (solo ?? (withBots ? [{ label: "Play a bot", properties: chosen }] : [])).map(({ label, properties }) =>
+    Object.assign(homeTemplate("solo"), { textContent: label, onclick: () => create(game, properties, withBots).then(tell) }),
   );
 }
 
@@ -64,12 +66,12 @@ function tell(refusal) {
  * @param {Properties} properties
  * @returns {Promise<string | void>} the reason, if refused
  */
-async function create({ game, hosted }, properties) {
+async function create({ game, hosted }, properties, withBots = false) {
   if (creating) return;
   creating = true;
   await session.ready();
   const reply = await session.requestAtLeastOnce("newgame", { game, properties });
   creating = false;
   if (!reply.result) return reply.message;
-  go(roomPath(reply.gid), { handover: { invited: true, hosting: hosted } });
+  go(roomPath(reply.gid), { handover: { invited: true, hosting: hosted, withBots } });
 }

@@ -3,7 +3,7 @@ import { fill, find, onClick } from "../../kit.js";
 import { chime } from "../attention.js";
 import { announce, notice } from "../messages.js";
 import { go, roomPath } from "../navigation.js";
-import { DISCONNECTED } from "../net/connection.js";
+import { DISCONNECTED } from "../../client/connection.js";
 import { session } from "../net/session.js";
 import { homeTemplate } from "../templates.js";
 import { soloButtons } from "./new-game.js";
@@ -43,14 +43,15 @@ export class Search {
     const { signal } = (this.#current = new AbortController());
     const opener = document.activeElement;
     const panel = fill(homeTemplate("search"), { title: game.title });
-    find(panel, ".solo").append(...soloButtons(game, client));
+    const alone = soloButtons(game, client, properties);
+    find(panel, ".solo").append(...alone);
     onClick(panel, { cancel: () => this.#cancel(), second: () => session.becomeSecondPlayer() });
     this.#screen.append(panel);
     find(panel, "[data-do=cancel]").focus({ preventScroll: true });
     announce(`Finding someone for ${game.title}.`);
 
     const slow = setTimeout(() => {
-      if (!client.solo?.length) return;
+      if (!alone.length) return;
       fill(panel, { slow: true });
       announce("Nobody yet. You can play alone instead.");
     }, SLOW_MS);

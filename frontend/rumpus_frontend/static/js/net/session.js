@@ -1,40 +1,29 @@
-/** The page's signed-in link to the server. It logs in again after every reconnection. */
-import { Emitter } from "../emitter.js";
+/** The page's link to the server, as the player whom this browser remembers. */
+import { DISCONNECTED } from "../../client/connection.js";
+import { Link } from "../../client/link.js";
 import { showOutage } from "../messages.js";
 import { SITE } from "../site.js";
-import { backoff } from "./backoff.js";
-import { Connection, DISCONNECTED } from "./connection.js";
-import { Courier, RESEND_MS } from "./courier.js";
 import { Identity } from "./identity.js";
 import { askFramer, goToSignIn } from "./sign-in.js";
 /** @import { Reply } from "../../contract.js" */
 
-/** @typedef {{link: string} | {token: string} | {jwt: string}} Link */
-
-const PASSING_REFUSALS = ["unavailable", "rate_limited", "internal"];
+/** @typedef {{link: string} | {token: string} | {jwt: string}} WayIn */
 
 /**
- * Emits `ready` after each login, `identity` when the player or name changes, `badlink` and `refused`,
+ * Also emits `identity` when the player or name changes, `badlink` and `refused`,
  * and `displaced` with the name of this browser's player when a link signs the tab in as another.
  */
-class Session extends Emitter {
+class Session extends Link {
   identity = new Identity();
-  /** Emits each push under its type, and as `*` with `{type, data}`. */
-  pushes = new Emitter();
   /** The latest `stats`, which may come while no page shows it. @type {{users: number, games: number} | null} */
   stats = null;
   /** Whether a scorekeeper was running at the last login. */
   recorded = false;
 
-  #connection = new Connection(location.origin);
-  #courier = new Courier(this.#connection);
-  #ready = false;
-  /** Aborted when the present socket closes. */
-  #socketLife = new AbortController();
-  /** @type {Link | null} */
+  /** @type {WayIn | null} */
   #link = null;
 
-  /** @param {Link | null} link signs this device in as an existing player */
+  /** @param {WayIn | null} link signs this device in as an existing player */
   start(link) {
     this.#link = link;
     this.pushes.on("stats", (stats) => (this.stats = stats));
@@ -42,102 +31,12 @@ class Session extends Emitter {
       this.identity.update({ name });
       this.emit("identity");
     });
-    this.#connection.on("open", () => this.#logIn());
-    this.#connection.on("close", () => {
-      this.#ready = false;
-      this.#socketLife.abort();
-      this.#socketLife = new AbortController();
-      showOutage("Reconnecting…");
-    });
-    this.#connection.on("push", (push) => {
-      this.pushes.emit(push.type, push.data);
-      this.pushes.emit("*", push);
-    });
-    const wake = () => document.hidden || this.#connection.wake();
+    this.on("outage", showOutage);
+    const wake = () => document.hidden || this.wake();
     document.addEventListener("visibilitychange", wake);
     addEventListener("online", wake);
     addEventListener("pageshow", ({ persisted }) => persisted && wake());
-    this.#connection.wake();
-  }
-
-  /**
-   * Runs `task` on this socket, if it is logged in, and on each later one.
-   * @param {() => void} task
-   * @param {AbortSignal} signal
-   */
-  whenReady(task, signal) {
-    if (signal.aborted) return;
-    this.on("ready", task, signal);
-    if (this.#ready) task();
-  }
-
-  get online() {
-    return this.#ready;
-  }
-
-  /** Resolves once the page is logged in. */
-  async ready() {
-    const once = new AbortController();
-    await new Promise((resolve) => this.whenReady(() => resolve(null), once.signal));
-    once.abort();
-  }
-
-  /**
-   * @param {string} type
-   * @param {object} [data]
-   */
-  request(type, data) {
-    return this.#ready ? this.#connection.request(type, data) : Promise.resolve(DISCONNECTED);
-  }
-
-  /**
-   * A request to the room that this page is in. It is kept through a reconnection, and applied once.
-   * @type {Courier["send"]}
-   */
-  requestOnce(type, data, signal) {
-    return this.#courier.send(type, data, signal);
-  }
-
-  /**
-   * A request that does no harm twice, so that it is simply sent again after a reconnection.
-   * @param {string} type
-   * @param {object} data
-   */
-  async requestAtLeastOnce(type, data) {
-    const deadline = Date.now() + RESEND_MS;
-    let reply = await this.request(type, data);
-    while (reply === DISCONNECTED && Date.now() < deadline) {
-      await new Promise((resolve) => setTimeout(resolve, backoff(0)));
-      reply = await this.request(type, data);
-    }
-    return reply;
-  }
-
-  /**
-   * Repeats a request through an outage, showing the server's reason meanwhile. It gives up, as
-   * `disconnected`, when the socket closes or `signal` is aborted.
-   * @param {string} type
-   * @param {object} [data]
-   * @param {AbortSignal} [signal]
-   * @returns {Promise<Reply>}
-   */
-  async insist(type, data, signal) {
-    if (!this.#ready && type !== "login") return DISCONNECTED;
-    const socketLife = this.#socketLife.signal;
-    const cancelled = () => socketLife.aborted || signal?.aborted;
-    const clearOutage = () => socketLife.aborted || showOutage("");
-    for (let failures = 0; !cancelled(); failures++) {
-      const reply = await (type === "join" ? this.#courier.join(data) : this.#connection.request(type, data));
-      if (cancelled()) break;
-      if (!PASSING_REFUSALS.includes(reply.error ?? "")) {
-        if (failures) clearOutage();
-        return reply;
-      }
-      showOutage(reply.message ?? "");
-      signal?.addEventListener("abort", clearOutage, { once: true });
-      await new Promise((resolve) => setTimeout(resolve, backoff(failures)));
-    }
-    return DISCONNECTED;
+    this.wake();
   }
 
   /** @param {string} name */
@@ -155,12 +54,7 @@ class Session extends Emitter {
     this.dropOut();
   }
 
-  /** Takes this tab out of its room as a closed tab would: the seat is held, and other devices stay. */
-  dropOut() {
-    this.#connection.redial();
-  }
-
-  async #logIn() {
+  async logIn() {
     const { identity } = this;
     identity.refresh();
     const link = this.#link;
@@ -176,7 +70,7 @@ class Session extends Emitter {
     if (reply.result && way) {
       this.#welcome(reply, way === link, "jwt" in way);
     } else {
-      this.#connection.stop();
+      this.stop();
       // Going back for a JWT that was just refused would never end.
       if (SITE.loginUrl && reply.error !== "forbidden" && !(way && "jwt" in way)) return goToSignIn();
       this.emit("refused", reply === DISCONNECTED ? "Sign in to play here." : reply.message);
@@ -209,14 +103,11 @@ class Session extends Emitter {
     if (displaced || byJwt) identity.keepToThisTab();
     const signedIn = byJwt || (identity.signedIn && !another);
     identity.update({ uid: login.uid, name: login.name, token: login.token, introduced: identity.introduced || linked || byJwt, signedIn });
-    this.#ready = true;
     this.recorded = login.records === true;
-    this.#courier.welcome(login);
-    this.#connection.markHealthy();
     this.emit("identity");
-    this.emit("ready");
+    this.admit(login);
     if (displaced) this.emit("displaced", displaced);
   }
 }
 
-export const session = new Session();
+export const session = new Session(location.origin, WebSocket);

@@ -1,12 +1,13 @@
 /** The `room` that a game is given, fed by the server's pushes. contract.d.ts describes its public part. */
+import { Emitter } from "../../client/emitter.js";
+import { playersAfter } from "../../client/players.js";
 import { setTurn } from "../attention.js";
-import { Emitter } from "../emitter.js";
 import { announce, notice } from "../messages.js";
 import { session } from "../net/session.js";
 import { countdown } from "./countdown.js";
 import { invitation, openDeviceLink } from "./invitation.js";
 import { Roster } from "./roster.js";
-/** @import { Player, Properties, Room, State } from "../../contract.js" */
+/** @import { Properties, Room, State } from "../../contract.js" */
 
 const SIGNAL_MS = 1000 / 15;
 
@@ -114,29 +115,4 @@ export class LiveRoom {
   invitation = () => invitation(this);
 
   linkDevice = () => openDeviceLink(this);
-}
-
-/**
- * @param {Player[]} players
- * @param {string} type
- * @param {any} data
- * @returns {Player[] | undefined} undefined if the push is not about who plays
- */
-function playersAfter(players, type, data) {
-  /** @param {Partial<Player>} changes */
-  const changed = (changes) => players.map((player) => (player.uid === data.uid ? { ...player, ...changes } : player));
-  switch (type) {
-    case "state":
-      return data.players;
-    case "room.person":
-      return players;
-    case "renamed":
-      return changed({ name: data.name });
-    case "playerjoined": {
-      const player = { uid: data.uid, name: data.name, connected: true };
-      return players.some(({ uid }) => uid === data.uid) ? changed(player) : [...players, player];
-    }
-    case "playerleft":
-      return data.reason === "disconnected" ? changed({ connected: false }) : players.filter(({ uid }) => uid !== data.uid);
-  }
 }

@@ -9,9 +9,13 @@ import { roomTemplate } from "../templates.js";
 /** @type {Record<string, string>} */
 const DEPARTURES = { disconnected: "is reconnecting", kicked: "was removed" };
 
-/** @param {LiveRoom} room */
-export function playersPanel(room) {
+/**
+ * @param {LiveRoom} room
+ * @param {import("../catalog.js").Game} game
+ */
+export function playersPanel(room, { bots, seats }) {
   const panel = roomTemplate("players");
+  onClick(panel, { addBot: () => room.requestAnyRound("room.addbot") });
 
   /** @param {Player} player */
   const create = ({ uid }) => {
@@ -43,7 +47,8 @@ export function playersPanel(room) {
     const spectators = others.map((person) => ({ ...person, connected: true }));
     syncList(find(panel, "ul"), players, create, update);
     syncList(find(panel, ".spectators ul"), spectators, create, update);
-    fill(panel, { count: players.length, empty: players.length === 0, watched: spectators.length > 0, watchers: spectators.length });
+    fill(panel, { mayAddBot: Boolean(bots) && room.inCharge && players.length < seats.max && !room.state.$room?.underWay });
+    fill(panel, { count: players.length, empty: players.length === 0, watched: spectators.length > 0 && !room.tv, watchers: spectators.length });
   };
 
   room.on("change", draw);

@@ -50,7 +50,7 @@ export function showRoom(room, game, client, { elsewhere, sit, becomeSecondPlaye
   room.on("room.failed", ({ message }) => room.notice(message));
 
   find(screen, ".play-area").append(stage);
-  find(screen, ".sidebar").append(playersPanel(room), ...(room.tv ? [] : [chatPanel(room)]));
+  find(screen, ".sidebar").append(playersPanel(room, game), ...(room.tv ? [] : [chatPanel(room)]));
   if (!client.ownsWaiting) coverWhileWaiting(stage, room, game);
   show(screen, game.title);
   if (client.mount) client.mount(stage, room);

@@ -3,7 +3,7 @@ import { listGames, loadClient } from "../catalog.js";
 import { codeForm } from "../home/code-form.js";
 import { notice } from "../messages.js";
 import { go, roomPath } from "../navigation.js";
-import { DISCONNECTED } from "../net/connection.js";
+import { DISCONNECTED } from "../../client/connection.js";
 import { session } from "../net/session.js";
 import { showLoading, showProblem } from "../screens.js";
 import { noteSeat } from "./held-seat.js";
@@ -28,14 +28,15 @@ const STALE_MS = 500;
 /**
  * @param {string} code as it stands in the address
  * @param {AbortSignal} signal aborted when the player moves on
- * @param {{invited?: boolean, hosting?: boolean, watch?: boolean}} handover `invited`: the room is the player's own, so go
+ * @param {{invited?: boolean, hosting?: boolean, watch?: boolean, withBots?: boolean}} handover `invited`: the room is the player's own, so go
  *   straight in, unless they are `hosting` and everyone will read their name
  */
-export async function visitRoom(code, signal, { invited = false, hosting = false, watch = false }) {
-  const tv = new URLSearchParams(location.search).has("tv");
+export async function visitRoom(code, signal, { invited = false, hosting = false, watch = false, withBots = false }) {
+  const query = new URLSearchParams(location.search);
+  const tv = query.has("tv");
   // The history entry outlives a reload, and so tells a return from an arrival.
   const returning = history.state?.version === 1;
-  watch ||= tv || (returning && history.state.watch);
+  watch ||= tv || query.has("watch") || (returning && history.state.watch);
 
   showLoading("Joining the room");
   await session.ready();
@@ -52,6 +53,7 @@ export async function visitRoom(code, signal, { invited = false, hosting = false
     showLoading("Joining the room");
   }
   new Visit({ code, watch, tv, arriving: !invited && !returning, returning }, signal);
+  if (withBots) session.requestOnce("room.addbot", { gid: code, start: true }, signal).then(({ message }) => message && notice(message));
 }
 
 function showNoRoom() {

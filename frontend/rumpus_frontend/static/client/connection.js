@@ -1,12 +1,13 @@
 /** One WebSocket at a time: it matches replies to requests, notices a dead link, and dials again. */
-import { Emitter } from "../emitter.js";
+import { Emitter } from "./emitter.js";
 import { backoff } from "./backoff.js";
-/** @import { Reply } from "../../contract.js" */
+/** @import { Reply } from "./index.js" */
 
 const DIAL_MS = 8000;
 const IDLE_MS = 15_000;
 const SLOW_REPLY_MS = 1000;
 const PONG_MS = 3000;
+const OPEN = 1;
 
 /** @type {Reply} */
 export const DISCONNECTED = { result: false, error: "disconnected", message: "Not connected just now. Try again in a moment." };
@@ -14,6 +15,7 @@ export const DISCONNECTED = { result: false, error: "disconnected", message: "No
 /** Emits `open`, `close`, and `push` with `{type, data}`. */
 export class Connection extends Emitter {
   #origin;
+  #Socket;
   /** @type {WebSocket | null} */
   #socket = null;
   /** @type {Map<number, (reply: Reply) => void>} */
@@ -25,9 +27,13 @@ export class Connection extends Emitter {
   /** The one thing that happens next if nothing is heard: a dial, a probe or a hang-up. */
   #timer = 0;
 
-  /** @param {string} origin the server's, such as https://play.example.org */
-  constructor(origin) {
+  /**
+   * @param {string} origin the server's, such as https://play.example.org
+   * @param {typeof WebSocket} Socket
+   */
+  constructor(origin, Socket) {
     super();
+    this.#Socket = Socket;
     this.#origin = origin;
   }
 
@@ -60,7 +66,7 @@ export class Connection extends Emitter {
    * @returns {Promise<Reply>}
    */
   request(type, data, mark) {
-    if (this.#socket?.readyState !== WebSocket.OPEN) return Promise.resolve(DISCONNECTED);
+    if (this.#socket?.readyState !== OPEN) return Promise.resolve(DISCONNECTED);
     const id = ++this.#lastId;
     this.#socket.send(JSON.stringify({ type, data, id, mark }));
     setTimeout(() => this.#unanswered.has(id) && this.#probe(), SLOW_REPLY_MS);
@@ -69,7 +75,9 @@ export class Connection extends Emitter {
 
   /** Firefox delays a WebSocket for longer after each that fails, so only the first retry is blind. */
   async #dialOnceReady() {
-    const settings = { cache: /** @type {const} */ ("no-store"), signal: AbortSignal.timeout(PONG_MS) };
+    // From another origin the status is hidden, and any answer will do.
+    /** @type {RequestInit} */
+    const settings = { cache: "no-store", mode: "no-cors", signal: AbortSignal.timeout(PONG_MS) };
     const ask = () => fetch(`${this.#origin}/readyz`, settings).then(({ status }) => status < 500, () => false);
     if (this.#failures <= 1 || this.#stopped || (await ask())) this.#dial();
     else if (!this.#socket) this.#hangUp();
@@ -77,13 +85,13 @@ export class Connection extends Emitter {
 
   #dial() {
     if (this.#stopped || this.#socket) return;
-    const socket = new WebSocket(`${this.#origin.replace("http", "ws")}/ws`);
+    const socket = new this.#Socket(`${this.#origin.replace("http", "ws")}/ws`);
     socket.onopen = () => {
       this.#heard();
       this.emit("open");
     };
     socket.onmessage = (event) => this.#receive(JSON.parse(event.data));
-    socket.onclose = () => this.#hangUp();
+    socket.onclose = socket.onerror = () => this.#socket === socket && this.#hangUp();
     this.#socket = socket;
     this.#next(DIAL_MS, () => this.#hangUp());
   }
@@ -102,7 +110,7 @@ export class Connection extends Emitter {
   }
 
   #probe() {
-    if (this.#probing || this.#socket?.readyState !== WebSocket.OPEN) return;
+    if (this.#probing || this.#socket?.readyState !== OPEN) return;
     this.#probing = true;
     this.request("ping");
     this.#next(PONG_MS, () => this.#hangUp());
@@ -127,6 +135,6 @@ export class Connection extends Emitter {
    */
   #next(delay, step) {
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(step, delay);
+    if (!this.#stopped) this.#timer = setTimeout(step, delay);
   }
 }

@@ -1,7 +1,7 @@
 /** Sends a room's requests one at a time, and again after a lost socket. Their marks have each applied once. */
 import { DISCONNECTED } from "./connection.js";
 /** @import { Connection } from "./connection.js" */
-/** @import { Reply } from "../../contract.js" */
+/** @import { Reply } from "./index.js" */
 
 export const RESEND_MS = 30_000;
 const RETRY_MS = 250;

@@ -1,0 +1,1 @@
+export { Client, Refused } from "./client.js";

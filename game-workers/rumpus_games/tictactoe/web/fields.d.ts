@@ -1,0 +1,73 @@
+// Made by `rumpus types tictactoe`. Do not edit.
+
+export interface Options {
+  /** Give the second seat to a bot. */
+  bot?: "easy" | "perfect" | null;
+}
+
+export interface Fields {
+  board: ("X" | "O" | null)[];
+  marks: { [key: string]: "X" | "O" };
+  turn: string | null;
+  lastMove: number | null;
+  clock: number | null;
+  result: GameOver | null;
+  rematch: string[];
+}
+
+export interface Requests {
+  move: Move;
+  resign: Resign;
+  restart: Restart;
+}
+
+export interface Pushes {
+  moved: Moved;
+  gameover: GameOver;
+  rematch: Rematch;
+}
+
+export interface Game {
+  options: Options;
+  fields: Fields;
+  requests: Requests;
+  pushes: Pushes;
+}
+
+/** To everyone, before the new `state`. */
+export interface GameOver {
+  winner: Winner | null;
+  line: [number, number, number] | null;
+  reason: "line" | "draw" | "resigned" | "timeout" | "left" | "removed";
+}
+
+/** Put your mark in a free cell. */
+export interface Move {
+  /** 0 to 8, row by row. */
+  cell: number;
+}
+
+/** Give up the round. */
+export interface Resign {}
+
+/** Ask for a rematch. It starts when both have, with the marks swapped. */
+export interface Restart {}
+
+/** To everyone, after each move. */
+export interface Moved {
+  board: ("X" | "O" | null)[];
+  lastMove: number;
+  turn: string | null;
+  /** Seconds left for the next move, in a matched game. */
+  clock: number | null;
+}
+
+/** To everyone, when the first player asks for a rematch. */
+export interface Rematch {
+  uid: string;
+}
+
+export interface Winner {
+  uid: string;
+  name: string;
+}

@@ -1,0 +1,1 @@
+"""The commands for a game's author: `new`, `dev` and `types`."""

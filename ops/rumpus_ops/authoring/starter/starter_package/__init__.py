@@ -1,0 +1,1 @@
+"""Starter title, a game for Rumpus."""

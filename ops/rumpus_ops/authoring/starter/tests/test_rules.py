@@ -1,0 +1,17 @@
+from starter_package.game import Rules
+
+from rumpus.testing import Playtest
+
+
+def test_bots_play_whole_games():
+    Playtest.play_games(Rules, games=10)
+
+
+def test_banking_enough_wins():
+    room = Playtest(Rules)
+    room.join("ann", "bob")
+    room.send("ann", "start")
+    assert room.refusal("bob", "roll").error == "not_your_turn"
+    room.game.pot = 30
+    room.send("ann", "bank")
+    assert [player["rank"] for player in room.results[0]["players"]] == [1, 2]

@@ -1,0 +1,142 @@
+"""The workbench's page, and what it asks. Only `rumpus dev` has these routes."""
+
+import traceback
+from contextlib import suppress
+from pathlib import Path
+from random import Random
+from typing import Any
+
+import msgspec
+from pydantic_core import to_json, to_jsonable_python
+from starlette.applications import Starlette
+from starlette.middleware import Middleware
+from starlette.middleware.trustedhost import TrustedHostMiddleware
+from starlette.requests import Request
+from starlette.responses import FileResponse, JSONResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from rumpus.autoplay import uids
+from rumpus.game import Game
+from rumpus.room import Room, bots, snapshot
+from rumpus_bus.engine.watch import WATCH, TooSlow
+from rumpus_bus.operations.post import inquire
+from rumpus_gateway.gateway import Gateway
+from rumpus_gateway.http.routes import make_app
+from rumpus_gateway.identity import Player
+from rumpus_ops.authoring.workbench.diary import Diary
+from rumpus_ops.authoring.workbench.edition import Edition
+from rumpus_ops.authoring.workbench.rooms import Order
+from rumpus_worker.service import room_settings
+
+_WEB = Path(__file__).with_name("web")
+_MOST_SEATS = 100
+
+
+class Workbench:
+    def __init__(self, edition: Edition) -> None:
+        self.edition = edition
+        self.diaries: dict[str, Diary] = {}
+        self._gateway: Gateway | None = None
+
+    @property
+    def games(self) -> dict[str, type[Game]]:
+        return {self.edition.rules.spec.name: self.edition.rules}
+
+    @property
+    def gateway(self) -> Gateway:
+        assert self._gateway
+        return self._gateway
+
+    def make_app(self, gateway: Gateway) -> ASGIApp:
+        self._gateway = gateway
+        usual = make_app(gateway)
+        return Starlette(
+            routes=[
+                Route("/", lambda request: FileResponse(_WEB / "index.html")),
+                Route("/dev/seats", self._seats),
+                Route("/dev/look", self._look),
+                Route("/dev/test", self._test),
+                Route("/dev/order", self._order, methods=["POST"]),
+                Mount("/dev", StaticFiles(directory=_WEB)),
+                Mount(f"/games/{self.edition.rules.spec.name}", self._client_file),
+                Mount("", usual),
+            ],
+            # Another site's name could be made to resolve to this machine.
+            middleware=[Middleware(TrustedHostMiddleware, ["127.0.0.1", "localhost"])],
+        )
+
+    async def show_new_rules(self) -> None:
+        if self._gateway is None:
+            return
+        listed = self.gateway.game_list
+        self.gateway.offer(self.games)
+        # A page reads the list once.
+        self.edition.client_number += listed != self.gateway.game_list
+        for gid in reversed([*filter(None, self.diaries)]):
+            with suppress(TimeoutError):
+                await self._send(Order(gid, "", "refresh"))
+
+    async def _client_file(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await StaticFiles(directory=self.edition.rules.spec.web, check_dir=False)(scope, receive, send)
+
+    async def _seats(self, request: Request) -> Response:
+        spec = self.edition.rules.spec
+        people = [
+            Player(uid, uid.title())
+            for uid in (*uids(min(spec.seats.max, _MOST_SEATS) + spec.hosted), "spectator")
+        ]
+        return JSONResponse([{"name": each.name, "token": self.gateway.tokens.sign(each)} for each in people])
+
+    async def _look(self, request: Request) -> Response:
+        found: dict[str, Any] = {"problem": self.edition.problem, "client": self.edition.client_number}
+        if unmade := self.diaries.pop("", None):
+            found["unmade"] = unmade.failure
+        if diary := self.diaries.get(request.query_params.get("gid", "")):
+            moves = [
+                {"moment": index, "label": each.label}
+                for index, each in enumerate(diary.moments)
+                if each.label
+            ]
+            found["room"] = {"moves": moves, "frames": [*diary.frames], "failure": diary.failure}
+            try:
+                found["room"] |= WATCH.run(object(), lambda: self._inside(diary))
+            except (Exception, TooSlow):
+                found["room"]["failure"] = traceback.format_exc()
+        return Response(to_json(found, inf_nan_mode="null"), media_type="application/json")
+
+    def _inside(self, diary: Diary) -> dict[str, Any]:
+        state, game = snapshot.load(diary.stored, self.edition.rules)
+        step = Room(state, game, Random(0), room_settings(self.gateway.settings)).step(diary.now)
+        return {
+            "state": to_jsonable_python(dict(game), by_alias=False, bytes_mode="hex", fallback=repr),
+            "timers": {
+                name: step.table.time_left(name)
+                for name in sorted(state.timers, key=state.timers.__getitem__)
+            },
+            "views": {viewer or "spectator": bots.view_of(step, viewer) for viewer in (*state.members, None)},
+        }
+
+    async def _test(self, request: Request) -> Response:
+        if not (diary := self.diaries.get(request.query_params.get("gid", ""))):
+            return Response("There is no such table.", 404, media_type="text/plain")
+        test = diary.as_test(self.edition.rules, self._inside(diary)["views"]["spectator"])
+        return Response(test, media_type="text/plain")
+
+    async def _order(self, request: Request) -> Response:
+        try:
+            asked = await request.json()
+            order = msgspec.convert(
+                [Order.__struct_config__.tag, asked["gid"], "", asked["action"], asked.get("moment", 0)],
+                Order,
+            )
+            done = await self._send(order)
+        except (ValueError, KeyError, TypeError, TimeoutError) as error:
+            return JSONResponse({"done": False, "message": str(error)}, 400)
+        return JSONResponse({"done": done})
+
+    async def _send(self, order: Order) -> bool:
+        bus = self.gateway.bus
+        lane = bus.lane(self.edition.rules.spec.name, order.gid)
+        return bool(await inquire(bus, lane, lambda channel: msgspec.structs.replace(order, channel=channel)))

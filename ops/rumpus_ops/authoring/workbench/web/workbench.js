@@ -1,0 +1,133 @@
+/** The workbench: a table of framed seats, and the controls around it. */
+import { Client } from "/static/client/index.js";
+import { addFields } from "/static/js/schema-form.js";
+import { loadShellTemplates } from "/static/js/templates.js";
+import { fill, find, onClick } from "/static/kit.js";
+import { showInside } from "./inspector.js";
+import { template } from "./templates.js";
+/** @import { Game } from "/static/js/catalog.js" */
+/** @import { Inside } from "./inspector.js" */
+
+const LOOK_MS = 250;
+const ALL_SEATS_UP_TO = 6;
+
+const form = find(document, "form", HTMLFormElement);
+const seatCount = find(form, "[name=seats]", HTMLInputElement);
+const panel = find(document, "aside");
+const trouble = find(document, ".trouble");
+
+/** @type {{name: string, token: string}[]} The spectator is last. */
+let people = [];
+/** @type {Game} */
+let game;
+/** @type {Inside | undefined} */
+let inside;
+let readOptions = () => ({});
+/** Why the last thing that was asked for was not done. */
+let setback = "";
+
+/** The address holds the table, so that a reload keeps it. */
+function table() {
+  const query = new URLSearchParams(location.search);
+  return { gid: query.get("table") ?? "", seats: Number(query.get("seats")) };
+}
+
+/** @param {string} type @param {object} [data] */
+async function askAsCreator(type, data) {
+  const client = await new Client(location.origin, { token: people[0].token }).connect();
+  const reply = await client.request(type, data);
+  client.close();
+  return reply;
+}
+
+async function readGame() {
+  people = await (await fetch("/dev/seats")).json();
+  const before = JSON.stringify(game?.properties);
+  [game] = (await askAsCreator("games")).games;
+  const { min, max } = game.seats;
+  fill(find(document, "h1"), { title: game.title });
+  document.title = `${game.title} · workbench`;
+  Object.assign(seatCount, { min: 1, max });
+  seatCount.value ||= String(table().seats || (max <= ALL_SEATS_UP_TO ? max : Math.max(min, 4)));
+  if (before === JSON.stringify(game.properties)) return;
+  find(form, ".options").replaceChildren();
+  readOptions = addFields(find(form, ".options"), game.properties);
+}
+
+async function newTable() {
+  const old = table().gid;
+  const reply = await askAsCreator("newgame", { game: game.game, properties: readOptions() });
+  setback = reply.message ?? "";
+  if (!reply.result) return;
+  history.replaceState(null, "", `?table=${reply.gid}&seats=${seatCount.value}`);
+  showSeats();
+  if (old) order("close", { gid: old });
+}
+
+function showSeats() {
+  const { gid, seats } = table();
+  const spectator = people[people.length - 1];
+  const frames = [...people.slice(0, -1).slice(0, seats + Number(game.hosted)), spectator].map((person) => {
+    const seat = fill(template("seat"), { name: person.name });
+    const src = `/r/${gid}${person === spectator ? "?watch" : ""}#recover=${person.token}`;
+    Object.assign(find(seat, "iframe"), { name: `rumpus-seat-${person.name}`, title: person.name, src });
+    return seat;
+  });
+  find(document, ".seats").replaceChildren(...frames);
+}
+
+/** @param {string} action @param {object} [details] */
+function order(action, details) {
+  return fetch("/dev/order", { method: "POST", body: JSON.stringify({ gid: table().gid, action, ...details }) });
+}
+
+async function copyTest() {
+  const test = await (await fetch(`/dev/test?gid=${table().gid}`)).text();
+  const copied = await navigator.clipboard.writeText(test).then(() => "Copied", () => "");
+  Object.assign(fill(find(panel, ".test"), { test, copied }), { hidden: false, open: true });
+}
+
+/** @param {string} text */
+function showTrouble(text) {
+  trouble.hidden = !text;
+  if (trouble.textContent === text) return;
+  trouble.textContent = text;
+  trouble.scrollTop = trouble.scrollHeight;
+}
+
+async function keepLooking() {
+  let edition = null;
+  for (;;) {
+    try {
+      const { gid } = table();
+      const seen = await (await fetch(`/dev/look?gid=${gid}`)).json();
+      if (seen.client !== edition) {
+        await readGame();
+        if (seen.room) showSeats();
+        else await newTable();
+        edition = seen.client;
+      }
+      setback = seen.unmade ?? setback;
+      inside = seen.room;
+      if (inside) showInside(panel, inside);
+      showTrouble(seen.problem || inside?.failure || setback);
+    } catch {
+      edition = null;
+      showTrouble("`rumpus dev` is not running. This page goes on once it is.");
+    }
+    await new Promise((resolve) => setTimeout(resolve, LOOK_MS));
+  }
+}
+
+form.addEventListener("submit", (event) => {
+  event.preventDefault();
+  newTable();
+});
+onClick(panel, {
+  undo: () => order("back", { moment: inside?.moves.at(-2)?.moment }),
+  back: (button) => order("back", { moment: Number(button.parentElement?.dataset.uid) }),
+  skip: () => order("skip"),
+  test: copyTest,
+});
+await loadShellTemplates();
+keepLooking();

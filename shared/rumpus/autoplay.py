@@ -1,0 +1,79 @@
+"""Plays a `Playtest` to its end, with the game's bot choosing for every player."""
+
+from random import Random
+from typing import TYPE_CHECKING, Any
+
+from rumpus.messages import Refused
+
+if TYPE_CHECKING:
+    from rumpus.testing import Playtest
+
+NAMES = ("ann", "bob", "cy", "dee", "eve", "flo", "gus", "hal")
+ROUNDS = 2
+MOST_STEPS = 10_000
+_MISHAP_CHANCE = 0.1
+
+
+def uids(count: int) -> list[str]:
+    return [*NAMES, *(f"player{number}" for number in range(len(NAMES) + 1, count + 1))][:count]
+
+
+def play_out(room: "Playtest[Any]", players: int | None, random: Random) -> None:
+    spec = room.game.spec
+    assert spec.bot, f"{spec.title} needs a `bot` in its spec to be played by itself"
+    least, most = spec.seats
+    wanted = players or random.randint(least, max(least, min(most, len(NAMES))))
+    people = uids(max(1, wanted - len(room.table.players) + spec.hosted))
+    room.join(*people)
+    for _ in range(MOST_STEPS):
+        if room.closed or len(room.results) >= ROUNDS:
+            return
+        if random.random() < _MISHAP_CHANCE:
+            _mishap(room, people, random)
+        elif not _move(room, people, random) and not _carry_on(room, people):
+            assert room.results, (
+                f"the game is stuck: no bot will move and no timer is set.\n{room.view(None)}"
+            )
+            assert not room.table.under_way, f"the second round is stuck.\n{room.view(None)}"
+            return
+    raise AssertionError(f"the game has not ended after {MOST_STEPS} steps: does it call `table.end_round`?")
+
+
+def _move(room: "Playtest[Any]", people: list[str], random: Random) -> bool:
+    for uid in random.sample(people, len(people)):
+        if uid in room.table.members and (request := room.suggest(uid, random)) is not None:
+            try:
+                room.send(uid, request)
+            except Refused as refused:
+                raise AssertionError(f"the bot's {request!r} for {uid} was refused: {refused}") from refused
+            return True
+    return False
+
+
+def _carry_on(room: "Playtest[Any]", people: list[str]) -> bool:
+    """Begin a round, or else let a timer run. False if neither can be done."""
+    before = room.table.round
+    for uid in people:
+        for action in {"start", "restart"} & set(
+            room.view(uid)["actions"] if uid in room.table.members else ()
+        ):
+            if not room.table.under_way:
+                room.send(uid, action)
+    if room.table.round > before:
+        return True
+    if timed := bool(room.timers):
+        room.run_timer()
+    return timed
+
+
+def _mishap(room: "Playtest[Any]", people: list[str], random: Random) -> None:
+    """One player's connection drops, or the server restarts under them all. They come straight back."""
+    restart = random.random() < 0.5
+    dropped = [uid for uid in (people if restart else [random.choice(people)]) if uid in room.table.members]
+    # A game that holds no seat would lose its players, and end by that alone.
+    dropped = [uid for uid in dropped if room.game.hold_seconds(room.table, uid) != 0]
+    if restart:
+        room.restore(room.stored())
+    for uid in dropped:
+        room.disconnect(uid, by_server=restart)
+    room.join(*dropped)

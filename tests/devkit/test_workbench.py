@@ -1,0 +1,128 @@
+"""`rumpus dev`, as an author uses it."""
+
+import re
+import shutil
+import subprocess
+import sys
+from contextlib import closing
+
+import httpx
+import psutil
+import pytest
+from playwright.async_api import expect
+
+from rumpus.client import Client, Refused
+from tests.support.ports import free_port
+from tests.support.processes import Processes
+from tests.support.programs import ROOT, RUMPUS, environment
+from tests.support.waiting import eventually
+
+pytestmark = pytest.mark.asyncio(loop_scope="session")
+
+
+def start_dev(processes, path, **settings):
+    port = free_port()
+    command = [RUMPUS, "dev", path, "--port", str(port)]
+    dev = processes.start("dev", command, lambda each: "is ready" in each.log(), env=environment(**settings))
+    dev.url = f"http://127.0.0.1:{port}"
+    dev.wait_ready()
+    return dev
+
+
+def edit(file, old, new):
+    text = file.read_text()
+    assert old in text
+    file.write_text(text.replace(old, new))
+
+
+@pytest.fixture(scope="module")
+def site(new_game, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dev")
+    with closing(Processes(folder)) as processes:
+        dev = start_dev(processes, project := shutil.copytree(new_game, folder / "project"))
+        dev.project = project
+        yield dev
+
+
+async def test_an_author_plays_edits_steps_back_and_keeps_the_moves(site, visit):
+    rules = site.project / "push_your_luck" / "game.py"
+    author = await visit(path=None)
+    page = author.page
+    await page.set_viewport_size({"width": 1600, "height": 900})
+    await author.open("/")
+    await expect(page.locator("iframe")).to_have_count(5)
+    await page.get_by_label("Seats").fill("2")
+    await author.button("New table").click()
+    await expect(page.locator("iframe")).to_have_count(3)
+    ann, bob, spectator = (
+        page.frame_locator(f"iframe[title={name}]") for name in ("Ann", "Bob", "Spectator")
+    )
+    trouble, moves = page.get_by_role("alert"), page.locator(".moves li")
+    await expect(bob.locator(".players")).to_contain_text("Ann")
+    await ann.get_by_role("button", name="Start the game").click()
+    await expect(spectator.locator(".stage h2")).to_contain_text("'s turn")
+    first = ann if "Ann" in await spectator.locator(".stage h2").text_content() else bob
+
+    edit(rules, "randint(1, 6)", "randint(4, 4) +")
+    await expect(trouble).to_contain_text(re.compile(r"game.py, line \d+: SyntaxError"))
+    edit(rules, "randint(4, 4) +", "randint(4, 4) // self.pot")
+    await expect(trouble).to_be_hidden()
+    await first.get_by_role("button", name="Roll").click()
+    await expect(trouble).to_contain_text("ZeroDivisionError: integer division")
+    await expect(trouble).to_contain_text("// self.pot")
+    await author.check_screen("workbench-failure")
+    edit(rules, "randint(4, 4) // self.pot", "randint(2, 6)")
+    await expect(trouble).to_be_hidden()
+
+    pots = []
+    for count in (2, 3):
+        await first.get_by_role("button", name="Roll").click()
+        await expect(moves).to_have_count(count)
+        pots.append(re.search(r'"pot": ?(\d+)', await page.locator(".state").text_content())[1])
+    edit(rules.with_name("web") / "game.html", "in the pot", "at stake")
+    await expect(spectator.locator(".stage")).to_contain_text(f"{pots[1]} at stake")
+    await author.button("Step back").click()
+    await expect(spectator.locator(".stage")).to_contain_text(f"{pots[0]} at stake")
+    await first.get_by_role("button", name="Bank").click()
+    await expect(moves.first).to_contain_text("bank")
+
+    await author.button("Copy as a test").click()
+    await expect(page.locator(".test pre")).to_contain_text("Playtest(Rules")
+    await author.check_screen("workbench")
+    test = await page.locator(".test pre").text_content()
+    same_dice = f'    assert max(state["scores"].values()) == {pots[0]}\n'
+    (site.project / "tests" / "test_copied.py").write_text(test + same_dice)
+    command = [sys.executable, "-m", "pytest", "-q", "--disable-plugin-autoload", "tests/test_copied.py"]
+    subprocess.run(command, cwd=site.project, check=True)  # noqa: ASYNC221
+
+
+async def test_one_file_gains_a_request_skips_a_timer_and_touches_nothing_else(processes, tmp_path):
+    shutil.copy(ROOT / "examples" / "nim.py", tmp_path)
+    file = tmp_path / "nim.py"
+    edit(file, "bot=bot", "bot=bot, bot_pause=(500, 500)")
+    dev = start_dev(processes, file, redis_url=f"redis://127.0.0.1:{free_port()}", guests="false")
+    listening = {
+        each.laddr.ip for each in psutil.Process(dev.pid).net_connections() if each.status == "LISTEN"
+    }
+    assert listening == {"127.0.0.1"}
+    async with Client(dev.url) as ann, httpx.AsyncClient(base_url=dev.url, trust_env=False) as http:
+        assert (await http.get("/dev/seats", headers={"Host": "example.org"})).status_code == 400
+        gid = (await ann.request("newgame", game="nim"))["gid"]
+        await ann.join(gid)
+        await ann.request("room.addbot", gid=gid, start=True)
+        await ann.request("take", gid=gid, count=1)
+        await http.post("/dev/order", json={"gid": gid, "action": "skip"})
+        await ann.next("state", stones=12)
+
+        edit(file, "class Take(Request):", 'class Take(Request):\n    type = "grab"')
+
+        async def grab():
+            try:
+                return await ann.request("grab", gid=gid, count=3)
+            except Refused as refused:
+                assert refused.error == "invalid"
+
+        await eventually(grab, "the new request to be known")
+        await ann.next("state", stones=9)
+        assert ann.reconnections == 0
+    assert dev.terminate() == 0
