@@ -2,10 +2,12 @@
 
 from dataclasses import replace
 from pathlib import Path
+from random import Random
 
 import pytest
 
-from rumpus.game import Game, Left, Model, Properties, Refused, Request, Seats, Spec, View
+from rumpus.game import Game, Left, Model, Properties, Refused, Request, RoomSettings, Seats, Spec, View
+from rumpus.room import Room, party, snapshot
 from rumpus.testing import Playtest
 from rumpus_games.tictactoe import TicTacToe
 
@@ -205,3 +207,20 @@ def test_it_says_what_is_wrong_with_a_game(changes, complaint):
     with pytest.raises(AssertionError, match=complaint) as failure:
         Playtest.play_games(variant(**changes), seed=7)
     assert failure.value.__notes__ == ["To play just this game again: games=1, seed=7"]
+
+
+def test_strangers_who_both_asked_for_a_bot_play_each_other():
+    room = Playtest(TicTacToe, matched=["ann", "bob"], properties={"bot": "easy"})
+    room.join("ann", "bob")
+    assert room.game.marks == {"ann": "X", "bob": "O"}
+
+
+def test_a_party_is_reserved_no_seat_that_a_bot_has():
+    old = Playtest(Counting)
+    old.join("ann", "bob")
+    moving = party.gather(snapshot.load(old.stored(), Counting)[0])
+    options = TicTacToe.properties_model()(bot="easy")
+    new = Room.create(
+        0, "NEW234", TicTacToe, options, Random(0), RoomSettings(), creator=moving.owner, moving_in=moving
+    )
+    assert [member.bot for member in new.state.members.values()] == [True, False]

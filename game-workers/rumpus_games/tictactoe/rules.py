@@ -105,7 +105,7 @@ class TicTacToe(Game):
 
     def react(self, table: Table, event: Event) -> None:
         match event:
-            case Created() if self.properties.bot:
+            case Created() if self.properties.bot and len(table.players) < 2:
                 table.add_bot(f"{self.properties.bot.title()} Bot")
             case Timer("move") if self.turn:
                 self._end(table, self._opponent(self.turn), "timeout")

@@ -48,7 +48,9 @@ def types(game: Annotated[str, typer.Argument(metavar="GAME", help="Its name, fi
     from rumpus_ops.authoring.source import Source
     from rumpus_ops.authoring.typescript import declarations
 
-    games = installed_games(read_settings().game_files)
+    # For a path, an installed copy must not be imported in place of the one that is there.
+    is_path = Path(game).exists() and ("." in game or "/" in game)
+    games = {} if is_path else installed_games(read_settings().game_files)
     rules = games.get(game.strip().lower())
     if rules is None and not Path(game).exists():
         raise StartupError(

@@ -76,7 +76,7 @@ def move_in(step: Step, party: Party) -> None:
     for master in list(state.members.values()):
         state.add_member(master)
     for uid, name in party.players:
-        if uid not in state.members and seating.has_seat_for(step, uid):
+        if uid not in state.members and not seating.is_full(step) and seating.has_seat_for(step, uid):
             state.add_member(Member(uid, name))
     state.timers[seating.NO_SHOW] = table.now + seating.NO_SHOW_SECONDS
 

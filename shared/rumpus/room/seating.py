@@ -70,12 +70,12 @@ def check_door(step: Step, uid: str, watch: bool) -> None:
 def _check_seat(step: Step, uid: str) -> None:
     if step.state.extras.booking and uid not in step.state.extras.roll:
         raise Refused("full", "The seats here are reserved.")
-    if _is_full(step) and not _bot_to_give_way(step):
+    if is_full(step) and not _bot_to_give_way(step):
         raise Refused("full", "Every seat is taken.")
     step.game.admit(step.table, uid)
 
 
-def _is_full(step: Step) -> bool:
+def is_full(step: Step) -> bool:
     return len(step.table.players) >= step.game.spec.seats.max
 
 
@@ -89,7 +89,7 @@ def add_bots(step: Step, start: bool) -> None:
     state, spec = step.state, step.game.spec
     if spec.bot is None:
         raise Refused("illegal", f"{spec.title} has no bots.")
-    if state.extras.booking or _is_full(step):
+    if state.extras.booking or is_full(step):
         raise Refused(
             "full", "The seats here are reserved." if state.extras.booking else "Every seat is taken."
         )
@@ -114,7 +114,7 @@ def _seat(step: Step, connection: str, uid: str, name: str) -> None:
     state, table = step.state, step.table
     if uid not in state.members:
         step.effects.people += (uid,)
-        if _is_full(step) and (bot := _bot_to_give_way(step)):
+        if is_full(step) and (bot := _bot_to_give_way(step)):
             _free_seat(step, bot, "left")
     member = state.members.get(uid) or state.add_member(Member(uid, name))
     if state.extras.stood_in_for.pop(uid, None):
@@ -135,7 +135,7 @@ def _seat(step: Step, connection: str, uid: str, name: str) -> None:
 
 def _begin_if_ready(step: Step, asked: bool = False) -> None:
     state, table = step.state, step.table
-    complete = asked or table.matched or state.extras.booking or _is_full(step)
+    complete = asked or table.matched or state.extras.booking or is_full(step)
     everyone_is_here = all(each.connected for each in state.members.values())
     if state.round == 0 and complete and everyone_is_here and step.can_begin():
         table.begin_round()
