@@ -3,6 +3,7 @@
 import os
 import signal
 from contextlib import ExitStack, closing
+from pathlib import Path
 
 import pytest
 
@@ -12,6 +13,7 @@ from tests.support.redis_kinds import REDIS_KINDS
 from tests.support.stack import Stack
 
 LOG_LINES = 40
+LONG_TESTS = tuple(Path(__file__).with_name("long.txt").read_text().splitlines())
 SLOW_FILES = {
     "test_schedule",
     "test_upgrade",
@@ -26,6 +28,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_addoption(parser):
+    parser.addoption("--long", action="store_true", help="also run the tests in tests/long.txt")
     parser.addoption(
         "--redis",
         choices=REDIS_KINDS,
@@ -34,8 +37,11 @@ def pytest_addoption(parser):
     )
 
 
-def pytest_collection_modifyitems(items):
-    """Files that take minutes go first, so that no core is left to finish one alone."""
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--long"):
+        config.hook.pytest_deselected(items=[item for item in items if item.nodeid in LONG_TESTS])
+        items[:] = [item for item in items if item.nodeid not in LONG_TESTS]
+    # Files that take minutes go first, so that no core is left to finish one alone.
     items.sort(key=lambda item: item.path.stem not in SLOW_FILES)
 
 

@@ -188,4 +188,4 @@ async def test_a_full_table_fits_the_tv_and_names_hold_through_a_round(visit, si
         await expect(tv.player("Sam")).to_be_hidden()
         await expect(tv.player("Sam 2")).to_have_attribute("data-color", colour)
         await mia.request("newround", gid=gid)
-        await expect(tv.player("Sam")).to_have_attribute("data-uid", second.uid)
+        await expect(tv.player("Sam 2")).to_have_attribute("data-uid", second.uid)

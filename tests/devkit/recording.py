@@ -85,6 +85,8 @@ async def tictactoe(connect):
     await bob.next("roomclosed")
     await bob.join((await bob.next("room.switched"))["to"])
     await bob.do("room.close")
+    await bob.join((await bob.request("newgame", game="tictactoe"))["gid"])
+    await bob.do("room.addbot")
 
 
 async def minesweeper(connect):

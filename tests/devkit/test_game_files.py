@@ -34,11 +34,11 @@ def write(tmp_path, monkeypatch):
         ("class Nim(Game):", "class Nim(Game)", "class Nim", "SyntaxError: expected ':'"),
         ("from pydantic", "from pedantic", "from pydantic", "No module named 'pedantic'"),
         ("from pydantic", "raise SystemExit\nfrom pydantic", "from pydantic", "SystemExit"),
-        ("[Take])", "[Tkae])", "spec =", "NameError: name 'Tkae'"),
-        ("[Take])", "[Take, Take])", "spec =", "two messages are named 'take'"),
-        ("[Take])", "['take'])", "spec =", "'take' is not a subclass of Request"),
-        ("[Take])", "[Take], web='nowhere')", "spec =", "there is no game.js in nowhere"),
-        ("[Take])", "[Take], match_size=Seats(2, 5))", "spec =", "match_size must be"),
+        ("[Take], bot=bot)", "[Tkae])", "spec =", "NameError: name 'Tkae'"),
+        ("[Take], bot=bot)", "[Take, Take])", "spec =", "two messages are named 'take'"),
+        ("[Take], bot=bot)", "['take'])", "spec =", "'take' is not a subclass of Request"),
+        ("[Take], bot=bot)", "[Take], web='nowhere')", "spec =", "there is no game.js in nowhere"),
+        ("[Take], bot=bot)", "[Take], match_size=Seats(2, 5))", "spec =", "match_size must be"),
         ('name="nim"', 'name="My Nim"', "spec =", "lower-case letters"),
         ('title="Nim", ', "", "spec =", "'title'"),
         ("Seats(2, 4)", "(2, 4)", "spec =", "such as Seats(2, 6)"),
@@ -63,11 +63,11 @@ def test_a_broken_file(write, old, new, line, cause):
 
 
 def test_rumpus_up_says_it_and_starts_nothing(write, tmp_path):
-    write("[Take])", "[Tkae])")
+    write("[Take], bot=bot)", "[Tkae])")
     command = [RUMPUS, "up", "--port", str(free_port()), "--data", "data", "--game", "game.py"]
     ran = subprocess.run(command, cwd=tmp_path, env=environment(), capture_output=True, text=True, timeout=60)
     assert (ran.returncode, ran.stdout) == (1, "")
-    assert ran.stderr == f"rumpus: {tmp_path}/game.py, line 13: NameError: name 'Tkae' is not defined\n"
+    assert ran.stderr == f"rumpus: {tmp_path}/game.py, line 19: NameError: name 'Tkae' is not defined\n"
     assert not (tmp_path / "data").exists()
 
 

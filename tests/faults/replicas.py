@@ -7,6 +7,7 @@ from redis.exceptions import RedisClusterException, RedisError
 from rumpus.room import snapshot
 from rumpus_bus import keys
 from rumpus_bus.stored.counts import Counts
+from tests.support.waiting import wait_until
 
 PARTITIONS = 16
 LEASED_AS = {"matchmaker": keys.PRESENCE, "scorekeeper": keys.SCOREKEEPER}
@@ -35,3 +36,7 @@ def stored_room(stack, rules, gid):
     lane = keys.LaneId(rules.spec.name, keys.partition_of(gid, PARTITIONS))
     with stack.redis.client() as redis:
         return snapshot.load(redis.hget(lane.items, gid), rules)[0]
+
+
+def wait_for_takeover(stack, service, by):
+    wait_until(lambda: set(lease_holders(stack, service).values()) == {by.pid}, "a takeover")

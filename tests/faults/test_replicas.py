@@ -7,7 +7,7 @@ import pytest
 
 from rumpus.client import Client
 from rumpus_bus.keys import LaneId
-from tests.faults.replicas import PARTITIONS, count, is_serving, lease_holders
+from tests.faults.replicas import PARTITIONS, count, is_serving, lease_holders, wait_for_takeover
 from tests.faults.scenes import close_codes, matched_pair, play, play_during, table_in_each_partition
 from tests.support.retrying import persist, refusal_to_start
 from tests.support.tables import Draws, Flags
@@ -24,10 +24,6 @@ async def tables(pairs, cleanup):
     for worker in pairs.workers["tictactoe"]:
         await eventually(lambda worker=worker: is_serving(pairs, "tictactoe", worker), "a share for each")
     return list((await table_in_each_partition(pairs.url, cleanup)).values())
-
-
-def wait_for_takeover(stack, service, by):
-    wait_until(lambda: set(lease_holders(stack, service).values()) == {by.pid}, "a takeover")
 
 
 @pytest.mark.parametrize("ending", ["terminate", "kill"])

@@ -13,6 +13,7 @@ from rumpus_bus import redis_url
 from rumpus_bus.errors import BusError
 from rumpus_bus.reach.bus import connect
 from rumpus_bus.settings import Settings
+from tests.faults.replicas import wait_for_takeover
 from tests.faults.scenes import close_codes, matched_pair, play, play_during
 from tests.support.programs import RUMPUS
 from tests.support.redis_cluster import ask
@@ -94,6 +95,10 @@ async def test_a_worker_that_is_killed_or_stopped_closes_no_socket(stack, cleanu
 
 
 async def test_what_a_killed_worker_withheld_is_published_by_the_next(stack, cleanup, freeze_replicas):
+    # The next one is already running, since a start on a busy machine can outlast a gateway's patience.
+    owner, successor = stack.workers["tictactoe"]
+    successor.freeze()
+    await asyncio.to_thread(wait_for_takeover, stack, "tictactoe", by=owner)
     table = await Draws().open(stack.url, cleanup)
     thaw = freeze_replicas()
     chat = asyncio.create_task(table.players[0].request("chat", gid=table.gid, text="withheld"))
@@ -103,12 +108,13 @@ async def test_what_a_killed_worker_withheld_is_published_by_the_next(stack, cle
             return any(b"withheld" in (redis.hget(key, "updates") or b"") for key in redis.keys("*:progress"))
 
         await eventually(stored, "the commit")
-    for worker in stack.workers["tictactoe"]:
-        worker.restart(wait=False)
+    owner.kill()
+    successor.thaw()
     thaw()
     await chat
     await table.players[1].next("said", text="withheld")
     assert close_codes([table]) == {None}
+    await asyncio.to_thread(owner.start)
 
 
 async def test_an_old_primary_that_stays_up_as_a_replica_is_left(stack, cleanup):
