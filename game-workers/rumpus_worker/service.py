@@ -28,7 +28,7 @@ async def serve(settings: Settings, stop: asyncio.Event, game_name: str) -> None
 async def serve_game(
     settings: Settings, stop: asyncio.Event, rules: type[Game], make_rooms: Callable[..., Rooms]
 ) -> None:
-    async with connect(settings) as bus:
+    async with connect(settings, stop) as bus:
         rooms = partial(
             make_rooms,
             rules,
@@ -38,9 +38,8 @@ async def serve_game(
         )
         WATCH.start(settings.rule_seconds)
         try:
-            await run_replica(
-                bus, rules.spec.name, bus.partitions, rooms, stop, (rules.spec.version, Snapshot.NEWEST)
-            )
+            name, edition = rules.spec.name, (rules.spec.version, Snapshot.NEWEST)
+            await run_replica(bus, name, bus.partitions, rooms, stop, settings.successor_seconds, edition)
         finally:
             WATCH.stop()
 

@@ -49,7 +49,7 @@ async def serve_games(
     make_app: Callable[[Gateway], ASGIApp],
 ) -> None:
     with _bind(host, port) as listener:
-        async with connect(settings) as bus:
+        async with connect(settings, stop) as bus:
             if (secret := await _stored_secret(bus, stop)) is None:
                 return
             gateway = Gateway(settings, bus, games, secret)

@@ -22,6 +22,10 @@ async def serve(settings: Settings, stop: asyncio.Event) -> None:
 
 async def serve_games(settings: Settings, stop: asyncio.Event, games: dict[str, type[Game]]) -> None:
     sizes = {name: size for name, rules in games.items() if (size := rules.spec.search_size)}
-    async with connect(settings) as bus, asyncio.TaskGroup() as group:
-        group.create_task(run_replica(bus, keys.PRESENCE, bus.partitions, Presence, stop))
-        group.create_task(run_replica(bus, keys.SEEKS, 1, partial(Seeks, sizes, bus.lane), stop))
+    async with connect(settings, stop) as bus, asyncio.TaskGroup() as group:
+        group.create_task(
+            run_replica(bus, keys.PRESENCE, bus.partitions, Presence, stop, settings.successor_seconds)
+        )
+        group.create_task(
+            run_replica(bus, keys.SEEKS, 1, partial(Seeks, sizes, bus.lane), stop, settings.successor_seconds)
+        )

@@ -12,7 +12,7 @@ from rumpus_bus.errors import StartupError
 from rumpus_ops.admin.commands import ban, close, forget, status, unban, who
 from rumpus_ops.authoring.commands import dev, new, types
 from rumpus_ops.bench.command import bench
-from rumpus_ops.service_process import expose_metrics, run_service
+from rumpus_ops.service_process import Metrics, run_service
 
 app = typer.Typer(
     help="A real-time multiplayer game server. Settings are RUMPUS_* environment variables.",
@@ -24,7 +24,7 @@ app = typer.Typer(
 
 Port = Annotated[int, typer.Option(min=1, max=65535, metavar="N", help="The port to listen on.")]
 MetricsPort = Annotated[
-    int | None, typer.Option(min=1, max=65535, metavar="N", help="Serve Prometheus metrics on this port.")
+    int | None, typer.Option(min=1, max=65535, metavar="N", help="Serve metrics and probes on this port.")
 ]
 MetricsHost = Annotated[str, typer.Option(metavar="H", help="The address to serve them on.")]
 
@@ -68,8 +68,7 @@ def matchmaker(metrics_port: MetricsPort = None, metrics_host: MetricsHost = "12
     """Run a matchmaker, which counts players and pairs them."""
     from rumpus_matchmaker.service import serve
 
-    expose_metrics("matchmaker", metrics_host, metrics_port)
-    run_service(serve)
+    run_service(serve, metrics=Metrics("matchmaker", metrics_host, metrics_port))
 
 
 @app.command()
@@ -81,16 +80,15 @@ def worker(
     """Run a worker, which plays one game's rooms."""
     from rumpus_worker.service import serve
 
-    expose_metrics(game, metrics_host, metrics_port)
-    run_service(serve, game)
+    run_service(serve, game, metrics=Metrics(game, metrics_host, metrics_port))
 
 
 @app.command()
-def scorekeeper() -> None:
+def scorekeeper(metrics_port: MetricsPort = None, metrics_host: MetricsHost = "127.0.0.1") -> None:
     """Run a scorekeeper, which moves results into the database of RUMPUS_DATABASE_URL."""
     from rumpus_scorekeeper.service import serve
 
-    run_service(serve)
+    run_service(serve, metrics=Metrics("scorekeeper", metrics_host, metrics_port))
 
 
 for command in (status, who, ban, unban, close, forget, bench, new, dev, types):

@@ -11,7 +11,8 @@ from sqlalchemy.exc import SQLAlchemyError
 from rumpus_bus import keys
 from rumpus_bus.engine.lease import RENEW_SECONDS, Lease
 from rumpus_bus.errors import BusError, StartupError
-from rumpus_bus.reach.bus import STARTUP_PATIENCE_SECONDS, Bus, connect
+from rumpus_bus.reach.bus import Bus, connect
+from rumpus_bus.reach.patience import Patience
 from rumpus_bus.setting_types import webhook_key
 from rumpus_bus.settings import Settings
 from rumpus_scorekeeper import database, erasing
@@ -35,8 +36,8 @@ async def serve(settings: Settings, stop: asyncio.Event) -> None:
     if settings.webhook_url and not settings.webhook_secret:
         raise StartupError("RUMPUS_WEBHOOK_URL needs RUMPUS_WEBHOOK_SECRET, which signs what is posted")
     engine, trouble = database.open_engine(settings.database_url.get_secret_value()), Trouble()
-    await _migrate(engine)
-    async with connect(settings) as bus, asyncio.TaskGroup() as group:
+    await _migrate(engine, Patience(settings.startup_seconds, stop))
+    async with connect(settings, stop) as bus, asyncio.TaskGroup() as group:
         intake = Intake(bus, engine, trouble, with_webhook=bool(settings.webhook_url))
         answering = Answering(bus, engine, trouble, lambda partition: partition in intake.partitions)
         await _make_streams(bus)
@@ -54,15 +55,12 @@ async def serve(settings: Settings, stop: asyncio.Event) -> None:
     engine.dispose()
 
 
-async def _migrate(engine: Engine) -> None:
-    give_up = time.monotonic() + STARTUP_PATIENCE_SECONDS
+async def _migrate(engine: Engine, patience: Patience) -> None:
     while True:
         try:
             return await asyncio.to_thread(database.migrate, engine)
         except SQLAlchemyError as error:
-            if time.monotonic() > give_up:
-                raise StartupError(f"cannot open the database: {describe(error)}") from None
-        await asyncio.sleep(0.2)
+            await patience.bear(f"cannot open the database: {describe(error)}")
 
 
 async def _hold_leases(bus: Bus, intake: Intake, stop: asyncio.Event) -> None:

@@ -28,3 +28,6 @@ class EngineMeters:
 
 ENGINE = EngineMeters()
 """Of this process."""
+
+LEASED: dict[str, bool] = {}
+"""For each service in this process, whether Redis has renewed its lease. With all true, it is ready."""

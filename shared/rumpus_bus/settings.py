@@ -44,6 +44,12 @@ class Settings(BaseSettings):
     partitions: int = Field(default=16, ge=1, le=1024)
     """How many partitions a new installation gets. It is stored at first start, and ignored afterwards."""
 
+    startup_seconds: float = Field(default=5, gt=0)
+    """How long a service that is starting waits for Redis or the database, before it exits."""
+
+    successor_seconds: float = Field(default=0, ge=0)
+    """How long a game's last worker, or the last matchmaker, waits for another when it is told to stop."""
+
     secret: Annotated[SecretStr, Field(min_length=16), AfterValidator(check_listable)] | None = None
     """Signs players' tokens; 16 characters or more. Without it, one is made and kept in Redis."""
 

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from rumpus_bus import keys
 from rumpus_bus.engine.watch import WATCH
 from rumpus_bus.errors import BusError
+from rumpus_bus.meters import LEASED
 from rumpus_bus.reach import scripts
 from rumpus_bus.reach.bus import Bus
 from rumpus_bus.stored.roster import edition_of
@@ -35,6 +36,7 @@ class Lease:
     def __init__(self, bus: Bus, service: str, partitions: int, edition: Edition) -> None:
         self.edition = edition
         self._bus = bus
+        self._service = service
         self._key = keys.leases(service)
         self._partitions = partitions
         # In the name, since the first release's script fails on any other field.
@@ -45,6 +47,7 @@ class Lease:
         self._ended = threading.Event()
 
     def __enter__(self) -> "Lease":
+        LEASED[self._service] = False
         threading.Thread(target=self._stand_by, name="lease", daemon=True).start()
         return self
 
@@ -55,9 +58,14 @@ class Lease:
         """May raise `BusError`."""
         self._renewed = time.monotonic()
         lease_ms = self._milliseconds() if staying else 0
-        now_ms, held, orphans, names = await self._bus.call(
-            self._key, "EVALSHA", scripts.LEASE, 1, self._key, self._name, self._partitions, lease_ms
-        )
+        try:
+            now_ms, held, orphans, names = await self._bus.call(
+                self._key, "EVALSHA", scripts.LEASE, 1, self._key, self._name, self._partitions, lease_ms
+            )
+        except BusError:
+            LEASED[self._service] = False
+            raise
+        LEASED[self._service] = True
         self._bus.clock.observe(now_ms)
         return Grant(held, orphans, list(map(edition_of, names)))
 

@@ -14,6 +14,7 @@ from rumpus_bus.engine.lease import RENEW_SECONDS, Edition, Lease
 from rumpus_bus.engine.machine import MachineFactory
 from rumpus_bus.errors import BusError
 from rumpus_bus.keys import LaneId
+from rumpus_bus.meters import LEASED
 from rumpus_bus.reach.bus import Bus
 from rumpus_bus.stored import roster
 
@@ -31,6 +32,7 @@ async def run_replica(
     partitions: int,
     make_machine: MachineFactory,
     stop: asyncio.Event,
+    successor_seconds: float,
     edition: Edition = (),
 ) -> None:
     """Serve a share of the service's lanes until `stop`, then hand them over."""
@@ -38,11 +40,12 @@ async def run_replica(
         with Lease(bus, service, partitions, edition) as lease:
             replica = Replica(bus, lease, [LaneId(service, each) for each in range(partitions)], make_machine)
             try:
-                await replica.serve(stop)
+                await replica.serve(stop, successor_seconds)
             except* NewerFormat as found:
                 reason = str(found.exceptions[0])
                 log.error("standing aside for a newer replica", service=service, reason=reason)
                 await replica.renew(staying=False)
+                LEASED[service] = False
                 with suppress(TimeoutError):
                     await asyncio.wait_for(stop.wait(), STAND_ASIDE_SECONDS)
 
@@ -62,13 +65,13 @@ class Replica:
             (Consumer(bus, lease, make_machine, self._lost_a_lane.set), each) for each in groups
         ]
 
-    async def serve(self, stop: asyncio.Event) -> None:
+    async def serve(self, stop: asyncio.Event, successor_seconds: float) -> None:
         async with asyncio.TaskGroup() as group:
             tasks = [group.create_task(consumer.run()) for consumer, _ in self._consumers]
             renewing = group.create_task(self._keep_renewing())
             await stop.wait()
             renewing.cancel()
-            await self._hand_over()
+            await self._hand_over(successor_seconds)
             for task in tasks:
                 task.cancel()
 
@@ -115,8 +118,16 @@ class Replica:
             for consumer, _ in self._consumers:
                 consumer.any_gateway = bool(listed.result())
 
-    async def _hand_over(self) -> None:
+    async def _hand_over(self, successor_seconds: float) -> None:
         """Go on serving each lane until another replica has taken it."""
+        successor_due = time.monotonic() + successor_seconds
         give_up = time.monotonic() + HANDOVER_SECONDS
-        while await self.renew(staying=False) and self._held and time.monotonic() < give_up:  # noqa: ASYNC110
+        while time.monotonic() < give_up:
+            others = await self.renew(staying=False)
+            if others == 0 and time.monotonic() < successor_due:
+                # With no replica listed, the gateways would soon refuse this service's requests.
+                await self.renew(staying=True)
+                give_up = time.monotonic() + HANDOVER_SECONDS
+            elif not (others and self._held):
+                return
             await asyncio.sleep(_SHORTEST_PAUSE_SECONDS)

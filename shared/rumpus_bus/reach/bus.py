@@ -1,7 +1,6 @@
 """The way to Redis, be it one address, sentinels or a cluster."""
 
 import asyncio
-import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, closing, suppress
 from typing import Any
@@ -20,14 +19,15 @@ from rumpus_bus.reach import installation, refusals, scripts
 from rumpus_bus.reach.clock import RedisClock
 from rumpus_bus.reach.installation import Installation
 from rumpus_bus.reach.locators import ClusterMap, Locator, Sentinels
+from rumpus_bus.reach.patience import Patience
 from rumpus_bus.reach.pipe import CONNECT_SECONDS, NOWHERE, Node, Pipe, RedisCommand
 from rumpus_bus.reach.writer import WAIT_MS, Writer
 from rumpus_bus.settings import Settings
 
 LONGEST_BACKLOG = 5000
 """Entries in one stream."""
-STARTUP_PATIENCE_SECONDS = 5
 
+_COMMAND_SECONDS = 5
 _MAP_SECONDS = 1
 _LOOKS_UNTIL_STALLED = 5
 """More than a blocked read lasts."""
@@ -136,10 +136,9 @@ class Bus:
         stalled = [pipe.node for pipe in self._open_pipes if pipe.count_silence() > _LOOKS_UNTIL_STALLED]
         return stalled[0] if stalled else None
 
-    async def _open(self, settings: Settings, founding: bool) -> None:
+    async def _open(self, settings: Settings, founding: bool, patience: Patience) -> None:
         seed = self._locator.seed
         place = ":".join(str(part) for part in (seed.host, seed.port) if part)
-        give_up = time.monotonic() + STARTUP_PATIENCE_SECONDS
         checked = False
         while True:
             try:
@@ -161,10 +160,9 @@ class Bus:
                 raise StartupError(f"Redis at {place} refused the password in RUMPUS_REDIS_URL") from None
             except BusyLoadingError:
                 log.info("waiting for Redis to load its data")
+                await asyncio.sleep(0.2)
             except (RedisError, RedisClusterException, OSError, BusError) as error:
-                if time.monotonic() > give_up:
-                    raise StartupError(f"cannot reach Redis at {place}: {error}") from None
-            await asyncio.sleep(0.2)
+                await patience.bear(f"cannot reach Redis at {place}: {error}")
 
 
 def _options(timeout: float) -> dict[str, Any]:
@@ -174,15 +172,19 @@ def _options(timeout: float) -> dict[str, Any]:
 
 
 @asynccontextmanager
-async def connect(settings: Settings, *, founding: bool = True) -> AsyncIterator[Bus]:
+async def connect(
+    settings: Settings, stop: asyncio.Event | None = None, *, founding: bool = True
+) -> AsyncIterator[Bus]:
     """Reach Redis, or raise `StartupError`. Later outages never close the bus.
 
     Only a service is `founding`: the first fixes the installation's partition count.
     """
     bus = Bus(settings)
+    # Someone is waiting for a command, even one that is run in a service's container.
+    seconds = settings.startup_seconds if founding else min(settings.startup_seconds, _COMMAND_SECONDS)
     following = asyncio.create_task(bus._locator.follow(bus._keep_only, bus._stalled_node))
     try:
-        await bus._open(settings, founding)
+        await bus._open(settings, founding, Patience(seconds, stop))
         yield bus
     finally:
         following.cancel()

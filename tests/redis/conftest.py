@@ -1,1 +1,0 @@
-from tests.faults.scenes import cleanup  # noqa: F401
