@@ -53,6 +53,8 @@ x-service: &service
     RUMPUS_RULE_SECONDS:
     RUMPUS_SECRET:
     RUMPUS_SENTINEL_PASSWORD:
+    RUMPUS_STARTUP_SECONDS:
+    RUMPUS_SUCCESSOR_SECONDS:
     RUMPUS_THEME:
     RUMPUS_TITLE:
     RUMPUS_UNREADABLE_SECONDS:
@@ -108,7 +110,7 @@ services:
 
   scorekeeper:
     <<: *service
-    command: scorekeeper
+    command: scorekeeper --metrics-host 0.0.0.0 --metrics-port 9100
     depends_on:
       redis:
         condition: service_healthy
@@ -145,7 +147,7 @@ services:
       interval: 2s
       start_period: 60s
 
-  # Only with `--profile metrics`. It has no login, so it is published to this machine alone.
+  # These two run only with `--profile metrics`. They have no login, so they are published to this machine alone.
   prometheus:
     image: ${PROMETHEUS_IMAGE:-prom/prometheus:v3.5.0}
     profiles: [metrics]
@@ -153,8 +155,23 @@ services:
     ports:
       - 127.0.0.1:${PROMETHEUS_PORT:-9090}:9090
     volumes:
-      - ./ops/prometheus:/etc/prometheus:ro
+      - ./ops/prometheus/prometheus.yml:/etc/prometheus/prometheus.yml:ro
+      - ./ops/helm/rumpus/files/rules.yml:/etc/prometheus/rules.yml:ro
       - metrics:/prometheus
+
+  grafana:
+    image: ${GRAFANA_IMAGE:-grafana/grafana:12.1.0}
+    profiles: [metrics]
+    restart: unless-stopped
+    ports:
+      - 127.0.0.1:${GRAFANA_PORT:-3000}:3000
+    environment:
+      GF_AUTH_ANONYMOUS_ENABLED: "true"
+      GF_AUTH_DISABLE_LOGIN_FORM: "true"
+      GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH: /etc/grafana/rumpus.json
+    volumes:
+      - ./ops/prometheus/grafana.yml:/etc/grafana/provisioning/datasources/prometheus.yml:ro
+      - ./ops/helm/rumpus/files/dashboard.json:/etc/grafana/rumpus.json:ro
 
 volumes:
   rooms:

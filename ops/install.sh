@@ -121,6 +121,8 @@ install_for_tests() {
   conda_install redis-server && conda_install old-redis redis-server=6.2 && conda_install valkey-server &&
     conda_install nginx || say "Other Redis servers and nginx come through micromamba or conda: their tests will be skipped"
   conda_install postgresql postgresql=17 || say "PostgreSQL comes through micromamba or conda: its tests will be skipped"
+  conda_install helm3 kubernetes-helm=3 && conda_install helm4 kubernetes-helm=4 && conda_install prometheus ||
+    say "Helm and Prometheus come through micromamba or conda: their tests will be skipped"
   install_other_browsers || say "Firefox and WebKit come from Debian's packages: their tests will be skipped"
   install_promtool || say "No promtool: its tests will be skipped"
 }

@@ -2,7 +2,7 @@
 
 import os
 import signal
-from contextlib import ExitStack, closing
+from contextlib import AsyncExitStack, ExitStack, closing
 from pathlib import Path
 
 import pytest
@@ -93,3 +93,9 @@ def processes(tmp_path_factory):
     """For starting any other program, with the same clean-up and the same logs on failure."""
     with closing(Processes(tmp_path_factory.mktemp("processes"))) as started:
         yield started
+
+
+@pytest.fixture
+async def cleanup():
+    async with AsyncExitStack() as stack:
+        yield stack

@@ -16,7 +16,7 @@ scrape_configs:
 
   - job_name: rumpus-worker
     dns_sd_configs:
-      - names: [matchmaker, tictactoe, minesweeper, impostor]
+      - names: [matchmaker, scorekeeper, tictactoe, minesweeper, impostor]
         type: A
         port: 9100
         refresh_interval: 10s

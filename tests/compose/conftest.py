@@ -1,14 +1,10 @@
-import shutil
-import subprocess
-from contextlib import AsyncExitStack
-
 import httpx
 import pytest
 
 from rumpus_ops.up.network import gateway_health
-from tests.compose.deployment import Deployment
+from tests.compose.deployment import Deployment, require_docker
 from tests.support.ports import free_port
-from tests.support.programs import ROOT, missing
+from tests.support.programs import ROOT
 from tests.support.tables import Deals, Draws, Flags
 from tests.support.waiting import wait_until
 
@@ -16,8 +12,7 @@ from tests.support.waiting import wait_until
 @pytest.fixture(scope="module")
 def deployment(worker_id, request):
     """A test file may name an `OVERLAY`."""
-    if not shutil.which("docker") or subprocess.run(["docker", "info"], capture_output=True).returncode:
-        missing("no Docker engine is running, so the compose tests cannot")
+    require_docker()
     port = free_port()
     with pytest.MonkeyPatch.context() as patch:
         # A project of its own: it ends with `down --volumes`, which must never reach a developer's rooms.
@@ -46,12 +41,6 @@ def pytest_runtest_makereport(item):
     if report.failed and (running := item.funcargs.get("deployment")):
         report.sections.append(("docker compose logs", running.compose("logs", "--tail", "30")))
     return report
-
-
-@pytest.fixture
-async def cleanup():
-    async with AsyncExitStack() as stack:
-        yield stack
 
 
 @pytest.fixture

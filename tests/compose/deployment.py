@@ -1,11 +1,17 @@
 """The project's own compose file, running."""
 
 import json
+import shutil
 import subprocess
 
 from testcontainers.compose import DockerCompose
 
-from tests.support.programs import ROOT
+from tests.support.programs import ROOT, missing
+
+
+def require_docker():
+    if not shutil.which("docker") or subprocess.run(["docker", "info"], capture_output=True).returncode:
+        missing("no Docker engine is running, so the compose tests cannot")
 
 
 def docker(*arguments):

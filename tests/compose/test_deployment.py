@@ -3,6 +3,7 @@
 import asyncio
 import json
 import subprocess
+from functools import partial
 
 import pytest
 
@@ -154,6 +155,10 @@ async def test_a_backup_is_restored(deployment, tables, tmp_path):
     await asyncio.to_thread(
         subprocess.run, [ROOT / "ops/restore-compose", tmp_path / "rumpus.rdb"], check=True
     )
+    # A client that came back to the emptied Redis has given its room up.
+    for table in tables:
+        for player in table.players:
+            await persist(partial(player.join, table.gid))
     await asyncio.gather(*(table.step() for table in tables))
 
 

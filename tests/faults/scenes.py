@@ -1,21 +1,12 @@
 """Rooms in play, for a test to do harm to."""
 
 import asyncio
-from contextlib import AsyncExitStack
-
-import pytest
 
 from rumpus.client import Client
 from rumpus_bus import keys
 from tests.faults.replicas import PARTITIONS
 from tests.support.retrying import persist
 from tests.support.tables import Draws
-
-
-@pytest.fixture
-async def cleanup():
-    async with AsyncExitStack() as clients:
-        yield clients
 
 
 async def table_in_each_partition(url, cleanup):

@@ -3,7 +3,6 @@
 import asyncio
 import json
 import subprocess
-from contextlib import AsyncExitStack
 
 import httpx
 import pytest
@@ -82,12 +81,6 @@ class Deploys:
 @pytest.fixture
 def deploys(make_stack, tmp_path):
     return Deploys(make_stack, tmp_path)
-
-
-@pytest.fixture
-async def cleanup():
-    async with AsyncExitStack() as stack:
-        yield stack
 
 
 async def look(player):

@@ -1,4 +1,6 @@
-"""The manual's table of settings comes from the model: `python -m tests.ops.test_settings` writes it."""
+"""The manual's settings, and the chart's, come from the model: `python -m tests.ops.test_settings`."""
+
+import json
 
 import pytest
 
@@ -9,14 +11,33 @@ from rumpus_ops.environment import read_settings
 from tests.support.programs import ROOT
 
 MANUAL = ROOT / "docs/operations.md"
+SCHEMA = ROOT / "ops/helm/rumpus/values.schema.json"
+KINDS = {int: "integer", float: "number", bool: "boolean"}
 
 
 def current_manual():
     rows = ["| Setting | Default | |", "| --- | --- | --- |"]
     for name, field in Settings.model_fields.items():
-        default = "" if field.default in (None, []) else f"`{str(field.default).lower()}`"
+        default = "" if field.default in (None, []) else f"`{json.dumps(field.default).strip(chr(34))}`"
         rows.append(f"| `RUMPUS_{name.upper()}` | {default} | {' '.join(field.description.split())} |")
     return fill(MANUAL.read_text(), {"settings": "\n".join(rows)})
+
+
+def current_schema():
+    settings, secrets = {}, {}
+    for name, field in Settings.model_fields.items():
+        if name == "redis_url" or "SecretStr" in str(field.annotation):
+            secrets[f"RUMPUS_{name.upper()}"] = {"$ref": "#/definitions/secret"}
+        elif name not in ("partitions", "games"):
+            settings[f"RUMPUS_{name.upper()}"] = {"type": KINDS.get(field.annotation, "string")}
+    schema = json.loads(SCHEMA.read_text())
+    schema["properties"]["settings"]["properties"] = settings
+    schema["properties"]["secrets"]["properties"] = secrets
+    return json.dumps(schema, indent=2) + "\n"
+
+
+def test_the_chart_takes_every_setting():
+    assert SCHEMA.read_text() == current_schema(), __doc__
 
 
 def test_the_manual_lists_every_setting():
@@ -47,3 +68,4 @@ def test_a_bad_setting_is_named_and_a_secret_is_not(monkeypatch, name, value, co
 
 if __name__ == "__main__":
     MANUAL.write_text(current_manual())
+    SCHEMA.write_text(current_schema())

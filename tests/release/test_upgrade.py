@@ -1,5 +1,6 @@
 """What was written against the release keeps working, and what it stored opens whole."""
 
+import signal
 import subprocess
 import sys
 
@@ -48,6 +49,26 @@ def test_the_releases_processes_are_replaced_one_at_a_time(release, make_stack, 
         process.start()
         wait_for_laps(players)
         assert "Traceback" not in process.log()
+
+
+def test_the_releases_processes_are_all_replaced_at_once(release, make_stack):
+    """As `helm upgrade` does: old and new of every service run together, and the old stop in no order."""
+    settings = {"game_files": release.game_files, "rate_limit": 0}
+    stack = make_stack(workers=GAMES, rumpus=release.rumpus, env=release.env, **settings)
+    players = start_players(stack.processes, release, stack.url)
+    old = [*(replicas[0] for replicas in stack.workers.values()), *stack.matchmakers]
+    env = environment(**stack.settings)
+    new = [stack.processes.start("new", [RUMPUS, *each.command[1:]], env=env) for each in old]
+    wait_until(lambda: all("serving" in each.log() for each in new), "the new replicas")
+    wait_for_laps(players)
+    [gateway] = stack.gateways
+    for process in (*old, gateway):
+        process.signal(signal.SIGTERM)
+    assert {process.wait() for process in (*old, gateway)} == {0}
+    gateway.command[0], gateway.options["env"] = RUMPUS, env
+    gateway.start()
+    wait_for_laps(players)
+    assert not [each.name for each in (*old, *new, gateway) if "Traceback" in each.log()]
 
 
 def test_the_tests_of_the_releases_example_pass(release):

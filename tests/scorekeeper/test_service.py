@@ -3,7 +3,6 @@
 import asyncio
 import json
 import subprocess
-from contextlib import AsyncExitStack
 
 import httpx
 import pytest
@@ -16,12 +15,6 @@ from tests.support import databases
 from tests.support.programs import RUMPUS
 from tests.support.retrying import persist
 from tests.support.waiting import eventually
-
-
-@pytest.fixture
-async def cleanup():
-    async with AsyncExitStack() as stack:
-        yield stack
 
 
 async def get(stack, path):

@@ -1,15 +1,8 @@
 import json
 import threading
-from contextlib import AsyncExitStack
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-
-
-@pytest.fixture
-async def cleanup():
-    async with AsyncExitStack() as stack:
-        yield stack
 
 
 @pytest.fixture

@@ -1,0 +1,90 @@
+groups:
+  - name: rumpus
+    rules:
+      # The figure to scale workers on: the share of their time that goes on play.
+      - record: service:rumpus_busy:ratio
+        expr: avg by (service) (rate(rumpus_busy_seconds_total[1m]))
+
+      - alert: RumpusNoGateway
+        expr: absent(rumpus_sockets)
+        for: 30s
+        labels: {severity: critical}
+        annotations:
+          summary: No gateway is answering.
+
+      - alert: RumpusRedisDown
+        expr: rumpus_redis_up == 0
+        for: 30s
+        labels: {severity: critical}
+        annotations:
+          summary: The gateway at {{ $labels.instance }} cannot reach all of Redis.
+
+      - alert: RumpusRedisReplicasMissing
+        expr: max(rumpus_redis_replicas_missing) > 0
+        for: 15s
+        labels: {severity: critical}
+        annotations:
+          summary: Too few of Redis's replicas are answering, so rooms are paused.
+
+      - alert: RumpusRedisNearlyFull
+        expr: max(rumpus_redis_nearly_full) == 1
+        for: 30s
+        labels: {severity: critical}
+        annotations:
+          summary: Redis is near its maxmemory, and new rooms are refused.
+
+      # Every gateway reports the whole installation, hence max and not sum.
+      - alert: RumpusNoWorker
+        expr: max by (service) (rumpus_replicas) == 0
+        for: 30s
+        labels: {severity: critical}
+        annotations:
+          summary: Nothing is serving {{ $labels.service }}.
+
+      - alert: RumpusFallingBehind
+        expr: max by (service) (rumpus_backlog_age_seconds > 1 and rumpus_replicas > 0)
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: Requests to {{ $labels.service }} wait over a second.
+
+      - alert: RumpusWorkersBusy
+        expr: service:rumpus_busy:ratio > 0.6
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: Add a replica of {{ $labels.service }}.
+
+      - alert: RumpusGatewayBusy
+        expr: rate(process_cpu_seconds_total[1m]) > 0.7 and rumpus_sockets
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: The gateway at {{ $labels.instance }} is using most of its core. Add another.
+
+      - alert: RumpusSlowRequests
+        expr: histogram_quantile(0.99, sum by (le) (rate(rumpus_request_seconds_bucket[5m]))) > 0.25
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: One request in a hundred takes over 250 ms.
+
+      - alert: RumpusResultsWaiting
+        expr: max(rumpus_results_waiting_seconds) > 60
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: Results are not reaching the database. See the scorekeeper.
+
+      - alert: RumpusUnreadableRooms
+        expr: max by (service) (rumpus_rooms_unreadable) > 0
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: The workers of {{ $labels.service }} cannot read some stored rooms. See their logs.
+
+      - alert: RumpusRuleFailing
+        expr: sum by (service) (increase(rumpus_rule_failures_total[5m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: A rule of {{ $labels.service }} raised an exception. See its worker's log.

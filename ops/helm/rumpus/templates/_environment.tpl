@@ -1,0 +1,40 @@
+{{/* One service's settings: (list $ "gateway"). A secret goes only to the services that read it. */}}
+{{- define "rumpus.environment" -}}
+{{- $root := first . -}}
+{{- $service := last . -}}
+{{- $values := $root.Values -}}
+{{- $plain := dict
+  "RUMPUS_PARTITIONS" $values.partitions
+  "RUMPUS_GAMES" (include "rumpus.games" $root)
+  "RUMPUS_STARTUP_SECONDS" 31536000
+  "RUMPUS_SUCCESSOR_SECONDS" 45
+-}}
+{{- if not $values.secrets.RUMPUS_REDIS_URL -}}
+{{- $_ := set $plain "RUMPUS_REDIS_URL" (printf "redis://%s:6379" (include "rumpus.name" (list $root "redis"))) -}}
+{{- end -}}
+{{- if and (eq $service "scorekeeper") (not $values.secrets.RUMPUS_DATABASE_URL) -}}
+{{- $_ := set $plain "RUMPUS_DATABASE_URL" "sqlite:////data/results.sqlite" -}}
+{{- end -}}
+{{- if and (eq $service "gateway") $values.ingress.enabled -}}
+{{- $_ := set $plain "RUMPUS_TRUSTED_PROXIES" "10.0.0.0/8,100.64.0.0/10,172.16.0.0/12,192.168.0.0/16,fc00::/7" -}}
+{{- end -}}
+{{- range $name, $value := $values.settings }}{{ $_ := set $plain $name $value }}{{ end -}}
+{{- range $name, $value := $plain }}
+{{- /* JSON writes a large number in full, and Kubernetes would expand $(NAME). */}}
+- name: {{ $name }}
+  value: {{ ternary (toString $value) (toJson $value) (kindIs "string" $value) | replace "$" "$$" | quote }}
+{{- end }}
+{{- $readers := dict
+  "RUMPUS_REDIS_URL" $service
+  "RUMPUS_SENTINEL_PASSWORD" $service
+  "RUMPUS_DATABASE_URL" "scorekeeper"
+  "RUMPUS_WEBHOOK_SECRET" "scorekeeper"
+-}}
+{{- range $name, $source := $values.secrets }}
+{{- if eq $service (get $readers $name | default "gateway") }}
+- name: {{ $name }}
+  valueFrom:
+    secretKeyRef: {name: {{ quote $source.name }}, key: {{ quote $source.key }}}
+{{- end }}
+{{- end }}
+{{- end }}

@@ -1,0 +1,4 @@
+# Tells Compose's Grafana where its Prometheus is.
+apiVersion: 1
+datasources:
+  - {name: Prometheus, type: prometheus, access: proxy, url: "http://prometheus:9090", isDefault: true}

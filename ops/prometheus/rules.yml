@@ -1,0 +1,1 @@
+../helm/rumpus/files/rules.yml

@@ -1,0 +1,135 @@
+"""What the chart renders. tests/kubernetes installs it, and tests/compose runs its containers."""
+
+import json
+import re
+
+import pytest
+import yaml
+
+from tests.support.helm import CHART, HELMS, pods, production, render, run_helm
+from tests.support.programs import ROOT
+
+
+def environment(pod):
+    return {each["name"]: each.get("value") or each["valueFrom"] for each in pod["containers"][0]["env"]}
+
+
+@pytest.mark.parametrize("values", [{}, production()], ids=["trial", "production"])
+def test_both_helms_accept_it_and_agree(values):
+    for version in HELMS:
+        linted = run_helm(version, "lint", "--strict", CHART, values=values)
+        assert linted.returncode == 0, linted.stdout
+    assert render(values, "helm3") == render(values, "helm4")
+
+
+def test_every_container_has_resources_and_probes():
+    rendered = pods(render())
+    assert len(rendered) == 7
+    for pod in rendered.values():
+        [container] = pod["containers"]
+        assert container["args"][0].startswith(container["name"])
+        assert container["resources"]["requests"].keys() == {"cpu", "memory"}
+        assert container["resources"]["limits"].keys() == {"memory"}
+        assert {"livenessProbe", "readinessProbe"} <= container.keys()
+
+
+def test_production_holds_no_data_and_gives_a_secret_only_to_its_readers():
+    rendered = render(production())
+    assert not {each["kind"] for each in rendered.values()} & {
+        "Secret",
+        "StatefulSet",
+        "PersistentVolumeClaim",
+    }
+    secrets = {
+        name: {setting for setting, value in environment(pod).items() if isinstance(value, dict)}
+        for name, pod in pods(rendered).items()
+    }
+    assert secrets.pop("rumpus-gateway") == {"RUMPUS_REDIS_URL", "RUMPUS_SECRET"}
+    assert secrets.pop("rumpus-scorekeeper") == {"RUMPUS_REDIS_URL", "RUMPUS_DATABASE_URL"}
+    assert set().union(*secrets.values()) == {"RUMPUS_REDIS_URL"}
+
+
+def test_a_game_brings_its_own_image_and_leaves_the_others_alone():
+    own = {"image": {"repository": "studio/nim", "tag": "7"}, "replicas": 3, "labels": {"team": "a"}}
+    rendered = render({"games": {"gateway": own, "impostor": {"enabled": False}}})
+    containers = {name: pod["containers"][0] for name, pod in pods(rendered).items()}
+    assert "rumpus-worker-impostor" not in containers
+    assert containers["rumpus-worker-gateway"]["args"][:2] == ["worker", "gateway"]
+    assert [name for name, each in containers.items() if each["image"] == "studio/nim:7"] == [
+        "rumpus-worker-gateway"
+    ]
+    assert rendered["Deployment/rumpus-worker-gateway"]["spec"]["replicas"] == 3
+    assert rendered["Deployment/rumpus-worker-tictactoe"]["spec"]["replicas"] == 2
+    assert environment(pods(rendered)["rumpus-gateway"])["RUMPUS_GAMES"] == "gateway,minesweeper,tictactoe"
+
+
+def test_no_game_gets_more_workers_than_partitions():
+    scaling = {"autoscaling": {"enabled": True, "maxReplicas": 50}}
+    games = {"impostor": {"autoscaling": {"enabled": False}, "replicas": 9}, "minesweeper": {"replicas": 9}}
+    rendered = render({"partitions": 4, "worker": scaling, "gateway": scaling, "games": games})
+    bounds = {
+        each["metadata"]["name"]: (each["spec"]["minReplicas"], each["spec"]["maxReplicas"])
+        for each in rendered.values()
+        if each["kind"] == "HorizontalPodAutoscaler"
+    }
+    assert bounds == {
+        "rumpus-gateway": (2, 50),
+        "rumpus-worker-tictactoe": (2, 4),
+        "rumpus-worker-minesweeper": (4, 4),
+    }
+    assert rendered["Deployment/rumpus-worker-impostor"]["spec"]["replicas"] == 4
+    assert "replicas" not in rendered["Deployment/rumpus-worker-tictactoe"]["spec"]
+
+
+def test_settings_arrive_as_they_were_written():
+    title = 'A "$(HOME)": {{ x }}\n#'
+    settings = {"RUMPUS_ADDRESS_SOCKETS": 2_000_000, "RUMPUS_CHAT": False, "RUMPUS_TITLE": title}
+    found = environment(pods(render({"settings": settings}))["rumpus-gateway"])
+    assert [found[name] for name in settings] == ["2000000", "false", title.replace("$", "$$")]
+
+
+def test_long_names_stay_valid_and_apart():
+    rendered = render({"games": {"a" * 39 + "b": {}, "a" * 39 + "-": {}}}, release="9." + "r" * 51)
+    assert len(pods(rendered)) == 9
+    for each in rendered.values():
+        assert re.fullmatch("[a-z][a-z0-9-]{0,50}[a-z0-9]", each["metadata"]["name"])
+
+
+@pytest.mark.parametrize("version", HELMS)
+@pytest.mark.parametrize(
+    ("values", "named"),
+    [
+        ({"gateways": {}}, "gateways"),
+        ({"gateway": {"replicas": "two"}}, "replicas"),
+        ({"games": {"nim": {"replica": 1}}}, "replica"),
+        ({"games": {"Nim": {}}}, "Nim"),
+        ({"worker": {"resources": {"limits": {"memory": "lots"}}}}, "memory"),
+        ({"settings": {"RUMPUS_TITEL": "x"}}, "RUMPUS_TITEL"),
+        ({"settings": {"RUMPUS_CHAT": "maybe"}}, "RUMPUS_CHAT"),
+        ({"settings": {"RUMPUS_SECRET": "in the clear, in the values"}}, "RUMPUS_SECRET"),
+        ({"secrets": {"RUMPUS_SECRET": {"name": "x"}}}, "key"),
+    ],
+)
+def test_a_bad_value_is_named(version, values, named):
+    ran = run_helm(version, "template", CHART, values=values)
+    assert ran.returncode == 1
+    assert "schema" in ran.stderr and named in ran.stderr
+
+
+def test_the_ingress_passes_every_route_but_the_metrics():
+    [rule] = render({"ingress": {"enabled": True}})["Ingress/rumpus-gateway"]["spec"]["rules"]
+    passed = {each["path"]: each["pathType"] for each in rule["http"]["paths"]}
+    sources = "".join(path.read_text() for path in (ROOT / "gateway").rglob("*.py"))
+    routes = set(re.findall(r'(?:Route|Mount|_route)\(f?"(/\w*)', sources))
+    assert passed["/"] == "Exact"
+    assert passed.keys() == routes - {"/metrics"} | {"/ws"}
+
+
+def test_the_rules_and_the_dashboard_are_those_of_compose():
+    rendered, compose = render(production()), (ROOT / "docker-compose.yml").read_text()
+    rules, dashboard = CHART / "files/rules.yml", CHART / "files/dashboard.json"
+    assert rendered["PrometheusRule/rumpus-rules"]["spec"] == yaml.safe_load(rules.read_text())
+    assert json.loads(rendered["ConfigMap/rumpus-dashboard"]["data"]["rumpus.json"]) == json.loads(
+        dashboard.read_text()
+    )
+    assert all(f"./{path.relative_to(ROOT)}:" in compose for path in (rules, dashboard))
