@@ -1,5 +1,6 @@
 """The servers under test, each started afresh on loopback and ended with all of its processes."""
 
+import itertools
 import os
 import socket
 import subprocess
@@ -19,11 +20,12 @@ from benchmarks.load.match import Seat
 from benchmarks.load.rumpus_seat import RumpusSeat
 from benchmarks.load.socketio_seats import BoardgameSeat, PythonSocketIoSeat
 from benchmarks.usage import ProcessTree
-from rumpus_ops.up.network import gateway_health
+from rumpus_ops.up.network import gateway_health, gateway_json
 from rumpus_ops.up.process_group import ProcessGroup
 from rumpus_ops.up.redis_program import find_redis
 
-START_SECONDS = 60
+START_SECONDS = 120
+RUMPUS = str(Path(sys.executable).with_name("rumpus"))
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,45 @@ def free_port() -> int:
 
 
 def _rumpus(port: int, folder: Path) -> list[list[str]]:
-    return [[str(Path(sys.executable).with_name("rumpus")), "up", "--port", str(port), "--data", str(folder)]]
+    return [[RUMPUS, "up", "--port", str(port), "--data", str(folder)]]
+
+
+def _limited(port: int, folder: Path) -> list[list[str]]:
+    """Every limit is counted, and none is reached."""
+    limits = ("RATE_LIMIT", "ADDRESS_SOCKETS", "ADDRESS_LOGINS", "ADDRESS_ROOMS", "ADDRESS_WORK")
+    return [["env", *(f"RUMPUS_{each}=1000000000" for each in limits), *_rumpus(port, folder)[0]]]
+
+
+def gateway_hosts(gateways: int) -> list[str]:
+    return [f"127.0.0.{number + 1}" for number in range(gateways)]
+
+
+def spread(gateways: int, workers: int, partitions: int) -> Server:
+    """The processes of `rumpus up`, with more of them. The gateways share a port, each on its own address."""
+    hosts = gateway_hosts(gateways)
+
+    def commands(port: int, folder: Path) -> list[list[str]]:
+        synced = ["--appendonly", "yes", "--appendfsync", "always", "--save", ""]
+        settings = [
+            "RUMPUS_REDIS_URL=unix:///proc/self/cwd/redis.sock",
+            f"RUMPUS_DATABASE_URL=sqlite:///{folder}/results.sqlite",
+            f"RUMPUS_PARTITIONS={partitions}",
+            "RUMPUS_STARTUP_SECONDS=60",
+            "RUMPUS_LOG_LEVEL=warning",
+        ]
+        services = [["gateway", "--host", host, "--port", str(port)] for host in hosts]
+        services += [["worker", game] for game in ["tictactoe"] * workers + ["minesweeper", "impostor"]]
+        return [
+            [find_redis(), "--port", "0", "--unixsocket", "redis.sock", *synced],
+            *(["env", *settings, RUMPUS, *each] for each in [*services, ["matchmaker"], ["scorekeeper"]]),
+        ]
+
+    def is_ready(port: int) -> bool:
+        reports = (gateway_json(port, "/readyz", host) for host in hosts)
+        return all(each and each["ready"] and not each["absent"] for each in reports)
+
+    seat = type("SpreadSeat", (RumpusSeat,), {"hosts": itertools.cycle(hosts)})
+    return Server(f"Rumpus on {gateways} gateways, {workers} workers, {partitions} partitions", seat, commands, is_ready)
 
 
 def _node(script: str) -> Callable[[int, Path], list[list[str]]]:
@@ -94,6 +134,8 @@ def _listens(port: int) -> bool:
 
 SERVERS = {
     "rumpus": Server("Rumpus", RumpusSeat, _rumpus, _serves_every_game),
+    "spread": spread(gateways=8, workers=2, partitions=64),
+    "limited": Server("Rumpus with its rate limiter", RumpusSeat, _limited, _serves_every_game),
     "colyseus": Server("Colyseus, plain messages", MessagesSeat, _node("colyseus_messages.js"), _listens),
     "colyseus-sync": Server("Colyseus, state sync", StateSeat, _node("colyseus_state.js"), _listens),
     "boardgame": Server("boardgame.io, in memory", BoardgameSeat, _node("boardgame.js"), _listens),

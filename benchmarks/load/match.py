@@ -1,7 +1,9 @@
 """The work: a nine-move draw and a rematch, over and over. A move is done when the opponent sees it."""
 
+import itertools
 import time
 from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -58,6 +60,9 @@ class Match:
 class Seat(WSListener):
     """One player's socket. A subclass speaks one server's protocol, and tells the match what it sees."""
 
+    hosts: Iterator[str] = itertools.repeat("127.0.0.1")
+    """Each new socket goes to the next, as a load balancer would send it."""
+
     def __init__(self, match: Match) -> None:
         self.match = match
 
@@ -87,7 +92,7 @@ class Seat(WSListener):
             self.match.open_round(self)
 
     async def connect(self, port: int, path: str) -> None:
-        await ws_connect(lambda: self, f"ws://127.0.0.1:{port}{path}", websocket_handshake_timeout=30)
+        await ws_connect(lambda: self, f"ws://{next(self.hosts)}:{port}{path}", websocket_handshake_timeout=30)
 
     def on_ws_connected(self, transport: WSTransport) -> None:
         self.socket = transport

@@ -35,9 +35,9 @@ def gateway_health(port: int) -> dict[str, Any] | None:
     return gateway_json(port, "/readyz")
 
 
-def gateway_json(port: int, path: str) -> dict[str, Any] | None:
+def gateway_json(port: int, path: str, host: str = "127.0.0.1") -> dict[str, Any] | None:
     try:
-        with closing(HTTPConnection("127.0.0.1", port, timeout=2)) as gateway:
+        with closing(HTTPConnection(host, port, timeout=2)) as gateway:
             gateway.request("GET", path)
             return dict(json.load(gateway.getresponse()))
     except (OSError, HTTPException, ValueError):
