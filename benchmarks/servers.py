@@ -107,7 +107,9 @@ def spread(gateways: int, workers: int, partitions: int) -> Server:
         return all(each and each["ready"] and not each["absent"] for each in reports)
 
     seat = type("SpreadSeat", (RumpusSeat,), {"hosts": itertools.cycle(hosts)})
-    return Server(f"Rumpus on {gateways} gateways, {workers} workers, {partitions} partitions", seat, commands, is_ready)
+    return Server(
+        f"Rumpus on {gateways} gateways, {workers} workers, {partitions} partitions", seat, commands, is_ready
+    )
 
 
 def _node(script: str) -> Callable[[int, Path], list[list[str]]]:

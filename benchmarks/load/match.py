@@ -92,7 +92,9 @@ class Seat(WSListener):
             self.match.open_round(self)
 
     async def connect(self, port: int, path: str) -> None:
-        await ws_connect(lambda: self, f"ws://{next(self.hosts)}:{port}{path}", websocket_handshake_timeout=30)
+        await ws_connect(
+            lambda: self, f"ws://{next(self.hosts)}:{port}{path}", websocket_handshake_timeout=30
+        )
 
     def on_ws_connected(self, transport: WSTransport) -> None:
         self.socket = transport

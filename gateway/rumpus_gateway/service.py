@@ -60,6 +60,7 @@ async def serve_games(
                 chores = (
                     links.subscriber.run(),
                     links.keep_alive(),
+                    roster.keep_pulse(bus, gateway.id, links.subscriber.hears_all),
                     gateway.health.run(),
                     gateway.bulletin.run(),
                     gateway.banning.enforce(),

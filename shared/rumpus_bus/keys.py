@@ -1,13 +1,15 @@
 """The names of the engine's keys and channels. All that belongs to partition p has the hash tag `{p}`."""
 
 import zlib
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import msgspec
 
 INSTALLATION = "rumpus:installation"
 WEBHOOKS = "rumpus:{installation}:webhooks"
 """How many are failing. It expires."""
+TOTALS = "rumpus:{installation}:totals"
+"""The counts of all partitions, as a gateway has just added them up. It expires."""
 QUESTIONS = "rumpus:{installation}:questions"
 """The scorekeepers' channel."""
 
@@ -37,6 +39,10 @@ class LaneId(msgspec.Struct, array_like=True, frozen=True, cache_hash=True, dict
     def items(self) -> str:
         """A hash of the service's state. For a game, its rooms by code."""
         return self._key("items")
+
+    @cached_property
+    def appended_keys(self) -> tuple[bytes, bytes]:
+        return self.stream.encode(), self.progress.encode()
 
     @cached_property
     def committed_keys(self) -> tuple[str, ...]:
@@ -76,6 +82,7 @@ def ratings(partition: int) -> str:
     return f"rumpus:{{{partition}}}:ratings"
 
 
+@lru_cache(maxsize=2**16)
 def channel(partition: int, gateway: str) -> str:
     return f"rumpus:{{{partition}}}:to:{gateway}"
 

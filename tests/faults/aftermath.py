@@ -6,7 +6,7 @@ from rumpus_bus.stored.progress import Position
 from tests.faults.replicas import count
 
 PERMANENT = re.compile(
-    r"rumpus:(installation|leases:.+|\{\d+\}:(counts|results|ratings|.+:(stream|progress)))"
+    r"rumpus:(installation|\{installation\}:totals|leases:.+|\{\d+\}:(counts|results|ratings|.+:(stream|progress)))"
 )
 
 

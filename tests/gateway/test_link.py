@@ -27,17 +27,16 @@ class Desk:
         self.entries, self.writes, self.refused, self.recoveries = [], [], [], []
         self.in_the_way = None
 
-    def append(self, lane, entry, *, even_if_full):
+    def append(self, lane, entry, even_if_full, then):
         self.entries.append(read_entry(entry))
-        self.writes.append(asyncio.get_running_loop().create_future())
+        self.writes.append(then)
         self.forced = even_if_full
-        return self.writes[-1]
 
     def obstacle(self, lane):
         return self.in_the_way
 
     def flush_soon(self, link):
-        asyncio.get_running_loop().call_soon(link.flush)
+        asyncio.get_running_loop().call_soon(link.flush, time.monotonic())
 
     def refuse(self, connection, message):
         self.refused.append((connection, message))
@@ -59,8 +58,7 @@ class Desk:
 
     async def redis_answers(self, outcome):
         await self.written()
-        write = self.writes[-1]
-        (write.set_exception if isinstance(outcome, Exception) else write.set_result)(outcome)
+        self.writes[-1](outcome)
         await self.written()
 
 
@@ -143,7 +141,8 @@ async def test_only_a_link_in_use_sends_hearts(desk, in_use):
     desk.link.send(GONE)
     await desk.redis_answers(1)
     desk.link.accept(Update(incarnation=1, number=1))
-    desk.link.tick(time.monotonic() + limits.HEART_SECONDS + 1)
+    if desk.link.tick(time.monotonic() + limits.HEART_SECONDS + 1):
+        desk.link.beat()
     assert (await desk.written())[1:] == ([(1, 2, [])] if in_use else [])
 
 

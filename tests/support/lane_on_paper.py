@@ -10,6 +10,7 @@ from msgspec import Raw
 from rumpus.game import RoomSettings
 from rumpus.records import pack
 from rumpus_bus.engine.lane import Lane
+from rumpus_bus.engine.stopwatch import STOPWATCH
 from rumpus_bus.keys import LaneId
 from rumpus_bus.messages.commands import Ask
 from rumpus_bus.messages.entries import Commands, Envelope
@@ -88,6 +89,7 @@ class LaneOnPaper:
 
     def turn(self, until=math.inf):
         self.owned.horizon = self.owned.batch.now
+        STOPWATCH.restart()
         self.owned.work(until)
         if commit := self.owned.take_commit():
             self._keep(commit)

@@ -3,17 +3,22 @@
 import asyncio
 import time
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 
 from rumpus import frames
 from rumpus.messages import Push
 from rumpus.messages.pushes import Seekers, Stats
+from rumpus.records import pack
 from rumpus_bus import keys
+from rumpus_bus.errors import BusError
+from rumpus_bus.reach import scripts
 from rumpus_bus.reach.bus import Bus
 from rumpus_bus.stored import counts
 from rumpus_bus.stored.counts import Figures
 from rumpus_gateway.transport.session import Session
 from rumpus_gateway.transport.websocket import framed
 
+_SHARED_MS = 500
 _MANY_SOCKETS = 1000
 _SECONDS_BETWEEN_STATS_FOR_MANY = 5
 _SOCKETS_AT_A_TIME = 250
@@ -30,7 +35,7 @@ class Bulletin:
         self._stats_sent_at = 0.0
 
     def welcome(self) -> Stats:
-        # The counts are up to a second old, but there is surely one user.
+        # The counts are a second or so old, but there is surely one user.
         return Stats(users=max(1, self._stats.users), games=self._stats.games)
 
     async def watch(self, session: Session) -> Seekers:
@@ -45,12 +50,28 @@ class Bulletin:
             await asyncio.sleep(1)
             # A watcher who arrives during the read has a later list.
             watching = list(self.watchers)
-            self._partitions |= await counts.read_all(self._bus)
-            await self._send_seekers(watching)
-            await self._send_stats()
+            if watching:
+                with suppress(BusError):
+                    await self._send_seekers(watching)
+            await self._send_stats(Stats(**await self._totals()))
+
+    async def _totals(self) -> Figures:
+        """Whichever gateway finds none adds up every partition's, for the others too."""
+        bus, key = self._bus, keys.TOTALS
+        with suppress(BusError):
+            if shared := await bus.call(key, "GET", key):
+                return counts.Counts.unpack(shared).figures
+        self._partitions |= await counts.read_all(bus)
+        partitions = self._partitions.values()
+        totals = {"users": counts.total(partitions, "users"), "games": counts.total(partitions, "playing")}
+        with suppress(BusError):
+            await bus.call(
+                key, "EVALSHA", scripts.SHARE, 1, key, pack(counts.Counts(figures=totals)), _SHARED_MS
+            )
+        return totals
 
     async def _send_seekers(self, watching: list[Session]) -> None:
-        seekers = _seekers(self._partitions.get(keys.SEEKS_LANE.partition, {}))
+        seekers = _seekers(await counts.read_partition(self._bus, keys.SEEKS_LANE.partition))
         # Most watchers hold the same object, so each list is compared once.
         shown = {id(each): each for each in self.watchers.values()}
         outdated = {key for key, each in shown.items() if each != seekers}
@@ -59,9 +80,7 @@ class Bulletin:
         self.watchers.update(dict.fromkeys(watching, seekers))
         await _broadcast(seekers, behind)
 
-    async def _send_stats(self) -> None:
-        partitions = self._partitions.values()
-        stats = Stats(users=counts.total(partitions, "users"), games=counts.total(partitions, "playing"))
+    async def _send_stats(self, stats: Stats) -> None:
         many = len(self._logged_in) > _MANY_SOCKETS
         too_soon = many and time.monotonic() - self._stats_sent_at < _SECONDS_BETWEEN_STATS_FOR_MANY
         if stats != self._stats and not too_soon:

@@ -29,8 +29,8 @@ class Health:
         self._services = [*keys.LOBBY, *games]
         self.unserved = dict.fromkeys(self._services, time.monotonic())
         """The services that had no replica when last looked at, and since when that has been seen."""
-        self.ignoring_marks: set[str] = set()
-        """The games that have a worker of the first release."""
+        self.of_first_release: set[str] = set()
+        """The services that have a replica of that release, which knows no marks and no pulse."""
         self.nearly_full = False
         self.has_scorekeeper = False
         self.refused = False
@@ -53,11 +53,11 @@ class Health:
     async def _look_for(self, service: str) -> None:
         key = keys.leases(service)
         try:
-            fields = await self._bus.call(key, "HKEYS", key)
-            editions = [edition_of(field) for field in fields if field.startswith(b"replica:")]
-            self.ignoring_marks.discard(service)
-            if service not in keys.LOBBY and not all(editions):
-                self.ignoring_marks.add(service)
+            # The count is more than it can hold, so one call is enough.
+            _, fields = await self._bus.call(key, "HSCAN", key, 0, "MATCH", "replica:*", "COUNT", 100_000)
+            self.of_first_release.discard(service)
+            if not all(map(edition_of, fields[::2])):
+                self.of_first_release.add(service)
             if fields:
                 self.unserved.pop(service, None)
             else:

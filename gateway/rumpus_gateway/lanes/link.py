@@ -4,8 +4,7 @@ There is one way to recover. On any doubt the link starts a new incarnation, and
 the old one are closed. Their clients come back and are sent the whole state.
 """
 
-import asyncio
-import time
+from collections.abc import Callable
 from functools import partial
 from typing import Protocol
 
@@ -27,10 +26,14 @@ OUT_OF_MEMORY = "The server is out of room. Try again in a little while."
 UNREACHABLE = "The server cannot take that just now. Try again in a moment."
 
 
+Written = Callable[[int | BaseException], None]
+"""Is told an entry's time, or 0 if its stream is full, or what went wrong."""
+
+
 class Outside(Protocol):
     """What a link needs done for it."""
 
-    def append(self, lane: LaneId, entry: bytes, *, even_if_full: bool) -> asyncio.Future[int]: ...
+    def append(self, lane: LaneId, entry: bytes, even_if_full: bool, then: Written) -> None: ...
     def obstacle(self, lane: LaneId) -> str | None: ...
     def flush_soon(self, link: "Link") -> None: ...
     def refuse(self, connection: str, message: str) -> None: ...
@@ -50,7 +53,7 @@ class Link:
         self._owed_since: float | None = None
         """Since when there has been something to say, and no update."""
         self._pending: list[Command] = []
-        self._last_written = 0.0
+        self.last_written = 0.0
 
     @property
     def settled(self) -> bool:
@@ -62,38 +65,43 @@ class Link:
         self._pending.append(command)
         self._outside.flush_soon(self)
 
-    def tick(self, now: float, patience: float = PATIENCE_SECONDS) -> None:
+    def tick(self, now: float, patience: float = PATIENCE_SECONDS) -> bool:
+        """Returns whether it is in use, and has been silent for long enough to `beat`."""
         if self._owed_since is not None and now - self._owed_since > patience:
             self.reset("no answer")
         elif self._pending or self._heart_due:
             self._outside.flush_soon(self)
-        elif self._written and now - self._last_written > HEART_SECONDS:
+        elif self._written and now - self.last_written > HEART_SECONDS:
             if self._places.in_use(self.lane):
-                self._beat()
-            elif self._owed_since is None and not self._writing:
-                # The owner will forget a silent gateway, so the next entry must be a first one.
+                return True
+            if self._owed_since is None and not self._writing:
+                # The owner may forget a silent gateway, so the next entry must be a first one.
                 self._start_incarnation()
+        return False
 
-    def flush(self) -> None:
+    def flush(self, now: float) -> None:
         """It does not wait for the last entry's update, or gateway and worker would idle in turn."""
-        if self._writing or not (self._pending or self._heart_due):
+        pending = self._pending
+        if self._writing or not (pending or self._heart_due):
             return
-        self._last_written = time.monotonic()
+        self.last_written = now
         if self._owed_since is None:
-            self._owed_since = self._last_written
+            self._owed_since = now
         if obstacle := self._outside.obstacle(self.lane):
-            self._turn_away(self._take(len(self._pending)), obstacle)
+            self._turn_away(self._take(len(pending)), obstacle)
             return
-        packed = self._pack_an_entrys_worth()
-        taken = self._take(len(packed))
+        packed, size, asks = [], 0, False
+        for command in pending:
+            packed.append(raw := Raw(pack(command)))
+            asks = asks or isinstance(command, Ask)
+            if (size := size + len(raw)) > LARGEST_ENTRY:
+                break
         entry = Commands(
             gateway=self._gateway_id, incarnation=self._incarnation, number=self._written + 1, commands=packed
         )
         self._writing, self._heart_due = True, False
-        outcome = self._outside.append(
-            self.lane, pack(entry), even_if_full=not any(isinstance(each, Ask) for each in taken)
-        )
-        outcome.add_done_callback(partial(self._on_written, self._incarnation, taken))
+        then = partial(self._on_written, self._incarnation, self._take(len(packed)))
+        self._outside.append(self.lane, pack(entry), not asks, then)
 
     def accept(self, update: Update) -> bool:
         """Whether this is the update that comes next."""
@@ -105,7 +113,7 @@ class Link:
             return False
         self._received, self._owed_since = update.number, None
         if update.probe:
-            self._beat()
+            self.beat()
         return True
 
     def reset(self, reason: str) -> None:
@@ -115,9 +123,9 @@ class Link:
         self._outside.recover(self.lane, reason)
         if reached_owner:
             # So that the owner drops the old connections at once.
-            self._beat()
+            self.beat()
 
-    def _beat(self) -> None:
+    def beat(self) -> None:
         self._heart_due = True
         self._outside.flush_soon(self)
 
@@ -127,37 +135,27 @@ class Link:
         self._writing = self._heart_due = False
         self._owed_since = None
 
-    def _pack_an_entrys_worth(self) -> list[Raw]:
-        packed, size = [], 0
-        for command in self._pending:
-            packed.append(raw := Raw(pack(command)))
-            if (size := size + len(raw)) > LARGEST_ENTRY:
-                break
-        return packed
-
     def _take(self, count: int) -> list[Command]:
         taken, self._pending = self._pending[:count], self._pending[count:]
         return taken
 
-    def _on_written(self, incarnation: int, taken: list[Command], outcome: asyncio.Future[int]) -> None:
-        error = outcome.exception()
+    def _on_written(self, incarnation: int, taken: list[Command], outcome: int | BaseException) -> None:
         if incarnation != self._incarnation:
             return
-        if error and not isinstance(error, NotApplied):
+        if isinstance(outcome, BaseException) and not isinstance(outcome, NotApplied):
             self.reset("a write of unknown outcome")
             return
         self._writing = False
-        if isinstance(error, NotApplied) and error.out_of_memory:
-            # Redis still takes hearts and notices, but not in an entry with requests.
-            self._turn_away(taken + self._take(len(self._pending)), OUT_OF_MEMORY, outage=True)
-            self._heart_due = True
-            self.flush()
-        elif error or not outcome.result():
-            self._turn_away(taken, UNREACHABLE, outage=True)
-        else:
+        if type(outcome) is int and outcome:
             self._written += 1
             if self._pending or self._heart_due:
                 self._outside.flush_soon(self)
+        elif isinstance(outcome, NotApplied) and outcome.out_of_memory:
+            # Redis still takes hearts and notices, but not in an entry with requests.
+            self._turn_away(taken + self._take(len(self._pending)), OUT_OF_MEMORY, outage=True)
+            self.beat()
+        else:
+            self._turn_away(taken, UNREACHABLE, outage=True)
 
     def _turn_away(self, unsent: list[Command], message: str, outage: bool = False) -> None:
         """Refuse the requests, and keep the rest. In an `outage` the room's clocks may be running."""

@@ -1,8 +1,10 @@
 """All of a gateway's links: when they are written, and where their updates go."""
 
 import asyncio
+import heapq
 import time
 from collections.abc import Callable
+from operator import attrgetter
 
 import structlog
 
@@ -14,6 +16,7 @@ from rumpus_bus.messages.commands import Ask, Command, FullAsk, Gone, Online
 from rumpus_bus.messages.updates import Update
 from rumpus_bus.reach.bus import Bus
 from rumpus_gateway import meters
+from rumpus_gateway.lanes.courier import Courier
 from rumpus_gateway.lanes.health import Health, absence_of
 from rumpus_gateway.lanes.link import PATIENCE_SECONDS, UNREACHABLE, Link
 from rumpus_gateway.lanes.places import Place, Places
@@ -23,6 +26,8 @@ from rumpus_gateway.transport.session import SERVICE_RESTART, Session
 from rumpus_gateway.transport.websocket import framed
 
 TICK_SECONDS = 0.5
+HEARTS_A_TICK = 1
+"""Owners, but for the first release's, go by the gateway's pulse. These find a lane that lost its data."""
 _SEATING = ("join", "newgame")
 
 log = structlog.get_logger()
@@ -42,14 +47,13 @@ class Links:
         """Those that are logged in, by connection."""
         self.places = Places()
         self.subscriber = Subscriber(bus, gateway_id, self._deliver, self._doubt)
-        self.append = bus.append
+        courier = Courier(bus)
+        self.append, self.flush_soon = courier.append, courier.flush_soon
         self._bus = bus
         self._gateway_id = gateway_id
         self._health = health
         self._bill = bill
         self._links: dict[LaneId, Link] = {}
-        self._to_flush: set[Link] = set()
-        self._loop = asyncio.get_running_loop()
 
     @property
     def settled(self) -> bool:
@@ -60,7 +64,7 @@ class Links:
     ) -> None:
         """Hand on a request, whose answer will come in an update."""
         marked = request.mark and session.marks and place.lane.service not in keys.LOBBY
-        if marked and place.lane.service in self._health.ignoring_marks:
+        if marked and place.lane.service in self._health.of_first_release:
             # The next `login` will say so.
             session.socket.close(SERVICE_RESTART)
         if not session.closed:
@@ -91,22 +95,18 @@ class Links:
     async def keep_alive(self) -> None:
         while True:
             await asyncio.sleep(TICK_SECONDS)
-            now = time.monotonic()
-            for link in list(self._links.values()):
-                link.tick(now, self._patience)
+            now, patience = time.monotonic(), self._patience
+            silent = [link for link in list(self._links.values()) if link.tick(now, patience)]
+            if not self._health.of_first_release:
+                silent = heapq.nsmallest(HEARTS_A_TICK, silent, key=attrgetter("last_written"))
+            for link in silent:
+                link.beat()
 
     def obstacle(self, lane: LaneId) -> str | None:
         """Why nothing should be written to this lane now."""
         if not self.subscriber.hears(lane.partition):
             return UNREACHABLE
         return absence_of(lane.service) if self._health.is_absent(lane.service) else None
-
-    def flush_soon(self, link: Link) -> None:
-        # What arrives in one turn of the loop, or while a link is being written, shares an entry.
-        # Gathering for longer doubles the latency to save a few percent of the CPU.
-        if not self._to_flush:
-            self._loop.call_soon(self._flush)
-        self._to_flush.add(link)
 
     def refuse(self, connection: str, message: str) -> None:
         self.sessions[connection].refuse(Refused("unavailable", message))
@@ -124,11 +124,6 @@ class Links:
 
     def presence_of(self, session: Session) -> Place:
         return Place(self._bus.lane(keys.PRESENCE, session.uid), session.uid)
-
-    def _flush(self) -> None:
-        links, self._to_flush = self._to_flush, set()
-        for link in links:
-            link.flush()
 
     def _doubt(self, partition: int, reason: str) -> None:
         for link in list(self._links.values()):

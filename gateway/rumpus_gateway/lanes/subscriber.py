@@ -40,6 +40,9 @@ class Subscriber:
         """In a cluster, one dead shard leaves the other partitions to serve."""
         return self._was_complete and bool(self._heard_at)
 
+    def hears_all(self) -> bool:
+        return len(self._heard_at) == len(self._partitions)
+
     def hears(self, partition: int) -> bool:
         return partition in self._heard_at
 
@@ -64,6 +67,9 @@ class Subscriber:
                 pipe.close()
 
     def _subscribe_where_needed(self) -> bool:
+        if self.hears_all() and not self._bus.is_cluster:
+            # A change of primary closes the connection.
+            return False
         needed = False
         for channel, partition in self._partitions.items():
             node = self._bus.node(channel.decode())
@@ -82,7 +88,7 @@ class Subscriber:
                     self._on_message(partition, message)
             case [b"ssubscribe", channel, _] if node == self._bus.node(channel.decode()):
                 self._heard_at.setdefault(self._partitions[channel], node)
-                self._was_complete |= len(self._heard_at) == len(self._partitions)
+                self._was_complete |= self.hears_all()
             case [b"sunsubscribe", channel, _] if self._heard_at.get(self._partitions[channel]) == node:
                 self._lose(self._partitions[channel], "its slot has moved")
                 self._bus.note("MOVED")

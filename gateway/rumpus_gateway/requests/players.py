@@ -5,6 +5,7 @@ import time
 
 from rumpus.messages import Refused, requests
 from rumpus.messages.replies import DeviceLink, LoggedIn, Named
+from rumpus_bus import keys
 from rumpus_bus.errors import BusError
 from rumpus_bus.messages.commands import Renamed
 from rumpus_bus.stored import players
@@ -48,7 +49,7 @@ async def login(gateway: Gateway, session: Session, request: Incoming) -> Reply:
     if not session.closed:
         session.log_in(*player)
         gateway.links.come_online(session)
-    session.marks = not gateway.health.ignoring_marks
+    session.marks = gateway.health.of_first_release.issubset(keys.LOBBY)
     logged_in = LoggedIn(
         uid=player.uid,
         name=player.name,

@@ -1,5 +1,6 @@
 """Moving the bots of a game whose `Spec` has one. A bot is told only what a player would be."""
 
+from operator import attrgetter
 from random import Random
 from typing import Any
 
@@ -13,12 +14,13 @@ TIMER = "#bots"
 _LATEST = "#bots at the latest"
 """Each change restarts their pause, so without this a busy table would never let them move."""
 _MOST_PAUSES = 3
+_IS_BOT = attrgetter("bot")
 
 
 def wake(step: Step) -> None:
     """Something has changed, so each may have something to do."""
     state, table = step.state, step.table
-    if not state.extras.broken and any(member.bot for member in state.members.values()):
+    if any(map(_IS_BOT, state.members.values())) and not state.extras.broken:
         least, most = step.game.spec.bot_pause
         # Not `table.random`: what the dice show must not depend on how often the bots have paused.
         table.set_timer(TIMER, Random(table.now).uniform(least, most))

@@ -45,9 +45,8 @@ def is_repeat(sender: Sender | None, mark: Mark) -> bool:
     return mark.number == sender.number
 
 
-def remember(state: RoomState, uid: str, mark: Mark, refused: Refused | None) -> bool:
+def remember(sender: Sender | None, mark: Mark, refused: Refused | None) -> bool:
     """False if there was nothing new to remember."""
-    sender = sender_of(state, uid, mark)
     if sender is None or mark.number <= sender.number:
         return False
     sender.number, sender.refusal = mark.number, (refused.error, refused.message) if refused else None

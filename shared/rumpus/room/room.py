@@ -15,6 +15,7 @@ from rumpus.room.limits import LARGEST_FRAME, check_size
 from rumpus.room.step import Step
 
 _ROOM_REQUESTS = {request.type: request for request in ROOM_REQUESTS}
+_JOIN, _LEAVE, _PEEK = Join.type, Leave.type, Peek.type
 
 
 class Room:
@@ -118,9 +119,9 @@ class Room:
         One that is `redirected` was meant for the room that the party came from.
         """
         state = self.state
-        if kind == Peek.type:
+        if kind == _PEEK:
             return self.request(now, connection, uid, name, kind, data)
-        if kind == Join.type:
+        if kind == _JOIN:
             marks.check_join(state, uid, mark)
             effects = self.request(now, connection, uid, name, kind, data)
             if not effects.refused:
@@ -128,22 +129,22 @@ class Room:
             return effects
         sender = marks.sender_of(state, uid, mark)
         repeat = marks.is_repeat(sender, mark)
-        if kind == Leave.type and sender and (connection not in state.connections()) != repeat:
+        if kind == _LEAVE and sender and (connection not in state.connections()) != repeat:
             # Either it comes by a new connection, or that has joined again since the first copy.
             effects = self.leave(
                 now, connection, uid, watching=sender.connection if sender.watching else None
             )
         elif repeat:
             return Effects(stores=False)
-        elif redirected and kind != Leave.type:
+        elif redirected and kind != _LEAVE:
             raise Refused("stale", "That was meant for the last game.")
         else:
             effects = self.request(now, connection, uid, name, kind, data)
-        effects.stores |= marks.remember(state, uid, mark, None)
+        effects.stores |= marks.remember(sender, mark, None)
         return effects
 
     def remember(self, uid: str, mark: Mark, refused: Refused | None) -> Effects:
-        return Effects(stores=marks.remember(self.state, uid, mark, refused))
+        return Effects(stores=marks.remember(marks.sender_of(self.state, uid, mark), mark, refused))
 
     def disconnect(self, now: float, connections: Sequence[str], by_server: bool) -> Effects:
         step = self.step(now)

@@ -85,26 +85,29 @@ _decode = decoder_of(Snapshot)
 
 def dump(state: RoomState, game: Game) -> bytes:
     """What is returned is sure to load."""
-    written = fields.dump(game)
-    first = _FirstSnapshot(
-        version=game.spec.version,
-        fields=msgspec.Raw(written.packed),
-        gid=state.gid,
-        owner=state.owner,
-        round=state.round,
-        under_way=state.under_way,
-        locked=state.locked,
-        members=stored_members(state),
-        watchers={connection: StoredWatcher(*each) for connection, each in state.watchers.items()},
-        guests=state.guests,
-        banned=state.banned,
-        timers=state.timers,
-    )
+    packed, tagged = fields.dump(game)
+    extras = state.extras
+    # In the order of `Snapshot`, which loading it checks.
+    record = [
+        Snapshot.NEWEST,
+        game.spec.version,
+        msgspec.Raw(packed),
+        state.gid,
+        state.owner,
+        state.round,
+        state.under_way,
+        state.locked,
+        stored_members(state),
+        state.watchers,
+        state.guests,
+        state.banned,
+        state.timers,
+        extras,
+    ]
     # The first release would let the bots' timer pass, and they would never move.
-    if written.tagged or state.extras != _NO_EXTRAS or bots.TIMER in state.timers:
-        stored = pack((Snapshot.NEWEST, *msgspec.structs.astuple(first)[1:], state.extras))
-    else:
-        stored = pack(first)
+    if not (extras.senders or tagged or extras != _NO_EXTRAS or bots.TIMER in state.timers):
+        record = [_FirstSnapshot.NEWEST, *record[1:-1]]
+    stored = pack(record)
     check_size("the stored room", len(stored), LARGEST_ROOM)
     # A rule can put anything into a bot's name or a timer.
     _decode(stored)

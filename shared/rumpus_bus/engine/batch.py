@@ -1,5 +1,6 @@
 """All that a machine asks for between two commits."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
@@ -44,6 +45,8 @@ class Batch:
         self.peers = peers
         self.probed: set[str] = set()
         """The gateways that have been asked for a heart."""
+        self.wrote: dict[str, float] = {}
+        """When each gateway's last entry was applied. A pulse says nothing of the entries before it."""
         self.bytes_sent = 0
         self.clear()
 
@@ -73,15 +76,24 @@ class Batch:
         update.answered.append(connection)
 
     def send(self, frame: Json, connections: Sequence[str]) -> None:
-        """Address a frame once to each gateway and encoding."""
-        if not connections:
-            return
-        route = connections[0][:_ROUTE_LENGTH]
+        """Address a frame once to each route, which is a gateway's id and an encoding's letter."""
+        routes: dict[str, list[str]] = {}
+        packed = b""
         for connection in connections:
-            if connection[:_ROUTE_LENGTH] != route:
-                self._send_by_several_routes(frame, connections)
-                return
-        self._address(frames.as_binary(frame) if route[-1] == BINARY else frame, route, connections)
+            route = connection[:_ROUTE_LENGTH]
+            if route in routes:
+                routes[route].append(connection)
+            else:
+                routes[route] = [connection]
+        for route, group in routes.items():
+            gateway, binary, payload = route[:-1], route[-1] == BINARY, frame
+            if binary:
+                payload = packed = packed or frames.as_binary(frame)
+            self.updates[gateway].deliveries.append(Delivery(payload, binary, group))
+            self.bytes_sent += len(payload) * len(group)
+            self._sizes[gateway] = size = self._sizes[gateway] + len(payload) + 16 * len(group)
+            if size > LARGEST_UPDATE:
+                self.full = True
 
     @staticmethod
     def heaviest_load(addressed: Iterable[tuple[Json, Sequence[str]]]) -> int:
@@ -91,24 +103,6 @@ class Batch:
             for route in {connection[:_ROUTE_LENGTH] for connection in connections}:
                 loads[route[:-1]] += len(frame)
         return max(loads.values(), default=0)
-
-    def _send_by_several_routes(self, frame: Json, connections: Sequence[str]) -> None:
-        by_route: dict[str, list[str]] = {}
-        for connection in connections:
-            by_route.setdefault(connection[:_ROUTE_LENGTH], []).append(connection)
-        packed = frames.as_binary(frame) if any(route[-1] == BINARY for route in by_route) else b""
-        for route, group in by_route.items():
-            self._address(packed if route[-1] == BINARY else frame, route, group)
-
-    def _address(self, payload: bytes, route: str, connections: Sequence[str]) -> None:
-        """A route is a gateway's id and an encoding's letter."""
-        gateway = route[:-1]
-        self.updates[gateway].deliveries.append(Delivery(payload, route[-1] == BINARY, (*connections,)))
-        size, count = len(payload), len(connections)
-        self._sizes[gateway] += size + 16 * count
-        self.bytes_sent += size * count
-        if self._sizes[gateway] > LARGEST_UPDATE:
-            self.full = True
 
     def move(self, connection: str, place: str, inside: bool) -> None:
         """Tell a connection's gateway that it is now in, or out of, a room or a seek."""
@@ -132,10 +126,12 @@ class Batch:
         """
         known = True
         for gateway in {connection[:GATEWAY_ID_LENGTH] for connection in connections}:
-            peer = self.peers.get(gateway)
-            if peer and peer.heard < since - _RECENT_SECONDS:
+            if gateway in self.peers and self.wrote.get(gateway, -math.inf) < since - _RECENT_SECONDS:
                 known = False
-                if gateway not in self.probed:
-                    self.probed.add(gateway)
-                    self.updates[gateway].probe = True
+                self.probe(gateway)
         return known
+
+    def probe(self, gateway: str) -> None:
+        if gateway not in self.probed:
+            self.probed.add(gateway)
+            self.updates[gateway].probe = True

@@ -42,6 +42,9 @@ class Commit:
         milliseconds, _, sequence = self.cursor.partition(b"-")
         arguments: list[Argument] = [self.fence, b"%b-%d" % (milliseconds, int(sequence) + 1)]
         for changes in (progress, self.items, self.codes, self.counts):
+            if not changes:
+                arguments += b"0", b"0"
+                continue
             to_set: list[Argument] = []
             to_delete: list[Argument] = []
             for field, value in changes.items():
@@ -66,13 +69,12 @@ async def store(writer: Writer, commits: Sequence[Commit], partitions: int = 1) 
     )
     if writer.replicas:
         # Not in a pipeline behind WAIT, where it would run even if that timed out.
-        for commit, outcome in zip(commits, outcomes, strict=True):
-            if outcome == STORED:
-                publish(writer, commit.lane, commit.messages)
+        stored = [commit for commit, outcome in zip(commits, outcomes, strict=True) if outcome == STORED]
+        # If this fails the lanes are loaded again, and that publishes them.
+        await asyncio.gather(*(sent for each in stored for sent in publish(writer, each.lane, each.messages)))
     return outcomes
 
 
-def publish(writer: Writer, lane: LaneId, messages: Sequence[str | bytes]) -> None:
-    """If this fails, the gateway finds a gap."""
-    for channel, message in zip(messages[::2], messages[1::2], strict=True):
-        writer.call(lane.stream, "SPUBLISH", channel, message).add_done_callback(asyncio.Future.exception)
+def publish(writer: Writer, lane: LaneId, messages: Sequence[str | bytes]) -> list[asyncio.Future[int]]:
+    pairs = zip(messages[::2], messages[1::2], strict=True)
+    return [writer.call(lane.stream, "SPUBLISH", channel, message) for channel, message in pairs]

@@ -15,6 +15,7 @@ from rumpus_bus.engine.lane import Lane
 from rumpus_bus.engine.lease import Lease
 from rumpus_bus.engine.machine import MachineFactory
 from rumpus_bus.engine.rehearsal import rehearse
+from rumpus_bus.engine.stopwatch import STOPWATCH
 from rumpus_bus.engine.watch import WATCH
 from rumpus_bus.errors import BusError
 from rumpus_bus.keys import LaneId
@@ -30,6 +31,8 @@ MOST_ENTRIES_A_READ = 200
 # A read that is blocked while its slot migrates misses new entries, so a lane in use blocks briefly.
 _BLOCK_SECONDS = 0.2
 _IDLE_BLOCK_SECONDS = 1.0
+_SWEEP_SECONDS = 0.15
+"""How often every lane is looked at. In between, only those with an entry or a timer are."""
 _STALL_SECONDS = 0.3
 """A turn of the loop that overruns by more than this was an outage, and the clocks skip the rest of it."""
 _RETRY_SECONDS = 0.1
@@ -47,6 +50,8 @@ class Consumer:
         """By stream."""
         self.any_gateway = True
         """While no gateway runs nobody can come back, so the clock of a lane that has lost its own stops."""
+        self.pulses: set[str] = set()
+        """The gateways whose pulse has been felt since the last sweep."""
         self._bus = bus
         self._writer = Writer(bus.writer.replicas, bus.node, bus.open_pipe)
         self._lost_to_redis: set[LaneId] = set()
@@ -59,6 +64,7 @@ class Consumer:
         self._reading: Pipe | None = None
         self._last_turn = time.monotonic()
         self._turns = 0
+        self._next_sweep = 0.0
         self._reported: set[tuple[LaneId, str]] = set()
 
     def grant(self, lanes: Collection[LaneId], orphans: Collection[int]) -> None:
@@ -113,7 +119,7 @@ class Consumer:
                 await writer.write(lane.stream, "EVALSHA", scripts.LOAD, 1, lane.progress, fence)
             )
             if WITHHELD in progress:
-                publish(writer, lane, decoder_of(list[Any])(progress[WITHHELD]))
+                await asyncio.gather(*publish(writer, lane, decoder_of(list[Any])(progress[WITHHELD])))
             # Were another owner to commit between the two, it would have replaced this fence first.
             return progress, _fields(await writer.call(lane.stream, "HGETALL", lane.items))
         except BusError as error:
@@ -133,7 +139,7 @@ class Consumer:
     async def _read(self) -> bool:
         """Fetch new entries for each lane that has none waiting, and move the clocks on."""
         lanes = list(self.lanes.values())
-        hungry = {each.id.stream: each for each in lanes if not each.entries}
+        hungry = [lane for lane in lanes if not lane.entries]
         wait = self._time_to_wait(lanes) if len(hungry) == len(lanes) else 0
         try:
             found = await self._fetch(hungry, wait) if hungry else ()
@@ -145,14 +151,17 @@ class Consumer:
             self._last_turn = time.monotonic()
             return False
         for stream, entries in found:
-            hungry[stream.decode()].entries.extend([(entry_id, fields[1]) for entry_id, fields in entries])
+            # A grant may have taken it away during the read.
+            if fed := self.lanes.get(stream.decode()):
+                for entry_id, fields in entries:
+                    fed.entries.append((entry_id, fields[1]))
         now = time.monotonic()
         elapsed, self._last_turn = now - self._last_turn, now
         if elapsed > wait + _STALL_SECONDS:
             elapsed = wait + _STALL_SECONDS
             for lane in lanes:
                 lane.check_fence()
-        for lane in hungry.values():
+        for lane in hungry:
             if len(lane.entries) < MOST_ENTRIES_A_READ:
                 lane.horizon = lane.batch.now
         for lane in lanes:
@@ -161,27 +170,23 @@ class Consumer:
         return True
 
     def _time_to_wait(self, lanes: list[Lane]) -> float:
-        wait = _IDLE_BLOCK_SECONDS
-        for lane in lanes:
-            if not lane.resumed:
-                return 0
-            if lane.has_gateways:
-                wait = min(wait, _BLOCK_SECONDS)
-            elif not self.any_gateway:
-                continue
-            if (deadline := lane.machine.deadline()) is not None:
-                wait = min(wait, deadline - lane.batch.now)
-        return max(0, wait)
+        in_use = any(lane.has_gateways for lane in lanes)
+        waits = [
+            lane.due - lane.batch.now
+            for lane in lanes
+            if self.any_gateway or lane.has_gateways or not lane.resumed
+        ]
+        return max(0, min(_BLOCK_SECONDS if in_use else _IDLE_BLOCK_SECONDS, min(waits, default=math.inf)))
 
-    async def _fetch(self, hungry: dict[str, Lane], wait: float) -> Any:
-        node = self._bus.node(next(iter(hungry)))
+    async def _fetch(self, hungry: list[Lane], wait: float) -> Any:
+        node = self._bus.node(hungry[0].id.stream)
         if self._reading is None or self._reading.closed or self._reading.node != node:
             if self._reading:
                 self._reading.close()
             self._reading = self._bus.open_pipe(node)
         block: RedisCommand = ("BLOCK", math.ceil(wait * 1000)) if wait > 0 else ()
-        cursors = [lane.cursor for lane in hungry.values()]
-        command = ("XREAD", "COUNT", MOST_ENTRIES_A_READ, *block, "STREAMS", *hungry, *cursors)
+        streams, cursors = [lane.id.stream for lane in hungry], [lane.cursor for lane in hungry]
+        command = ("XREAD", "COUNT", MOST_ENTRIES_A_READ, *block, "STREAMS", *streams, *cursors)
         return await self._reading.call(command) or ()
 
     async def _rehearse_if_wary(self) -> None:
@@ -194,13 +199,21 @@ class Consumer:
     async def _work_and_commit(self) -> None:
         started = time.perf_counter()
         until = started + BATCH_SECONDS
+        STOPWATCH.restart()
+        if sweeping := started >= self._next_sweep:
+            self._next_sweep = started + _SWEEP_SECONDS
+            lanes = list(self.lanes.values())
+            for lane in lanes if self.pulses else ():
+                lane.hear(self.pulses)
+            self.pulses.clear()
+        else:
+            lanes = [lane for lane in self.lanes.values() if lane.entries or lane.due <= lane.batch.now]
         # A different lane goes first each time, so that a busy one cannot starve the rest.
-        lanes = list(self.lanes.values())
         self._turns += 1
         first = self._turns % max(1, len(lanes))
         commits = []
         for lane in lanes[first:] + lanes[:first]:
-            lane.work(until)
+            lane.work(until, sweeping)
             full = lane.batch.full
             if commit := lane.take_commit(self._bus.clock.milliseconds() if lane.batch.letters else 0):
                 commits.append(commit)
@@ -218,20 +231,22 @@ class Consumer:
         except BusError:
             self._lost_to_redis.update(commit.lane for commit in commits)
             outcomes = [FENCED_OUT] * len(commits)
+        mail: list[tuple[LaneId, bytes]] = []
         for commit, outcome in zip(commits, outcomes, strict=True):
             if outcome == STORED:
-                for lane, entry in commit.mail:
-                    # Whoever misses it asks again.
-                    self._bus.append(lane, entry, even_if_full=True).add_done_callback(self._note_time)
+                mail += commit.mail
             elif self.lanes.pop(commit.lane.stream, None):
                 if isinstance(outcome, bytes):
                     self._report_damage(commit.lane, outcome.decode())
                 ENGINE.failed_commits += 1
                 self._on_loss()
+        for entries in [[each] for each in mail] if self._bus.is_cluster else filter(None, [mail]):
+            # Whoever misses one asks again.
+            self._bus.append_all(entries, even_if_full=True).add_done_callback(self._note_time)
 
-    def _note_time(self, appended: asyncio.Future[int]) -> None:
-        if not appended.exception() and appended.result():
-            self._bus.clock.observe(appended.result())
+    def _note_time(self, appended: asyncio.Future[list[int]]) -> None:
+        if not appended.exception() and appended.result()[-1]:
+            self._bus.clock.observe(appended.result()[-1])
 
     def _report_damage(self, lane: LaneId, problem: str) -> None:
         if "ACL failure" in problem:

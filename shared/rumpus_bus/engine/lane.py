@@ -1,8 +1,10 @@
 """One lane as its owner holds it: entries go in, and commits come out. It does no I/O."""
 
 import itertools
+import math
 import time
 from collections import deque
+from collections.abc import Callable, Set
 from contextlib import suppress
 from typing import Any
 
@@ -17,18 +19,21 @@ from rumpus_bus.engine.batch import BYTES_A_REQUEST, SECONDS_A_REQUEST, Batch, W
 from rumpus_bus.engine.commit import WITHHELD, Commit
 from rumpus_bus.engine.machine import MachineFactory
 from rumpus_bus.engine.outbox import Outbox
+from rumpus_bus.engine.stopwatch import STOPWATCH
 from rumpus_bus.keys import LaneId
 from rumpus_bus.messages.commands import Ask, UnknownAsk
 from rumpus_bus.messages.entries import Commands, Envelope, Receipt, read_entry
 from rumpus_bus.messages.updates import RESET, Update
 from rumpus_bus.stored.counts import Counts, Figures
-from rumpus_bus.stored.progress import Begun, Peer, Position
+from rumpus_bus.stored.progress import Peer, Position
 
 CLOCK_STORED_EVERY_SECONDS = 2
 SETTLING_SECONDS = CLOCK_STORED_EVERY_SECONDS + 1
 """An owner that lasts this long is past whatever killed the one before."""
+QUIET_SECONDS = 2.5
+"""A pulse or a heart comes at least every 2 s. After this, the gateway is asked for one."""
 LATE_SECONDS = 3
-"""A heart comes at least every 2 s, so a longer silence was a stall."""
+"""A longer silence was a stall."""
 SILENCE_SECONDS = 8
 """On the lane's clock. After it, a gateway is taken for dead."""
 
@@ -65,9 +70,12 @@ class Lane:
         wary = Wary(max(int(progress.get("wary", 0)), orphaned))
         self.batch = Batch(self._position.clock, self._peers, notes, wary)
         self.resumed = False
+        self.due = -math.inf
+        """When it next needs work, on its clock, if no entry comes."""
         self._has_withheld = WITHHELD in progress
         self._settles_at: float | None = self.batch.now + SETTLING_SECONDS
         self.machine = make_machine(self.batch, items)
+        self._read_command, self._read_letter = map(decoder_of, (self.machine.commands, self.machine.letters))
 
     @property
     def cursor(self) -> bytes:
@@ -79,31 +87,52 @@ class Lane:
 
     def check_fence(self) -> None:
         """Commit even with nothing to store, to learn whether another has owned the lane meanwhile."""
-        self._advanced = True
+        self._advanced, self.due = True, -math.inf
 
-    def work(self, until: float) -> None:
+    def hear(self, pulses: Set[str]) -> None:
+        """These gateways have a pulse. One that has been asked for a heart must still send it."""
+        batch = self.batch
+        for gateway in (self._peers.keys() & pulses) - batch.probed:
+            peer = self._peers[gateway]
+            if batch.now - peer.heard <= QUIET_SECONDS:
+                peer.heard = batch.now
+
+    def _mind_gateways(self) -> None:
+        """Ask after those that have gone quiet, and drop those that stay so."""
+        quiet_since = self.horizon - QUIET_SECONDS
+        for gateway, peer in [each for each in self._peers.items() if each[1].heard <= quiet_since]:
+            if peer.heard > self.horizon - SILENCE_SECONDS:
+                self.batch.probe(gateway)
+            else:
+                self._strangers[gateway] = peer.incarnation
+                self._drop(gateway)
+
+    def work(self, until: float, sweeping: bool = True) -> None:
         """Apply entries, then timers, until the batch is full or `time.perf_counter` passes `until`."""
-        entries, position = self.entries, self._position
+        entries, position, begun = self.entries, self._position, self._position.begun
         if not self.resumed:
             self.resumed = True
             self.machine.resume()
+            # The number of this update shows a gateway whether it has missed the last owner's last.
+            for gateway in self._peers:
+                self.batch.probe(gateway)
         while entries:
             entry_id, packed = entries[0]
             self._advanced = True
-            if entry_id != position.begun.entry_id:
-                position.begun = Begun(entry_id)
+            if entry_id != begun.entry_id:
+                begun.entry_id, begun.applied = entry_id, 0
             if not self._apply(entry_id, packed, until):
                 return
             entries.popleft()
             position.cursor = entry_id
-        last_chance = self.horizon - SILENCE_SECONDS
-        for gateway in [name for name, peer in self._peers.items() if peer.heard <= last_chance]:
-            self._drop(gateway)
+        if sweeping:
+            self._mind_gateways()
         if self._outbox:
             self._outbox.forget_before(_milliseconds(self.cursor))
             for letter_id in self._outbox.overdue(self.horizon):
                 self._settle(letter_id, accepted=False)
         self.machine.run_timers(self.horizon, until)
+        self.due = math.inf if (deadline := self.machine.deadline()) is None else deadline
 
     def _apply(self, entry_id: bytes, packed: bytes, until: float) -> bool:
         """Returns false if the batch ended partway through the entry."""
@@ -143,7 +172,8 @@ class Lane:
             peer = self._peers[gateway] = Peer(incarnation)
         elif self.batch.now - peer.heard > LATE_SECONDS:
             self.machine.excuse_gateway(gateway)
-        peer.received, peer.heard = entry.number, self.batch.now
+        peer.received = entry.number
+        peer.heard = self.batch.wrote[gateway] = self.batch.now
         self.batch.probed.discard(gateway)
         # Every entry is answered, if only by an empty update: that is how a gateway finds a gap.
         self.batch.updates[gateway]
@@ -151,32 +181,28 @@ class Lane:
 
     def _handle(self, commands: list[Raw], until: float) -> bool:
         batch, begun = self.batch, self._position.begun
-        started, cpu_mark = time.perf_counter(), time.thread_time()
+        started = time.perf_counter()
         for packed in commands[begun.applied :]:
             batch.bytes_sent = 0
-            if command := self._understand(packed, self.machine.commands):
+            if command := self._understand(packed, self._read_command):
                 self.machine.handle(command)
             else:
                 self._refuse(packed)
             begun.applied += 1
             ended = time.perf_counter()
             if ended - started > SECONDS_A_REQUEST or batch.bytes_sent > BYTES_A_REQUEST:
-                # The CPU clock is too slow to read each time, but a busy machine is not a player's fault.
-                cpu = time.thread_time() - cpu_mark
+                cpu = STOPWATCH.cpu_since(started)
                 if isinstance(command, Ask):
                     batch.charge(command.connection, min(ended - started, cpu), batch.bytes_sent)
-                cpu_mark += cpu
-            else:
-                cpu_mark += ended - started
             if batch.full or ended > until:
                 return False
             started = ended
         return True
 
-    def _understand(self, packed: Raw, kinds: Any) -> Any:
-        """A command or a letter of these kinds, or else None."""
+    def _understand(self, packed: Raw, read: Callable[[Raw], Any]) -> Any:
+        """A command or a letter, or else None."""
         try:
-            return decoder_of(kinds)(packed)
+            return read(packed)
         except ValidationError as error:
             log.error("refused what this release does not know", lane=self.id.stream, problem=str(error))
             return None
@@ -192,12 +218,13 @@ class Lane:
         self.machine.drop_gateway(gateway)
         self.batch.updates.pop(gateway, None)
         self.batch.probed.discard(gateway)
+        self.batch.wrote.pop(gateway, None)
         self._advanced = True
 
     def _receive(self, envelope: Envelope, written_ms: int) -> None:
         accepted = self._outbox.verdict(envelope, written_ms)
         if accepted is None:
-            letter = self._understand(envelope.letter, self.machine.letters)
+            letter = self._understand(envelope.letter, self._read_letter)
             accepted = letter is not None and self.machine.receive(letter)
             self._outbox.remember(envelope, accepted)
         if envelope.sender:
@@ -205,7 +232,7 @@ class Lane:
 
     def _settle(self, letter_id: str, accepted: bool) -> None:
         packed = self._outbox.withdraw(letter_id)
-        if packed and (letter := self._understand(packed, self.machine.letters)):
+        if packed and (letter := self._understand(packed, self._read_letter)):
             self.machine.settle(letter, accepted)
 
     def take_commit(self, redis_ms: int = 0) -> Commit | None:
@@ -228,7 +255,7 @@ class Lane:
             or outbox.mail
         ):
             clock_is_old = batch.now - position.clock > CLOCK_STORED_EVERY_SECONDS
-            if not clock_is_old or self.machine.deadline() is None:
+            if not clock_is_old or self.due == math.inf:
                 return None
         messages = self._messages()
         fence, self._fence = self._fence, next(self._fences)

@@ -84,8 +84,8 @@ def _run_ahead(lane: Lane) -> None:
     for seconds in (0, SETTLING_SECONDS):
         lane.horizon = lane.batch.now + seconds
         lane.batch.now = math.nextafter(lane.horizon, math.inf)
-        for peer in lane.batch.peers.values():
-            peer.heard = lane.batch.now
+        for gateway, peer in lane.batch.peers.items():
+            peer.heard = lane.batch.wrote[gateway] = lane.batch.now
         while True:
             lane.work(math.inf)
             if not lane.batch.full:

@@ -22,6 +22,7 @@ HANDOVER_SECONDS = 2
 STAND_ASIDE_SECONDS = 10
 
 _SHORTEST_PAUSE_SECONDS = 0.05
+_GATEWAYS = keys.leases(roster.GATEWAYS)
 
 log = structlog.get_logger()
 
@@ -57,6 +58,7 @@ class Replica:
         self._service = lanes[0].service
         self._lanes = lanes
         self._held: list[int] = []
+        self._pulses: set[tuple[str, bytes]] = set()
         self._yielding = False
         """Whether it leaves its share to a newer replica, having met a room that only that can read."""
         self._lost_a_lane = asyncio.Event()
@@ -77,6 +79,9 @@ class Replica:
 
     async def renew(self, staying: bool) -> int | None:
         """Learn which lanes are ours. Returns how many replicas are staying, or None without an answer."""
+        # Not awaited: in a cluster their nodes may be down while the leases' is not.
+        self._bus.call(_GATEWAYS, "EXISTS", _GATEWAYS).add_done_callback(self._note_gateways)
+        self._bus.call(roster.PULSES, "HGETALL", roster.PULSES).add_done_callback(self._note_pulses)
         try:
             grant = await self._lease.renew(staying)
         except BusError:
@@ -85,8 +90,9 @@ class Replica:
         if grant.partitions != self._held:
             self._held = grant.partitions
             log.info("serving", service=self._service, partitions=len(self._held), of=len(self._lanes))
+        held = set(self._held)
         for consumer, lanes in self._consumers:
-            consumer.grant([lane for lane in lanes if lane.partition in self._held], grant.orphans)
+            consumer.grant([lane for lane in lanes if lane.partition in held], grant.orphans)
         self._consider_yielding(grant.editions)
         return len(grant.editions)
 
@@ -100,11 +106,9 @@ class Replica:
             log.warning("standing aside for a newer replica", service=self._service)
 
     async def _keep_renewing(self) -> None:
-        reachable, gateways = True, keys.leases(roster.GATEWAYS)
+        reachable = True
         while True:
             self._lost_a_lane.clear()
-            # Not awaited: in a cluster this key's node may be down while the leases' is not.
-            self._bus.call(gateways, "EXISTS", gateways).add_done_callback(self._note_gateways)
             was_reachable, reachable = reachable, await self.renew(not self._yielding) is not None
             if reachable != was_reachable:
                 log.warning("Redis is back" if reachable else "Redis is not answering", service=self._service)
@@ -117,6 +121,13 @@ class Replica:
         if not listed.exception():
             for consumer, _ in self._consumers:
                 consumer.any_gateway = bool(listed.result())
+
+    def _note_pulses(self, read: asyncio.Future[Any]) -> None:
+        if not read.exception():
+            last, self._pulses = self._pulses, roster.read_pulses(read.result())
+            if fresh := {gateway for gateway, _ in self._pulses - last}:
+                for consumer, _ in self._consumers:
+                    consumer.pulses |= fresh if consumer.lanes else set()
 
     async def _hand_over(self, successor_seconds: float) -> None:
         """Go on serving each lane until another replica has taken it."""

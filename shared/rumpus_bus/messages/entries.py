@@ -1,8 +1,8 @@
 """What goes up a lane's stream. Commands and letters stay packed, so an unknown one spoils no other."""
 
-from msgspec import Raw
+from msgspec import Raw, ValidationError
 
-from rumpus.records import NewerFormat, Versioned
+from rumpus.records import NewerFormat, Versioned, decoder_of
 from rumpus_bus.keys import LaneId
 
 
@@ -36,9 +36,16 @@ class Receipt(Entry, kw_only=True):
 
 
 _KINDS: dict[str, type[Entry]] = {"commands": Commands, "letter": Envelope, "receipt": Receipt}
+_read_commands = decoder_of(Commands)
 
 
 def read_entry(packed: bytes) -> Entry:
+    try:
+        entry: Commands = _read_commands(packed)
+        if entry.kind == "commands" and entry.format <= Commands.NEWEST:
+            return entry
+    except ValidationError:
+        pass
     kind = Entry.unpack(packed).kind
     if kind not in _KINDS:
         raise NewerFormat(f"an entry is of the kind {kind!r}, which this release lacks")

@@ -1,7 +1,7 @@
 """The way to Redis, be it one address, sentinels or a cluster."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, closing, suppress
 from typing import Any
 from weakref import WeakSet
@@ -84,11 +84,22 @@ class Bus:
         """The lane of a room's code or a player's uid."""
         return LaneId(service, keys.partition_of(name, self.partitions))
 
-    def append(self, lane: LaneId, entry: bytes, *, even_if_full: bool = False) -> asyncio.Future[Any]:
+    async def append(self, lane: LaneId, entry: bytes, *, even_if_full: bool = False) -> int:
         """Add an entry to a lane's stream. The result is its time, or 0 if the backlog is too long."""
+        return (await self.append_all([(lane, entry)], even_if_full=even_if_full))[0]
+
+    def append_all(
+        self, entries: Sequence[tuple[LaneId, bytes]], *, even_if_full: bool
+    ) -> asyncio.Future[list[int]]:
+        """The same for several, in one script. In a cluster they must be of one partition."""
         script = scripts.APPEND_EVEN_IF_FULL if even_if_full else scripts.APPEND
+        names: list[bytes] = []
+        packed = []
+        for lane, entry in entries:
+            names += lane.appended_keys
+            packed.append(entry)
         return self.call(
-            lane.stream, "EVALSHA", script, 2, lane.stream, lane.progress, LONGEST_BACKLOG, entry
+            entries[0][0].stream, "EVALSHA", script, len(names), *names, LONGEST_BACKLOG, *packed
         )
 
     def open_pipe(self, node: Node, on_push: Callable[[Any], None] | None = None) -> Pipe:

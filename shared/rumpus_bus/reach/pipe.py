@@ -9,8 +9,7 @@ import ssl
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 import hiredis
 
@@ -26,8 +25,7 @@ SILENCE_SECONDS = 4
 _pack = cast(Callable[[RedisCommand], bytes], hiredis.pack_command)
 
 
-@dataclass(frozen=True)
-class Node:
+class Node(NamedTuple):
     host: str
     """Or a unix socket's path, if there is no port."""
     port: int | None

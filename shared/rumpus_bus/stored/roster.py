@@ -3,6 +3,7 @@
 import asyncio
 import os
 import socket
+from collections.abc import Callable
 from contextlib import suppress
 
 from rumpus_bus import keys
@@ -11,8 +12,11 @@ from rumpus_bus.reach import scripts
 from rumpus_bus.reach.bus import Bus
 
 GATEWAYS = "lobby.gateways"
+PULSES = keys.leases("lobby.pulses")
+"""One sign of life from each gateway, for all lanes to share. It changes with every beat."""
 
 RENEW_SECONDS = 2
+_PULSE_SECONDS = 1.5
 _LEASE_MS = 5000
 
 
@@ -28,6 +32,20 @@ async def stay_listed(bus: Bus, gateway_id: str, stop: asyncio.Event) -> None:
         with suppress(TimeoutError):
             await asyncio.wait_for(stop.wait(), RENEW_SECONDS)
     await renew(0)
+
+
+async def keep_pulse(bus: Bus, gateway_id: str, is_well: Callable[[], bool]) -> None:
+    """Without one, each owner asks the gateway itself."""
+    while True:
+        if is_well():
+            with suppress(BusError):
+                await bus.call(PULSES, "EVALSHA", scripts.LEASE, 1, PULSES, gateway_id, 0, _LEASE_MS)
+        await asyncio.sleep(_PULSE_SECONDS)
+
+
+def read_pulses(reply: list[bytes]) -> set[tuple[str, bytes]]:
+    """Each gateway and its last beat, from HGETALL."""
+    return set(zip((name.decode().removeprefix("replica:") for name in reply[::2]), reply[1::2], strict=True))
 
 
 def edition_of(replica: bytes) -> tuple[int, ...]:

@@ -7,6 +7,7 @@ import msgspec
 from pydantic import ValidationError
 
 from rumpus.game import Game
+from rumpus.records import pack
 from rumpus.room.fields import tags
 from rumpus.room.fields.comparison import differences
 from rumpus.room.fields.reading import trial_load
@@ -24,30 +25,25 @@ class _Flaw(NamedTuple):
     """None if every value would come back, though in another type."""
 
 
-class Written(NamedTuple):
-    packed: bytes
-    tagged: bool
-
-
 class _Trial(NamedTuple):
     packed: bytes
     flaws: list[_Flaw]
 
 
-def dump(game: Game) -> Written:
-    """Fields are packed as pydantic describes them. Those that would not come back so are tagged."""
+def dump(game: Game) -> tuple[bytes, bool]:
+    """The fields as pydantic describes them, and whether any had to be tagged in order to come back."""
     if packed := _dump_if_plain(game):
-        return Written(packed, tagged=False)
+        return packed, False
     trial = _try(game, ())
     if not trial.flaws:
-        return Written(trial.packed, tagged=False)
+        return trial.packed, False
     trials, with_tags = [trial], set[str]()
     while suspects := _suspects(game, trials[-1]) - with_tags:
         with_tags |= suspects
         trials.append(_try(game, with_tags))
     if harmless := [each for each in trials if not any(flaw.harm for flaw in each.flaws)]:
         best = min(harmless, key=lambda each: len(each.flaws))
-        return Written(best.packed, tagged=best is not trial)
+        return best.packed, best is not trial
     path, harm = _worst_flaw(trials)
     raise Unstorable(f"{'.'.join((type(game).__name__, *path))} {harm}")
 
@@ -58,10 +54,10 @@ def _dump_if_plain(game: Game) -> bytes | None:
     if not is_plain(rules):
         return None
     try:
-        packed = tags.pack(rules.__pydantic_serializer__.to_python(game, by_alias=False, warnings=False))
+        packed = pack(rules.__pydantic_serializer__.to_python(game, by_alias=False, warnings=False))
         loaded = rules.__pydantic_validator__.validate_python(_unpack(packed), by_name=True)
-        # Unknown fields are kept in the game's `vars`, so with any of those the two differ.
-        return packed if vars(loaded) == vars(game) else None
+        # Unknown fields are kept in the game's `__dict__`, so with any of those the two differ.
+        return packed if loaded.__dict__ == game.__dict__ else None
     except Exception:
         return None
 

@@ -1,21 +1,34 @@
 #!lua
--- Adds an entry to a stream unless its backlog is full. Returns the entry's time, or 0 if it is full.
+-- Adds an entry to each of some streams. Returns for each the entry's time, or 0 if the stream cannot take it.
 --
--- KEYS: the stream, the lane's progress.  ARGV: the longest backlog, the entry.
+-- KEYS, for each: the stream, the lane's progress.  ARGV: the longest backlog, then the entries.
 
-if redis.call('XLEN', KEYS[1]) >= tonumber(ARGV[1]) then
-  return 0
-end
+local KEYS, ARGV, call, longest = KEYS, ARGV, redis.call, tonumber(ARGV[1])
 
 -- Nothing is acknowledged before its commit, so only the commit need wait for the disk. If Redis dies with
 -- the entry unread, the gateway loses its subscription, and closes the sockets that were waiting.
 redis.set_repl(redis.REPL_REPLICA)
-local id = redis.call('XADD', KEYS[1], '*', 'e', ARGV[2])
 
--- A restarted Redis has then forgotten the last id. Had its clock gone back, the owner would not see this one.
-local read_up_to = redis.call('HGET', KEYS[2], 'cursor_ms')
-if read_up_to and tonumber(string.match(id, '%d+')) < tonumber(read_up_to) then
-  redis.call('XDEL', KEYS[1], id)
-  id = redis.call('XADD', KEYS[1], string.format('%d-0', read_up_to + 1), 'e', ARGV[2])
+local function append(stream, progress, entry)
+  if call('XLEN', stream) >= longest then
+    return 0
+  end
+  local read_up_to = tonumber(call('HGET', progress, 'cursor_ms')) or 0
+  local id = call('XADD', stream, '*', 'e', entry)
+  local time = tonumber(string.match(id, '%d+'))
+  -- A restarted Redis has forgotten the last id. Had its clock gone back, the owner would not see this one.
+  if time < read_up_to then
+    time = read_up_to + 1
+    call('XDEL', stream, id)
+    call('XADD', stream, string.format('%d-0', time), 'e', entry)
+  end
+  return time
 end
-return tonumber(string.match(id, '%d+'))
+
+local times = {}
+for each = 1, #ARGV - 1 do
+  -- A lane with a damaged key must not stop the others.
+  local appended, time = pcall(append, KEYS[2 * each - 1], KEYS[2 * each], ARGV[each + 1])
+  times[each] = appended and time or 0
+end
+return times

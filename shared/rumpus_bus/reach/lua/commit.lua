@@ -32,15 +32,20 @@ local function commit(stream, position)
     return 0
   end
   -- A script that fails halfway keeps its writes, so a damaged key must be found first.
-  for hash = stream + 2, stream + 4 do
-    local kind = call('TYPE', KEYS[hash]).ok
-    if kind ~= 'hash' and kind ~= 'none' then
-      return KEYS[hash] .. ' is a ' .. kind .. ', not a hash'
+  -- A key with nothing to write has runs of two arguments in all.
+  local run = position + 2
+  for key = stream + 1, stream + 5 do
+    local is_hash, length = key < stream + 5, ARGV[run] + 1
+    if is_hash then
+      length = length + ARGV[run + length] + 1
     end
-  end
-  local results, kind = KEYS[stream + 5], call('TYPE', KEYS[stream + 5]).ok
-  if kind ~= 'stream' and kind ~= 'none' then
-    return results .. ' is a ' .. kind .. ', not a stream'
+    if key > stream + 1 and length > 2 then
+      local kind, wanted = call('TYPE', KEYS[key]).ok, is_hash and 'hash' or 'stream'
+      if kind ~= wanted and kind ~= 'none' then
+        return KEYS[key] .. ' is a ' .. kind .. ', not a ' .. wanted
+      end
+    end
+    run = run + length
   end
   position = position + 2
   for hash = stream + 1, stream + 4 do
@@ -49,7 +54,7 @@ local function commit(stream, position)
   end
   local last = position + ARGV[position]
   for at = position + 2, last do
-    call('XADD', results, 'NOMKSTREAM', 'MAXLEN', ARGV[position + 1], '*', 'r', ARGV[at])
+    call('XADD', KEYS[stream + 5], 'NOMKSTREAM', 'MAXLEN', ARGV[position + 1], '*', 'r', ARGV[at])
   end
   position = last + 1
   call('XTRIM', KEYS[stream], 'MINID', first_kept)
