@@ -24,7 +24,8 @@ from rumpus.game import Seats
 from rumpus.game.results import Standing
 from rumpus_bus.messages.questions import BoardPage
 from rumpus_bus.stored.results import Result
-from rumpus_matchmaker.queues import Queues, Seek
+from rumpus_bus.stored.seeks import Seek
+from rumpus_matchmaker.queues import Queues
 from rumpus_ops.up.network import gateway_health
 from rumpus_ops.up.redis_program import find_redis
 from rumpus_scorekeeper import database, reading

@@ -3,12 +3,12 @@
 import heapq
 import math
 from collections.abc import Iterable, Mapping
+from functools import partial
 from itertools import islice
-
-import msgspec
+from operator import attrgetter
 
 from rumpus.game import Seats
-from rumpus.records import Stored, pack
+from rumpus_bus.stored.seeks import Seek, Wish
 
 SETTLE_SECONDS = 5
 """How long enough players for a game wait for more."""
@@ -16,40 +16,16 @@ GAPS = (50, 100, 200, 400, math.inf)
 """How far apart two settled ratings may be, for each step that the earlier seeker has waited."""
 STEP_SECONDS = 0.6
 _MOST_CONSIDERED = 100
+_ARRIVAL = attrgetter("since", "ticket")
 
-Wish = tuple[str, str]
+
+def _reach(seek: Seek, now: float) -> float:
+    return GAPS[sum(seek.since + STEP_SECONDS * step <= now for step in range(1, len(GAPS)))]
 
 
-class Seek(Stored, kw_only=True):
-    uid: str
-    name: str
-    game: str
-    ticket: int
-    """Lower for one who came earlier."""
-    since: float
-    connections: list[str]
-    gid: str | None = None
-    """The room that is being made for it. Until that is settled it is in no queue."""
-    properties: str = ""
-    """As JSON in one fixed form, or empty for the defaults."""
-    rating: int | None = None
-
-    @property
-    def wish(self) -> Wish:
-        return self.game, self.properties
-
-    def packed(self) -> bytes:
-        """Without the last two fields if it can be, so that the first release can read it."""
-        return pack(
-            self if self.properties or self.rating is not None else msgspec.structs.astuple(self)[:-2]
-        )
-
-    def reach(self, now: float) -> float:
-        return GAPS[sum(self.since + STEP_SECONDS * step <= now for step in range(1, len(GAPS)))]
-
-    def gap_to(self, other: "Seek") -> int:
-        """Someone with no settled rating suits anyone."""
-        return 0 if self.rating is None or other.rating is None else abs(self.rating - other.rating)
+def _gap(seek: Seek, other: Seek) -> int:
+    """Someone with no settled rating suits anyone."""
+    return 0 if seek.rating is None or other.rating is None else abs(seek.rating - other.rating)
 
 
 class Queues:
@@ -67,8 +43,8 @@ class Queues:
         queue = self._queues.setdefault(seek.wish, {})
         last = next(reversed(queue.values()), None)
         queue[seek.uid] = seek
-        if last and last.ticket > seek.ticket:
-            self._queues[seek.wish] = dict(sorted(queue.items(), key=lambda entry: entry[1].ticket))
+        if last and _ARRIVAL(last) > _ARRIVAL(seek):
+            self._queues[seek.wish] = dict(sorted(queue.items(), key=lambda entry: _ARRIVAL(entry[1])))
         if seek.game in self.sizes and len(queue) >= self.sizes[seek.game].min:
             self._ripe.add(seek.wish)
             self._looked_at = -math.inf
@@ -82,7 +58,7 @@ class Queues:
 
     def longest_waiting(self, most: int) -> Iterable[Seek]:
         queues = (queue.values() for queue in self._queues.values())
-        return islice(heapq.merge(*queues, key=lambda seek: seek.ticket), most)
+        return islice(heapq.merge(*queues, key=_ARRIVAL), most)
 
     def deadline(self) -> float | None:
         """When someone's reach next widens, or a group that is not full is settled for."""
@@ -103,10 +79,8 @@ class Queues:
         for wish in self._ripe:
             seeks, size = self._foremost(wish), self.sizes[wish[0]].max
             for place, first in enumerate(seeks[: len(seeks) - size + 1] if len(seeks) >= size else ()):
-                reach = first.reach(now)
-                near = sorted(
-                    (each for each in seeks[place + 1 :] if first.gap_to(each) <= reach), key=first.gap_to
-                )
+                reach, gap = _reach(first, now), partial(_gap, first)
+                near = sorted((each for each in seeks[place + 1 :] if gap(each) <= reach), key=gap)
                 if len(near) >= size - 1:
                     return [first, *near[: size - 1]]
             if self._settles_at(wish) <= now:

@@ -1,30 +1,31 @@
-"""Every seek, from `search` to `matched`."""
+"""The seeks of one partition's players, from `search` to `matched`. Only here does a seek begin or end."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
 
 import msgspec
-from pydantic_core import from_json
 
 from rumpus import frames
-from rumpus.codes import new_code
 from rumpus.game import Refused, Seats
 from rumpus.messages import Push
 from rumpus.messages.pushes import Matched, SearchEnded
 from rumpus.messages.replies import Searching
 from rumpus.messages.requests import Challenge, Search
+from rumpus_bus import keys
 from rumpus_bus.engine import Batch, Machine
 from rumpus_bus.keys import LaneId
 from rumpus_bus.messages.commands import Ask, Command, Gone, Renamed
 from rumpus_bus.messages.letters import Letter, MakeRoom, MakeRoomWith
 from rumpus_bus.stored.counts import Figures
-from rumpus_matchmaker.queues import Queues, Seek
+from rumpus_bus.stored.seeks import NOT_SEARCHING, Seek
+from rumpus_matchmaker.letters import POOL, Claim, Notice, Post, Reply, Seeker, Verdict
+from rumpus_matchmaker.organiser import Organiser, new_group
+from rumpus_matchmaker.pool import Pool
 from rumpus_matchmaker.setbacks import Setbacks
+from rumpus_matchmaker.waiting import Waiting
 
-MOST_LISTED = 50
 MOST_CONNECTIONS = 16
-# Nobody types a matched room's code, and at this length it needs no check for a collision.
-_CODE_LENGTH = 12
+_JUST_MATCHED = "You have just been matched."
 
 
 class Wanted(msgspec.Struct):
@@ -37,7 +38,7 @@ class Wanted(msgspec.Struct):
 
 class Seeks(Machine):
     commands = Ask | Gone | Renamed
-    letters = MakeRoom | MakeRoomWith
+    letters = MakeRoom | MakeRoomWith | Notice | Claim | Verdict
 
     def __init__(
         self,
@@ -46,40 +47,42 @@ class Seeks(Machine):
         batch: Batch,
         stored: dict[str, bytes],
     ) -> None:
-        self._batch = batch
+        self._sizes = sizes
         self._lane_of = lane_of
-        self._queues = Queues(sizes)
+        self._batch = batch
+        self._post = Post(batch)
+        self._waiting = Waiting(sizes, batch, self._post)
+        self._pool = Pool(sizes, batch)
+        """Empty but in one lane."""
+        self._organiser = Organiser(lane_of, batch, self._post)
         self._setbacks = Setbacks()
         seeks = sorted(map(Seek.unpack, stored.values()), key=lambda seek: seek.ticket)
         self._seeks = {seek.uid: seek for seek in seeks}
         self._last_ticket = seeks[-1].ticket if seeks else 0
-        for seek in seeks:
+
+    def resume(self) -> None:
+        for seek in self._seeks.values():
             if seek.gid is None:
-                self._queues.add(seek)
+                self._waiting.enlist(seek)
+        self._go_on(self._batch.now)
 
     def figures(self) -> Figures:
-        listed = self._queues.longest_waiting(MOST_LISTED)
-        seekers = [
-            {"uid": seek.uid, "name": seek.name, "game": seek.game}
-            | ({"properties": from_json(seek.properties)} if seek.properties else {})
-            for seek in listed
-        ]
-        return {"seekers": seekers, "total": len(self._queues)}
+        return self._pool.figures() if self._batch.partition == POOL else {}
 
     def handle(self, command: Command) -> None:
         match command:
-            case Ask(connection, uid, name, _, kind, request_id, data):
+            case Ask():
                 try:
-                    reply = frames.reply(kind, request_id, self._request(connection, uid, name, kind, data))
+                    self._request(command)
                 except Refused as refused:
-                    reply = frames.refusal(kind, request_id, refused)
-                self._batch.answer(connection, reply)
-                self._match(self._batch.now)
+                    self._refuse(command, refused)
             case Gone(connection, uid) if uid in self._seeks:
                 self._lose(self._seeks[uid], [connection])
             case Renamed(_, uid, name) if uid in self._seeks:
                 self._seeks[uid].name = name
                 self._store(self._seeks[uid])
+                self._waiting.renamed(self._seeks[uid])
+        self._go_on(self._batch.now)
 
     def drop_gateway(self, gateway: str) -> None:
         for seek in list(self._seeks.values()):
@@ -87,55 +90,97 @@ class Seeks(Machine):
                 self._lose(seek, gone)
 
     def deadline(self) -> float | None:
-        deadlines = self._queues.deadline(), self._setbacks.deadline()
+        deadlines = self._pool.queues.deadline(), self._waiting.deadline(), self._setbacks.deadline()
         return min((each for each in deadlines if each is not None), default=None)
 
     def run_timers(self, horizon: float, until: float) -> None:
         for uid in self._setbacks.take_rested(horizon):
-            self._queues.add(self._seeks[uid])
-        self._match(horizon)
+            self._waiting.enlist(self._seeks[uid])
+        self._waiting.enlist_the_held(horizon)
+        self._go_on(horizon)
+
+    def receive(self, letter: Letter) -> bool:
+        accepted = self._receive(letter)
+        self._go_on(self._batch.now)
+        return accepted
 
     def settle(self, letter: Letter, accepted: bool) -> None:
-        assert isinstance(letter, MakeRoom)
-        for uid, _ in letter.players:
-            seek = self._seeks.get(uid)
-            if seek is None or seek.gid != letter.gid:
-                continue
-            if accepted:
-                self._end(seek, Matched(gid=letter.gid, game=seek.game))
-            elif self._setbacks.fail(uid, self._batch.now):
-                seek.gid = None
-                self._store(seek)
+        self._settle(letter, accepted)
+        self._go_on(self._batch.now)
+
+    def _receive(self, letter: Letter) -> bool:
+        match letter:
+            case Notice():
+                self._pool.take_notice(letter)
+            case Claim(group, place):
+                seek = self._seeks.get(group.members[place].uid)
+                if seek is None or seek.gid or seek.wish != (group.game, group.properties):
+                    return False
+                self._keep_for(seek, group.gid)
+            case Verdict(uids=uids):
+                for seek in filter(None, map(self._seeks.get, uids)):
+                    self._follow(letter, seek)
+        return True
+
+    def _settle(self, letter: Letter, accepted: bool) -> None:
+        match letter:
+            case Notice():
+                self._waiting.settle(letter, accepted)
+            case Claim(challenge=Ask() as ask):
+                self._conclude_challenge(ask, letter, accepted)
+            case Claim(group, place) if accepted:
+                self._organiser.gather(group, place + 1)
+            case Claim(group):
+                self._organiser.scatter(group)
+            case MakeRoom():
+                self._organiser.conclude(letter, accepted)
+            case Verdict(home) if not accepted:
+                self._post.send(home, letter)
+
+    def _go_on(self, now: float) -> None:
+        """Until this lane has no letter for itself, and nobody to group."""
+        while True:
+            self._waiting.tell_the_pool()
+            if self._post.own:
+                letter = self._post.own.popleft()
+                self._settle(letter, self._receive(letter))
+            elif held := self._waiting.take_group(now):
+                members = [Seeker(each.uid, each.name, self._batch.partition) for each in held]
+                self._organiser.gather(new_group(held[0].wish, members))
+            elif listed := self._pool.take_group(now):
+                members = [Seeker(each.seek.uid, each.seek.name, each.home) for each in listed]
+                self._organiser.gather(new_group(listed[0].seek.wish, members))
             else:
-                self._end(seek, SearchEnded(reason="failed"))
+                return
 
-    def _request(self, connection: str, uid: str, name: str, kind: str, data: bytes) -> dict[str, Any] | None:
-        own = self._seeks.get(uid)
-        if kind == Search.type:
-            seek = self._seek(connection, uid, name, msgspec.json.decode(data, type=Wanted))
-            return Searching(elsewhere=len(seek.connections) > 1).to_wire()
-        if own and own.gid and (kind == Challenge.type or not self._setbacks.has_failed(uid)):
-            raise Refused("illegal", "You have just been matched.")
-        if kind == Challenge.type:
-            self._challenge(connection, uid, name, Challenge.from_wire(data).target)
-        elif own:
-            self._end(own, SearchEnded(), but=connection)
-        return None
+    def _request(self, ask: Ask) -> None:
+        own = self._seeks.get(ask.uid)
+        if ask.kind == Search.type:
+            seek = self._seek(ask, msgspec.json.decode(ask.data, type=Wanted))
+            self._reply(ask, Searching(elsewhere=len(seek.connections) > 1).to_wire())
+        elif own and own.gid and (ask.kind == Challenge.type or not self._setbacks.has_failed(ask.uid)):
+            raise Refused("illegal", _JUST_MATCHED)
+        elif ask.kind == Challenge.type:
+            self._challenge(ask)
+        else:
+            if own:
+                self._end(own, SearchEnded(), but=ask.connection)
+            self._reply(ask)
 
-    def _seek(self, connection: str, uid: str, name: str, wanted: Wanted) -> Seek:
-        if wanted.game not in self._queues.sizes:
+    def _seek(self, ask: Ask, wanted: Wanted) -> Seek:
+        if wanted.game not in self._sizes:
             raise Refused("not_found", "There is no such game to search for.")
-        seek = self._seeks.get(uid)
+        seek = self._seeks.get(ask.uid)
         if seek and seek.wish != (wanted.game, wanted.chosen):
             if seek.gid:
-                raise Refused("illegal", "You have just been matched.")
-            self._end(seek, SearchEnded(), but=connection)
+                raise Refused("illegal", _JUST_MATCHED)
+            self._end(seek, SearchEnded(), but=ask.connection)
             seek = None
         if seek is None:
             self._last_ticket += 1
-            seek = self._seeks[uid] = Seek(
-                uid=uid,
-                name=name,
+            seek = self._seeks[ask.uid] = Seek(
+                uid=ask.uid,
+                name=ask.name,
                 game=wanted.game,
                 properties=wanted.chosen,
                 rating=wanted.rating,
@@ -143,40 +188,86 @@ class Seeks(Machine):
                 since=self._batch.now,
                 connections=[],
             )
-            self._queues.add(seek)
-        if connection not in seek.connections:
+            self._waiting.admit(seek)
+        if ask.connection not in seek.connections:
             if len(seek.connections) >= MOST_CONNECTIONS:
                 raise Refused("illegal", f"You are already searching on {MOST_CONNECTIONS} devices.")
-            seek.connections.append(connection)
-        self._batch.move(connection, uid, inside=True)
+            seek.connections.append(ask.connection)
+        self._batch.move(ask.connection, ask.uid, inside=True)
         self._store(seek)
         return seek
 
-    def _challenge(self, connection: str, uid: str, name: str, target: str) -> None:
-        if target == uid:
-            raise Refused("illegal", "You cannot play yourself.")
-        other = self._seeks.get(target)
-        if other is None or other.gid:
-            raise Refused("not_found", "That player is no longer searching.")
-        own = self._seek(connection, uid, name, Wanted(other.game, other.properties))
+    def _challenge(self, ask: Ask) -> None:
+        target, home = self._target_of(ask)
         # For a game that needs more than two, this is a place in its queue.
-        if self._queues.sizes[other.game].min <= 2:
-            self._make_room([other, own])
+        if target.game not in self._sizes or self._sizes[target.game].min > 2:
+            self._seek(ask, Wanted(*target.wish))
+            self._reply(ask)
+            return
+        members = [Seeker(target.uid, target.name, home), Seeker(ask.uid, ask.name, self._batch.partition)]
+        group = new_group(target.wish, members)
+        # Of two who challenge each other at once, one must win.
+        if ask.uid < target.uid and (own := self._seeks.get(ask.uid)):
+            self._keep_for(own, group.gid)
+        self._post.send(home, Claim(group, 0, ask))
 
-    def _match(self, now: float) -> None:
-        while group := self._queues.next_group(now):
-            self._make_room(group)
+    def _target_of(self, ask: Ask) -> tuple[Seek, int]:
+        """A gateway sends the target's seek as it is stored. That of the first release sends only a uid."""
+        if not ask.data.startswith(b"{"):
+            target = Seek.unpack(ask.data)
+            return target, self._lane_of(keys.SEEKS, target.uid).partition
+        uid = Challenge.from_wire(ask.data).target
+        if uid == ask.uid:
+            raise Refused("illegal", "You cannot play yourself.")
+        if (listed := self._pool.listed.get(uid)) is None:
+            raise Refused("not_found", NOT_SEARCHING)
+        return listed.seek, listed.home
 
-    def _make_room(self, group: list[Seek]) -> None:
-        gid = new_code(_CODE_LENGTH)
-        for seek in group:
-            self._queues.remove(seek)
-            self._setbacks.attempt(seek.uid, self._batch.now)
-            seek.gid = gid
+    def _conclude_challenge(self, ask: Ask, claim: Claim, claimed: bool) -> None:
+        group, own = claim.group, self._seeks.get(ask.uid)
+        try:
+            if own and own.gid not in (None, group.gid):
+                raise Refused("illegal", _JUST_MATCHED)
+            if not claimed:
+                raise Refused("not_found", NOT_SEARCHING)
+            if own:
+                own.gid = None
+            self._keep_for(self._seek(ask, Wanted(group.game, group.properties)), group.gid)
+        except Refused as refused:
+            self._refuse(ask, refused)
+            self._organiser.scatter(group)
+        else:
+            self._batch.answer(ask.connection, frames.reply(ask.kind, ask.request_id))
+            self._organiser.gather(group, len(group.members))
+
+    def _keep_for(self, seek: Seek, gid: str) -> None:
+        self._waiting.remove(seek)
+        self._setbacks.attempt(seek.uid, self._batch.now)
+        seek.gid = gid
+        self._store(seek)
+
+    def _follow(self, verdict: Verdict, seek: Seek) -> None:
+        if verdict.outcome == "scattered" and seek.gid in (None, verdict.gid):
+            # The pool has let go of it, whether or not it was claimed.
+            seek.gid = None
             self._store(seek)
-        players, chosen = [(seek.uid, seek.name) for seek in group], group[0].properties.encode()
-        letter = MakeRoomWith(gid, players, chosen) if chosen else MakeRoom(gid, players)
-        self._batch.post(self._lane_of(group[0].game, gid), letter)
+            self._setbacks.forget(seek.uid)
+            self._waiting.enlist(seek)
+        elif seek.gid != verdict.gid:
+            return
+        elif verdict.outcome == "made":
+            self._end(seek, Matched(gid=verdict.gid, game=seek.game))
+        elif self._setbacks.fail(seek.uid, self._batch.now):
+            seek.gid = None
+            self._store(seek)
+        else:
+            self._end(seek, SearchEnded(reason="failed"))
+
+    def _reply(self, ask: Ask, fields: dict[str, Any] | None = None) -> None:
+        self._waiting.answer(ask.uid, Reply(ask.connection, frames.reply(ask.kind, ask.request_id, fields)))
+
+    def _refuse(self, ask: Ask, refused: Refused) -> None:
+        self._batch.answer(ask.connection, frames.refusal(ask.kind, ask.request_id, refused))
 
     def _lose(self, seek: Seek, gone: list[str]) -> None:
         seek.connections = [connection for connection in seek.connections if connection not in gone]
@@ -188,7 +279,7 @@ class Seeks(Machine):
     def _end(self, seek: Seek, news: Push, but: str | None = None) -> None:
         del self._seeks[seek.uid]
         self._setbacks.forget(seek.uid)
-        self._queues.remove(seek)
+        self._waiting.remove(seek)
         self._batch.items[seek.uid] = None
         self._batch.send(
             frames.push(news), [connection for connection in seek.connections if connection != but]

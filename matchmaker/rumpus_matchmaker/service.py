@@ -1,4 +1,4 @@
-"""The matchmaker: presence in every partition, and all seeks in one."""
+"""The matchmaker: presence and seeks, each in the partition of the player's uid."""
 
 import asyncio
 from functools import partial
@@ -30,4 +30,4 @@ async def serve_games(settings: Settings, stop: asyncio.Event, games: dict[str, 
             run_replica, bus, stop=stop, successor_seconds=settings.successor_seconds, edition=EDITION
         )
         group.create_task(run(keys.PRESENCE, bus.partitions, Presence))
-        group.create_task(run(keys.SEEKS, 1, partial(Seeks, sizes, bus.lane)))
+        group.create_task(run(keys.SEEKS, bus.partitions, partial(Seeks, sizes, bus.lane)))

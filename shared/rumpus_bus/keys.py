@@ -55,6 +55,7 @@ class LaneId(msgspec.Struct, array_like=True, frozen=True, cache_hash=True, dict
 
 
 SEEKS_LANE = LaneId(SEEKS, 0)
+"""It lists who is searching. The first release keeps every seek there."""
 
 
 def partition_of(name: str, partitions: int) -> int:

@@ -37,8 +37,8 @@ def worker(rules, **stored):
 
 
 class LaneOnPaper:
-    def __init__(self, make_machine, service="test", progress=None, items=None):
-        self.id = LaneId(service, 0)
+    def __init__(self, make_machine, service="test", progress=None, items=None, partition=0):
+        self.id = LaneId(service, partition)
         self.progress, self.items, self.codes = dict(progress or {"fence": b"first"}), dict(items or {}), {}
         self.figures = None
         self.mail, self.updates, self.frames = [], [], {}

@@ -21,13 +21,14 @@ class Places:
         self._inside: defaultdict[LaneId, dict[str, Place]] = defaultdict(dict)
         self._waiting: defaultdict[LaneId, set[str]] = defaultdict(set)
         self._rooms: dict[str, Place] = {}
+        self._seeks: dict[str, Place] = {}
         self._asked: dict[str, Place] = {}
 
     def room_of(self, connection: str) -> Place | None:
         return self._rooms.get(connection)
 
     def seek_of(self, connection: str) -> Place | None:
-        return self._inside[keys.SEEKS_LANE].get(connection)
+        return self._seeks.get(connection)
 
     def inside(self, lane: LaneId) -> Iterable[tuple[str, Place]]:
         return self._inside[lane].items()
@@ -48,14 +49,17 @@ class Places:
             if (left := self._rooms.get(connection)) is not None:
                 self.leave(connection, left)
             self._rooms[connection] = place
+        elif place.lane.service == keys.SEEKS:
+            self._seeks[connection] = place
         self._inside[place.lane][connection] = place
         return None if left == place else left
 
     def leave(self, connection: str, place: Place) -> None:
         if self._inside[place.lane].get(connection) == place:
             del self._inside[place.lane][connection]
-        if self._rooms.get(connection) == place:
-            del self._rooms[connection]
+        for places in self._rooms, self._seeks:
+            if places.get(connection) == place:
+                del places[connection]
 
     def start_waiting(self, connection: str, place: Place) -> None:
         self._asked[connection] = place

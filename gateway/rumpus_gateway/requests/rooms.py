@@ -9,8 +9,8 @@ from rumpus.codes import new_code, read_code
 from rumpus.game import Spec
 from rumpus.messages import Refused, requests
 from rumpus_bus import keys
-from rumpus_bus.errors import BusError
-from rumpus_bus.stored import codes, players, results
+from rumpus_bus.errors import BusError, NotApplied
+from rumpus_bus.stored import codes, players, results, seeks
 from rumpus_gateway.gateway import Gateway
 from rumpus_gateway.lanes.health import absence_of
 from rumpus_gateway.lanes.link import OUT_OF_MEMORY
@@ -50,20 +50,35 @@ async def search(gateway: Gateway, session: Session, request: Incoming) -> Forwa
     rating = await results.settled_rating(gateway.bus, spec.name, session.uid)
     await _refresh_name(gateway, session)
     return Forward(
-        Place(keys.SEEKS_LANE, session.uid),
+        _seeks_home(gateway, session),
         to_json({"game": spec.name, "chosen": properties, "rating": rating}),
     )
 
 
 async def challenge(gateway: Gateway, session: Session, request: Incoming) -> Forward:
-    requests.Challenge.from_wire(request.json())
+    target = requests.Challenge.from_wire(request.json()).target
     _allow_a_room(gateway, session, keys.SEEKS, _HALF_A_ROOM)
     await _refresh_name(gateway, session)
-    return Forward(Place(keys.SEEKS_LANE, session.uid), request.json())
+    home = _seeks_home(gateway, session)
+    if keys.SEEKS in gateway.health.of_first_release or target == session.uid:
+        return Forward(home, request.json())
+    try:
+        seek = await seeks.read(gateway.bus, target)
+    except BusError as error:
+        raise NotApplied(error) from None
+    if seek is None or seek.gid:
+        raise Refused("not_found", seeks.NOT_SEARCHING)
+    return Forward(home, seek.packed())
 
 
 async def cancel_search(gateway: Gateway, session: Session, request: Incoming) -> Forward:
-    return Forward(Place(keys.SEEKS_LANE, session.uid), b"{}")
+    return Forward(_seeks_home(gateway, session), b"{}")
+
+
+def _seeks_home(gateway: Gateway, session: Session) -> Place:
+    old = keys.SEEKS in gateway.health.of_first_release
+    lane = keys.SEEKS_LANE if old else gateway.bus.lane(keys.SEEKS, session.uid)
+    return gateway.links.places.seek_of(session.id) or Place(lane, session.uid)
 
 
 async def new_game(gateway: Gateway, session: Session, request: Incoming) -> Forward:

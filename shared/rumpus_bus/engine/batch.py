@@ -35,7 +35,10 @@ class Wary(IntEnum):
 
 
 class Batch:
-    def __init__(self, now: float, peers: dict[str, Peer], notes: dict[str, bytes], wary: Wary) -> None:
+    def __init__(
+        self, partition: int, now: float, peers: dict[str, Peer], notes: dict[str, bytes], wary: Wary
+    ) -> None:
+        self.partition = partition
         self.wary = wary
         self.culprits: set[str] = set()
         """The steps that a rehearsal found fatal, each as its `repr`."""

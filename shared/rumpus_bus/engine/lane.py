@@ -68,7 +68,7 @@ class Lane:
         self._advanced = True
         notes = {name.removeprefix(_NOTE): note for name, note in progress.items() if name.startswith(_NOTE)}
         wary = Wary(max(int(progress.get("wary", 0)), orphaned))
-        self.batch = Batch(self._position.clock, self._peers, notes, wary)
+        self.batch = Batch(id.partition, self._position.clock, self._peers, notes, wary)
         self.resumed = False
         self.due = -math.inf
         """When it next needs work, on its clock, if no entry comes."""

@@ -78,10 +78,7 @@ async def survey(bus: Bus, installed: Iterable[str], only: bool = False) -> Surv
         webhooks_failing=int(await bus.call(keys.WEBHOOKS, "GET", keys.WEBHOOKS) or 0),
         users=counts.total(figures.values(), "users"),
         seekers=figures.get(keys.SEEKS_LANE.partition, {}).get(keys.SEEKS, {}).get("total", 0),
-        lobby={
-            keys.PRESENCE: await _service(bus, keys.PRESENCE, figures),
-            keys.SEEKS: await _service(bus, keys.SEEKS, figures.keys() & {keys.SEEKS_LANE.partition}),
-        },
+        lobby={name: await _service(bus, name, figures) for name in keys.LOBBY},
         games={
             name: game
             for name, game in games.items()

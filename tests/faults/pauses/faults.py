@@ -66,7 +66,7 @@ async def replicas(stack: Stack) -> Rows:
                 _bring_back(stack, service, process)
 
     def kill_the_busy_matchmaker() -> None:
-        [pid] = lease_holders(stack, keys.SEEKS).values()
+        pid = lease_holders(stack, keys.SEEKS)[keys.SEEKS_LANE.partition]
         stack.matchmakers.sort(key=lambda process: process.pid != pid)
         stack.matchmakers[0].kill()
 

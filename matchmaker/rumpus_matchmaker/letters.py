@@ -1,0 +1,78 @@
+"""What the lanes of seeks say to each other. A seek's home is the partition that stores it."""
+
+from collections import deque
+from typing import Literal
+
+from rumpus.records import Record
+from rumpus_bus import keys
+from rumpus_bus.engine import Batch
+from rumpus_bus.keys import LaneId
+from rumpus_bus.messages.commands import Ask
+from rumpus_bus.messages.letters import Letter
+from rumpus_bus.stored.seeks import Seek
+
+POOL = keys.SEEKS_LANE.partition
+
+Outcome = Literal["made", "failed", "scattered"]
+"""A group scatters when one of its members is no longer searching."""
+
+
+class Reply(Record):
+    connection: str
+    frame: bytes
+
+
+class Notice(Letter, tag="notice"):
+    """From a home to the pool: this player's seek is now so, or with None is not to be listed."""
+
+    uid: str
+    home: int
+    seek: Seek | None
+    clock: float
+    """The home's, which `Seek.since` is on."""
+    reply: Reply | None = None
+    """It waits for the receipt, so that whoever is answered finds the list up to date."""
+
+
+class Seeker(Record):
+    uid: str
+    name: str
+    home: int
+
+
+class Group(Record):
+    gid: str
+    game: str
+    properties: str
+    members: list[Seeker]
+
+
+class Claim(Letter, tag="claim"):
+    """To a member's home: keep their seek for this group. The next is claimed when the receipt comes."""
+
+    group: Group
+    place: int
+    challenge: Ask | None = None
+
+
+class Verdict(Letter, tag="verdict"):
+    """To each home of a group. It is sent until it arrives."""
+
+    home: int
+    gid: str
+    uids: list[str]
+    outcome: Outcome
+
+
+class Post:
+    """A letter to one's own lane needs no storing."""
+
+    def __init__(self, batch: Batch) -> None:
+        self.own: deque[Letter] = deque()
+        self._batch = batch
+
+    def send(self, partition: int, letter: Letter) -> None:
+        if partition == self._batch.partition:
+            self.own.append(letter)
+        else:
+            self._batch.post(LaneId(keys.SEEKS, partition), letter)

@@ -1,0 +1,66 @@
+"""From a group to its room: each member is claimed at home, the room is asked for, and the homes are told."""
+
+from collections.abc import Callable
+
+from rumpus.codes import new_code
+from rumpus.records import Stored, pack
+from rumpus_bus.engine import Batch
+from rumpus_bus.keys import LaneId
+from rumpus_bus.messages.letters import MakeRoom, MakeRoomWith
+from rumpus_bus.stored.seeks import Wish
+from rumpus_matchmaker.letters import Claim, Group, Outcome, Post, Seeker, Verdict
+
+# Nobody types a matched room's code, and at this length it needs no check for a collision.
+_CODE_LENGTH = 12
+_NOTE = "homes:"
+
+
+class Homes(Stored, kw_only=True):
+    """Of a group whose room is being made, unless all are in this lane."""
+
+    partitions: list[int]
+
+
+def new_group(wish: Wish, members: list[Seeker]) -> Group:
+    return Group(new_code(_CODE_LENGTH), *wish, members)
+
+
+class Organiser:
+    def __init__(self, lane_of: Callable[[str, str], LaneId], batch: Batch, post: Post) -> None:
+        self._lane_of = lane_of
+        self._batch = batch
+        self._post = post
+        self._homes = {
+            name.removeprefix(_NOTE): Homes.unpack(note).partitions
+            for name, note in batch.loaded_notes.items()
+            if name.startswith(_NOTE)
+        }
+
+    def gather(self, group: Group, place: int = 0) -> None:
+        """Go on from the member in this place."""
+        if place < len(group.members):
+            self._post.send(group.members[place].home, Claim(group, place))
+            return
+        if (homes := _homes_of(group)) != [self._batch.partition]:
+            self._homes[group.gid] = homes
+            self._batch.notes[_NOTE + group.gid] = pack(Homes(partitions=homes))
+        players, chosen = [(each.uid, each.name) for each in group.members], group.properties.encode()
+        letter = MakeRoomWith(group.gid, players, chosen) if chosen else MakeRoom(group.gid, players)
+        self._batch.post(self._lane_of(group.game, group.gid), letter)
+
+    def scatter(self, group: Group) -> None:
+        self._tell(_homes_of(group), group.gid, [each.uid for each in group.members], "scattered")
+
+    def conclude(self, letter: MakeRoom, made: bool) -> None:
+        if homes := self._homes.pop(letter.gid, None):
+            self._batch.notes[_NOTE + letter.gid] = None
+        uids = [uid for uid, _ in letter.players]
+        self._tell(homes or [self._batch.partition], letter.gid, uids, "made" if made else "failed")
+
+    def _tell(self, homes: list[int], gid: str, uids: list[str], outcome: Outcome) -> None:
+        for home in homes:
+            self._post.send(home, Verdict(home, gid, uids, outcome))
+
+
+def _homes_of(group: Group) -> list[int]:
+    return sorted({each.home for each in group.members})

@@ -1,0 +1,42 @@
+"""A player's one seek, which is stored in the partition of their uid."""
+
+import msgspec
+
+from rumpus.records import Stored, pack
+from rumpus_bus import keys
+from rumpus_bus.reach.bus import Bus
+
+NOT_SEARCHING = "That player is no longer searching."
+
+Wish = tuple[str, str]
+
+
+class Seek(Stored, kw_only=True):
+    uid: str
+    name: str
+    game: str
+    ticket: int
+    """Lower for one who came earlier to the same lane."""
+    since: float
+    connections: list[str]
+    gid: str | None = None
+    """The room that is being made for it. Until that is settled it is in no queue."""
+    properties: str = ""
+    """As JSON in one fixed form, or empty for the defaults."""
+    rating: int | None = None
+
+    @property
+    def wish(self) -> Wish:
+        return self.game, self.properties
+
+    def packed(self) -> bytes:
+        """Without the last two fields if it can be, so that the first release can read it."""
+        return pack(
+            self if self.properties or self.rating is not None else msgspec.structs.astuple(self)[:-2]
+        )
+
+
+async def read(bus: Bus, uid: str) -> Seek | None:
+    key = bus.lane(keys.SEEKS, uid).items
+    stored = await bus.call(key, "HGET", key, uid)
+    return Seek.unpack(stored) if stored else None
