@@ -3,11 +3,11 @@
 from rumpus.game import Game
 from rumpus.messages.replies import GameList, GameListing, SeatRange
 from rumpus.messages.requests import ROOM_REQUESTS
+from rumpus_bus.errors import StartupError
 from rumpus_bus.messages.connections import new_gateway_id
 from rumpus_bus.operations.records import Records
 from rumpus_bus.reach.bus import Bus
 from rumpus_bus.settings import Settings
-from rumpus_gateway.accounts.verifier import Verifier
 from rumpus_gateway.identity import Tokens
 from rumpus_gateway.lanes.bulletin import Bulletin
 from rumpus_gateway.lanes.health import Health
@@ -33,7 +33,16 @@ class Gateway:
         self.bulletin = Bulletin(bus, self.links.sessions.values())
         self.tokens = Tokens(secret, settings)
         self.records = Records(bus)
-        self.verifier = Verifier(settings)
+        self.verifier = None
+        if settings.jwt_secret or settings.jwks_url:
+            # Its libraries are a tenth of a gateway's memory.
+            from rumpus_gateway.accounts.verifier import Verifier
+
+            self.verifier = Verifier(settings)
+        elif not settings.guests:
+            raise StartupError(
+                "with RUMPUS_GUESTS=false nobody could play: set RUMPUS_JWT_SECRET or RUMPUS_JWKS_URL"
+            )
         self.blocked_words = BlockedWords.read(settings.blocked_words)
         self.banning = Banning(bus, self.sessions)
 

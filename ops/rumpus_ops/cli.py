@@ -1,6 +1,7 @@
 """The `rumpus` command. Each command imports what it runs, so that a process loads nothing else."""
 
 import sys
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
@@ -47,9 +48,11 @@ def up(
     Starts a gateway, the matchmaker, a scorekeeper, a worker for each game and, unless RUMPUS_REDIS_URL is
     set, a private Redis. Whichever of them dies is started again.
     """
+    from rumpus_ops.up.spares import Spares
     from rumpus_ops.up.stack import serve
 
-    run_service(serve, port, data, lan, game or [])
+    with closing(Spares(len(game or ()), main)) as spares:
+        run_service(serve, port, data, lan, game or [], spares)
 
 
 @app.command()

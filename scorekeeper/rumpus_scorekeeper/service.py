@@ -19,7 +19,6 @@ from rumpus_scorekeeper import database, erasing
 from rumpus_scorekeeper.answering import Answering
 from rumpus_scorekeeper.intake import Intake
 from rumpus_scorekeeper.trouble import Trouble, describe
-from rumpus_scorekeeper.webhook import Webhook
 
 PRUNE_SECONDS = 3600
 _STREAMS_CHECKED_SECONDS = 10
@@ -45,6 +44,8 @@ async def serve(settings: Settings, stop: asyncio.Event) -> None:
         chores = intake.run(), answering.run(), _keep_streams(bus), _prune(engine, settings, trouble)
         tasks = [group.create_task(chore) for chore in chores]
         if settings.webhook_url and settings.webhook_secret:
+            from rumpus_scorekeeper.webhook import Webhook
+
             webhook = Webhook(
                 bus, engine, trouble, settings.webhook_url, webhook_key(settings.webhook_secret)
             )

@@ -1,56 +1,32 @@
 """From a studio's JWT to a player."""
 
-import hashlib
 import json
 import math
-from contextlib import suppress
 from typing import Any
 
 import jwt
 import structlog
-from pydantic import TypeAdapter, ValidationError
 
 from rumpus.game.state import Account
 from rumpus.messages import Refused
-from rumpus.messages.text import LONGEST_NAME, Name
-from rumpus_bus.errors import StartupError
 from rumpus_bus.settings import Settings
 from rumpus_bus.stored.players import SignedIn
 from rumpus_gateway.accounts.key_set import KeySet
-from rumpus_gateway.identity import Player, friendly_name
+from rumpus_gateway.accounts.users import LONGEST_ACCOUNT, name_from, uid_of
+from rumpus_gateway.identity import Player
 
-LONGEST_ACCOUNT = 255
 LARGEST_CLAIMS = 2000
 _HMAC = ["HS256", "HS384", "HS512"]
 _CLOCK_SLACK_SECONDS = 30
 """For `nbf` and `iat`. The login itself holds `exp` to the second."""
 
-_read_name = TypeAdapter[str](Name).validate_python
-
 log = structlog.get_logger()
-
-
-def uid_of(account: str) -> str:
-    """It depends on no secret, so it outlasts a change of them."""
-    return hashlib.sha256(f"rumpus.account:{account}".encode()).hexdigest()[:16]
-
-
-def name_from(given: object, uid: str) -> str:
-    """The studio's name for a user may be too long for us, and that must not keep them out."""
-    with suppress(ValidationError):
-        if isinstance(given, str):
-            return _read_name(" ".join(given.split())[:LONGEST_NAME])
-    return friendly_name(uid)
 
 
 class Verifier:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._key_set = KeySet(settings.jwks_url) if settings.jwks_url else None
-        if not (settings.guests or settings.jwt_secret or settings.jwks_url):
-            raise StartupError(
-                "with RUMPUS_GUESTS=false nobody could play: set RUMPUS_JWT_SECRET or RUMPUS_JWKS_URL"
-            )
         if settings.jwks_url and not (settings.jwt_issuer and settings.jwt_audience):
             log.warning(
                 "A provider may sign for others with the same keys: "

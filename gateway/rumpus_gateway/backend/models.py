@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from rumpus.room.booking import Guest
-from rumpus_gateway.accounts.verifier import LONGEST_ACCOUNT, name_from, uid_of
+from rumpus_gateway.accounts.users import LONGEST_ACCOUNT, name_from, uid_of
 
 AccountName = Annotated[str, Field(min_length=1, max_length=LONGEST_ACCOUNT, pattern=r"^[^\x00-\x1f]+$")]
 

@@ -106,6 +106,8 @@ async def _identify(gateway: Gateway, asked: requests.Login) -> Player:
             raise Refused("unauthorized", _SPENT_LINK)
         return Player(linked.uid, linked.name, linked.signed_in)
     if asked.jwt is not None:
+        if gateway.verifier is None:
+            raise Refused("unauthorized", "This server takes no JWTs.")
         return await gateway.verifier.player(asked.jwt)
     if asked.token is not None:
         player = gateway.tokens.read(asked.token)

@@ -18,9 +18,10 @@ class ProcessGroup:
             stdin=subprocess.PIPE,
             process_group=0,
         )
+        self.id = self._leader.pid
 
     def start(self, command: list[str], **options: Any) -> subprocess.Popen[bytes]:
-        return subprocess.Popen(command, stdin=subprocess.DEVNULL, process_group=self._leader.pid, **options)
+        return subprocess.Popen(command, stdin=subprocess.DEVNULL, process_group=self.id, **options)
 
     def close(self) -> None:
         self._leader.communicate()
