@@ -4,6 +4,7 @@ With no options it runs everything, and rewrites the figures in the docs. With a
 """
 
 import asyncio
+import math
 import sys
 
 from benchmarks.command import count, finish, parser_for, run
@@ -20,11 +21,14 @@ RATE = 1000
 SEATED_SOCKETS = 4000
 
 # State sync flat out would measure its patch timer, and python-socketio may not reach the fixed rate.
+OURS = ["rumpus", "spread", "release"]
 ROWS = {
-    "cpu": ["rumpus", "colyseus", "boardgame", "socketio"],
-    "latency": ["rumpus", "colyseus", "colyseus-sync", "boardgame"],
-    "memory": ["rumpus", "colyseus", "colyseus-sync"],
+    "cpu": [*OURS, "few-partitions", "image", "limited", "colyseus", "boardgame", "socketio"],
+    "latency": [*OURS, "colyseus", "colyseus-sync", "boardgame"],
+    "memory": ["rumpus", "release", "colyseus", "colyseus-sync"],
+    "capacity": [*OURS, "colyseus", "boardgame", "socketio"],
 }
+HALVINGS = 6
 
 
 async def measure_cpu(names: list[str], seconds: int, results: Results) -> None:
@@ -39,6 +43,23 @@ async def measure_latency(name: str, seconds: int, results: Results) -> None:
         crowd, tree = contestants[name]
         await crowd.stagger()
         results.add(f"latency/{name}", await cost_of(crowd.play_at(RATE, seconds), tree))
+
+
+async def measure_capacity(name: str, results: Results) -> None:
+    """Narrows in on the highest rate that it holds. A pause of the machine can spoil one try of two."""
+    async with side_by_side({name: (SERVERS[name], GAMES)}) as contestants:
+        crowd, tree = contestants[name]
+        most = (await cost_of(crowd.play_flat_out(2), tree))["per_second"]
+        held, low, high = 0.0, most / 16, most * 1.25
+        for _ in range(HALVINGS):
+            rate = math.sqrt(low * high)
+            for _ in range(2):
+                if (await cost_of(crowd.play_at(rate, 2), tree))["p99_ms"] < comparison.SLOWEST_MS:
+                    held = low = rate
+                    break
+            else:
+                high = rate
+        results.add(f"capacity/{name}", {"per_second": held})
 
 
 async def measure_memory(name: str, results: Results) -> None:
@@ -67,16 +88,18 @@ async def compare(names: list[str], rows: list[str], runs: int, seconds: int, re
             await measure_latency(name, seconds, results)
         for name in chosen["memory"]:
             await measure_memory(name, results)
+        for name in chosen["capacity"] if repeat == 0 else ():
+            await measure_capacity(name, results)
 
 
 def main() -> None:
-    parser = parser_for(__doc__, list(ROWS), runs=5)
+    parser = parser_for(__doc__, list(ROWS), runs=3)
     parser.add_argument("--servers", nargs="+", choices=SERVERS, default=list(SERVERS))
     parser.add_argument("--seconds", type=count, default=5, help="of play in each measurement (default 5)")
     options = parser.parse_args()
     results = Results(this_machine())
     run(compare(options.servers, options.rows, options.runs, options.seconds, results))
-    if options.servers != ["rumpus"]:
+    if set(options.servers) & set(comparison.PEERS):
         results.setup |= peer_versions()
     results.setup["Runs"] = f"{options.runs}, of {options.seconds} s each"
     finish("compare", results, comparison.sections(results), options.json)

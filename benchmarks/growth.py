@@ -14,10 +14,11 @@ from benchmarks.command import finish, parser_for, run
 from benchmarks.load.crowd import Crowd, LoadFailed
 from benchmarks.load.rumpus_seat import RumpusSeat
 from benchmarks.load.seekers import match_flat_out
+from benchmarks.load.watchers import watching
 from benchmarks.report import growth_tables
-from benchmarks.report.growth_tables import CLICK_RATE, GAME_COUNTS, HELD_SOCKETS, RATE
+from benchmarks.report.growth_tables import CLICK_RATE, FLEETS, GAME_COUNTS, HELD_SOCKETS, RATE
 from benchmarks.results import Results, this_machine
-from benchmarks.servers import SERVERS
+from benchmarks.servers import SERVERS, spread
 from benchmarks.turns import side_by_side, take_turns
 from benchmarks.usage import ProcessTree, by_part, cost_of, cost_of_waiting
 from rumpus.client import Client
@@ -27,6 +28,7 @@ from rumpus_ops.bench.plan import Plan
 TURNS = 5
 QUIET_SECONDS = 20  # two whole rounds of pings
 SEEKERS = 400
+OPEN_FILES = 17_000
 
 Row = Callable[[Results], Awaitable[None]]
 
@@ -93,8 +95,29 @@ async def matches(port: int, server: ProcessTree, results: Results) -> None:
         results.add("matches", await cost_of(match_flat_out(clients, 3), server))
 
 
-ROWS: dict[str, Row] = {row.__name__: row for row in (idle, games, sockets, clicks, matches)}
-ONCE = ("idle", "sockets")  # each is already a long average
+async def spread_out(results: Results) -> None:
+    async with side_by_side({"spread": (SERVERS["spread"], GAME_COUNTS[0])}) as stacks:
+        results.add("spread", (await take_turns(stacks, TURNS, Crowd.play_flat_out))["spread"])
+
+
+async def idle_fleets(results: Results) -> None:
+    """Both have as many sockets, and are measured at once."""
+    async with AsyncExitStack() as running:
+        fleets = [spread("A fleet", gateways, 2, partitions) for gateways, partitions in FLEETS]
+        started = [running.enter_context(fleet.running()) for fleet in fleets]
+        for fleet, (port, _) in zip(fleets, started, strict=True):
+            await running.enter_async_context(watching(fleet.dialect, port))
+        # Until the counts have stopped changing, and every socket has been sent them.
+        await asyncio.sleep(QUIET_SECONDS / 2)
+        costs = await asyncio.gather(*(cost_of_waiting(QUIET_SECONDS, tree) for _, tree in started))
+        for (gateways, _), cost in zip(FLEETS, costs, strict=True):
+            results.add(f"fleet/{gateways}", cost)
+
+
+ROWS: dict[str, Row] = {
+    row.__name__: row for row in (idle, games, sockets, clicks, matches, spread_out, idle_fleets)
+}
+ONCE = ("idle", "sockets", "idle_fleets")  # each is already a long average
 
 
 async def measure(rows: list[str], runs: int, results: Results) -> None:
@@ -107,8 +130,8 @@ async def measure(rows: list[str], runs: int, results: Results) -> None:
 def main() -> None:
     options = parser_for(__doc__, list(ROWS), runs=3).parse_args()
     files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
-    if {"games", "sockets"} & set(options.rows) and 0 < files < HELD_SOCKETS + 100:
-        sys.exit(f"A process needs {HELD_SOCKETS + 100:,} open files, and `ulimit -Hn` allows {files:,}.")
+    if {"games", "sockets", "idle_fleets"} & set(options.rows) and 0 < files < OPEN_FILES:
+        sys.exit(f"A process needs {OPEN_FILES:,} open files, and `ulimit -Hn` allows {files:,}.")
     results = Results(this_machine() | {"Runs": str(options.runs)})
     run(measure(options.rows, options.runs, results))
     finish("growth", results, growth_tables.sections(results), options.json)

@@ -11,7 +11,10 @@ from pathlib import Path
 
 SOURCES = Path(__file__).parent / "peers"
 CACHE = Path(__file__).parent / ".peers_cache"
+PROJECT = Path(__file__).parents[1]
 NODE_MAJOR = 22
+RELEASED = "d85f14c74d3091e9336aecbea611e21f1aec3c87"
+IMAGE_PYTHON = "3.13"
 
 
 def node_peer(script: str) -> list[str]:
@@ -25,7 +28,7 @@ def node_peer(script: str) -> list[str]:
 
     # Node looks for packages beside a script, so the scripts go to the packages.
     shutil.copytree(SOURCES, CACHE, dirs_exist_ok=True)
-    _once_for("package-lock.json", install)
+    _once_for(SOURCES / "package-lock.json", install)
     return [str(node), str(CACHE / script)]
 
 
@@ -39,8 +42,31 @@ def python_peer(script: str) -> list[str]:
             [python, "-m", "pip", "install", "-qq", "-r", SOURCES / "requirements.txt"], check=True
         )
 
-    _once_for("requirements.txt", install)
+    _once_for(SOURCES / "requirements.txt", install)
     return [str(python), str(SOURCES / script)]
+
+
+def released_rumpus() -> list[str]:
+    """The release's `rumpus` command, from git, on this checkout's libraries."""
+    source = CACHE / RELEASED
+    if not source.exists():
+        archive = subprocess.check_output(["git", "archive", f"--prefix={RELEASED}/", RELEASED], cwd=PROJECT)
+        subprocess.run(["tar", "-x", "-C", CACHE], input=archive, check=True)
+    packages = os.pathsep.join(str(each) for each in source.iterdir() if any(each.glob("rumpus*")))
+    return ["env", f"PYTHONPATH={packages}", str(Path(sys.executable).with_name("rumpus"))]
+
+
+def rumpus_on_the_images_python() -> list[str]:
+    """conda-forge builds it with profile-guided optimisation, as the official image does."""
+    home = CACHE / f"python-{IMAGE_PYTHON}"
+
+    def install() -> None:
+        _conda_create(home, f"python={IMAGE_PYTHON}", "pip")
+        pip = [home / "bin/python", "-m", "pip", "install", "-qq"]
+        subprocess.run([*pip, "-r", PROJECT / "requirements.txt", "-e", PROJECT], check=True)
+
+    _once_for(PROJECT / "requirements.txt", install, stamp_name=home.name)
+    return [str(home / "bin/rumpus")]
 
 
 def peer_versions() -> dict[str, str]:
@@ -54,12 +80,12 @@ def peer_versions() -> dict[str, str]:
     }
 
 
-def _once_for(lock_file: str, install: Callable[[], None]) -> None:
+def _once_for(lock_file: Path, install: Callable[[], None], stamp_name: str = "") -> None:
     # The Python peer must run on the same Python as Rumpus.
-    digest = hashlib.sha256((SOURCES / lock_file).read_bytes() + sys.version.encode()).hexdigest()
-    stamp = CACHE / f"{lock_file}.installed"
+    digest = hashlib.sha256(lock_file.read_bytes() + sys.version.encode()).hexdigest()
+    stamp = CACHE / f"{stamp_name or lock_file.name}.installed"
     if not stamp.exists() or stamp.read_text() != digest:
-        print(f"Installing the peers in {lock_file}", file=sys.stderr)
+        print(f"Installing {stamp_name or lock_file.name}", file=sys.stderr)
         install()
         stamp.write_text(digest)
 
@@ -69,12 +95,15 @@ def _node() -> Path:
     for node in (shutil.which(own), shutil.which("node")):
         if node and int(_version(node).partition(".")[0]) >= NODE_MAJOR:
             return Path(node)
-    if not shutil.which("micromamba"):
-        sys.exit(f"The peers need Node {NODE_MAJOR} or newer on PATH, or micromamba to install it.")
-    print(f"Installing Node {NODE_MAJOR} from conda-forge", file=sys.stderr)
-    create = ["micromamba", "create", "-qy", "-p", str(CACHE / "node"), "-c", "conda-forge"]
-    subprocess.run([*create, f"nodejs={NODE_MAJOR}"], check=True)
+    _conda_create(CACHE / "node", f"nodejs={NODE_MAJOR}")
     return own
+
+
+def _conda_create(home: Path, *packages: str) -> None:
+    if not shutil.which("micromamba"):
+        sys.exit(f"micromamba is needed, to install {packages[0]}.")
+    print(f"Installing {packages[0]} from conda-forge", file=sys.stderr)
+    subprocess.run(["micromamba", "create", "-qy", "-p", home, "-c", "conda-forge", *packages], check=True)
 
 
 def _version(node: Path | str) -> str:

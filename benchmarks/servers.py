@@ -14,17 +14,24 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.install import CACHE, node_peer, python_peer
+from benchmarks.install import (
+    CACHE,
+    IMAGE_PYTHON,
+    node_peer,
+    python_peer,
+    released_rumpus,
+    rumpus_on_the_images_python,
+)
 from benchmarks.load.colyseus_seats import MessagesSeat, StateSeat
 from benchmarks.load.match import Seat
-from benchmarks.load.rumpus_seat import RumpusSeat
+from benchmarks.load.rumpus_seat import ReleasedSeat, RumpusSeat
 from benchmarks.load.socketio_seats import BoardgameSeat, PythonSocketIoSeat
 from benchmarks.usage import ProcessTree
 from rumpus_ops.up.network import gateway_health, gateway_json
 from rumpus_ops.up.process_group import ProcessGroup
 from rumpus_ops.up.redis_program import find_redis
 
-START_SECONDS = 120
+START_SECONDS = 300
 RUMPUS = str(Path(sys.executable).with_name("rumpus"))
 
 
@@ -58,7 +65,7 @@ class Server:
                 time.sleep(0.05)
             tree = ProcessTree([psutil.Process(each.pid) for each in started])
             yield port, tree
-            for each in started:
+            for each in reversed(started):
                 each.kill()
                 each.wait()
 
@@ -68,23 +75,19 @@ def free_port() -> int:
         return int(probe.getsockname()[1])
 
 
-def _rumpus(port: int, folder: Path) -> list[list[str]]:
-    return [[RUMPUS, "up", "--port", str(port), "--data", str(folder)]]
+def _up(rumpus: Callable[[], list[str]]) -> Callable[[int, Path], list[list[str]]]:
+    return lambda port, folder: [[*rumpus(), "up", "--port", str(port), "--data", str(folder)]]
 
 
-def _limited(port: int, folder: Path) -> list[list[str]]:
+def _with_limits() -> list[str]:
     """Every limit is counted, and none is reached."""
     limits = ("RATE_LIMIT", "ADDRESS_SOCKETS", "ADDRESS_LOGINS", "ADDRESS_ROOMS", "ADDRESS_WORK")
-    return [["env", *(f"RUMPUS_{each}=1000000000" for each in limits), *_rumpus(port, folder)[0]]]
+    return ["env", *(f"RUMPUS_{each}=1000000000" for each in limits), RUMPUS]
 
 
-def gateway_hosts(gateways: int) -> list[str]:
-    return [f"127.0.0.{number + 1}" for number in range(gateways)]
-
-
-def spread(gateways: int, workers: int, partitions: int) -> Server:
+def spread(title: str, gateways: int, workers: int, partitions: int) -> Server:
     """The processes of `rumpus up`, with more of them. The gateways share a port, each on its own address."""
-    hosts = gateway_hosts(gateways)
+    hosts = [f"127.0.0.{number + 1}" for number in range(gateways)]
 
     def commands(port: int, folder: Path) -> list[list[str]]:
         synced = ["--appendonly", "yes", "--appendfsync", "always", "--save", ""]
@@ -107,9 +110,7 @@ def spread(gateways: int, workers: int, partitions: int) -> Server:
         return all(each and each["ready"] and not each["absent"] for each in reports)
 
     seat = type("SpreadSeat", (RumpusSeat,), {"hosts": itertools.cycle(hosts)})
-    return Server(
-        f"Rumpus on {gateways} gateways, {workers} workers, {partitions} partitions", seat, commands, is_ready
-    )
+    return Server(title, seat, commands, is_ready)
 
 
 def _node(script: str) -> Callable[[int, Path], list[list[str]]]:
@@ -135,9 +136,14 @@ def _listens(port: int) -> bool:
 
 
 SERVERS = {
-    "rumpus": Server("Rumpus", RumpusSeat, _rumpus, _serves_every_game),
-    "spread": spread(gateways=8, workers=2, partitions=64),
-    "limited": Server("Rumpus with its rate limiter", RumpusSeat, _limited, _serves_every_game),
+    "rumpus": Server("Rumpus", RumpusSeat, _up(lambda: [RUMPUS]), _serves_every_game),
+    "spread": spread("Rumpus, spread", gateways=8, workers=2, partitions=64),
+    "few-partitions": spread("Rumpus, spread, 2 partitions", gateways=8, workers=2, partitions=2),
+    "image": Server(
+        f"Rumpus on Python {IMAGE_PYTHON}", RumpusSeat, _up(rumpus_on_the_images_python), _serves_every_game
+    ),
+    "limited": Server("Rumpus with its limits", RumpusSeat, _up(_with_limits), _serves_every_game),
+    "release": Server("Rumpus 0.1", ReleasedSeat, _up(released_rumpus), _serves_every_game),
     "colyseus": Server("Colyseus, plain messages", MessagesSeat, _node("colyseus_messages.js"), _listens),
     "colyseus-sync": Server("Colyseus, state sync", StateSeat, _node("colyseus_state.js"), _listens),
     "boardgame": Server("boardgame.io, in memory", BoardgameSeat, _node("boardgame.js"), _listens),

@@ -10,6 +10,8 @@ from benchmarks.load.match import Match, Seat
 
 
 class RumpusSeat(Seat):
+    marks = True
+
     def __init__(self, match: Match) -> None:
         super().__init__(match)
         self._uid = ""
@@ -21,13 +23,22 @@ class RumpusSeat(Seat):
     async def fill(cls, match: Match, port: int) -> list[Self]:
         seats = [cls(match), cls(match)]
         for seat in seats:
-            await seat.connect(port, "/ws")
-            seat._uid = (await seat._ask(b"login", b""))["uid"]
-        room = await seats[0]._ask(b"newgame", b'"game":"tictactoe"')
+            await seat.log_in(port)
+        gid = await seats[0].new_room()
         for seat in seats:
-            seat._gid = b'"gid":"%s"' % room["gid"].encode()
-            await seat._ask(b"join", seat._gid)
+            await seat.join(gid)
         return seats
+
+    async def log_in(self, port: int) -> None:
+        await self.connect(port, "/ws")
+        self._uid = (await self._ask(b"login", b""))["uid"]
+
+    async def new_room(self) -> str:
+        return str((await self._ask(b"newgame", b'"game":"tictactoe"'))["gid"])
+
+    async def join(self, gid: str, watch: bool = False) -> None:
+        self._gid = b'"gid":"%s"' % gid.encode()
+        await self._ask(b"join", self._gid + b',"watch":true' * watch)
 
     def move(self, cell: int) -> None:
         self._send(b"move", b'%s,"cell":%d' % (self._gid, cell))
@@ -50,7 +61,11 @@ class RumpusSeat(Seat):
 
     def _send(self, kind: bytes, fields: bytes) -> None:
         self._requests += 1
-        mark = b',"mark":["a1b2c3d4",%d]' % self._requests if self._gid else b""
+        mark = b',"mark":["a1b2c3d4",%d]' % self._requests if self._gid and self.marks else b""
         self.socket.send(
             WSMsgType.TEXT, b'{"type":"%s","data":{%s},"id":%d%s}' % (kind, fields, self._requests, mark)
         )
+
+
+class ReleasedSeat(RumpusSeat):
+    marks = False

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from html import escape
 
-from benchmarks.report.comparison import CPU, LATENCY, MEMORY, Measure
+from benchmarks.report.comparison import CPU, LATENCY, MEMORY, PEERS, Measure
 from benchmarks.report.markdown import number
 from benchmarks.results import Results
 from benchmarks.servers import SERVERS
 
 WIDTH, MARGIN, BARS_START, LONGEST_BAR, LINE = 720, 20, 210, 410, 26
+SHOWN = ["rumpus", "spread", *PEERS]
 STYLE = """
 text { font: 14px system-ui, sans-serif; fill: #1f2328 }
 .title, .ours text { font-weight: 600 }
@@ -45,12 +46,12 @@ def draw(results: Results) -> str:
 
 
 def _panel(measure: Measure, results: Results) -> Iterator[str]:
-    values = {name: measure.median(results, name) for name in measure.servers(results)}
+    values = {name: measure.median(results, name) for name in measure.servers(results) if name in SHOWN}
     yield f'<text class="title" x="{MARGIN}">{escape(measure.title)} (less is better)</text>'
     for name in sorted(values, key=values.__getitem__):
         length = max(1, LONGEST_BAR * values[name] / max(values.values()))
         yield (
-            f'<g class="{"ours" if name == "rumpus" else "peer"}">'
+            f'<g class="{"peer" if name in PEERS else "ours"}">'
             f'<text x="{BARS_START - 10}" text-anchor="end">{escape(SERVERS[name].title)}</text>'
             f'<rect x="{BARS_START}" y="-14" width="{length:.1f}" height="18" rx="2"/>'
             f'<text x="{BARS_START + length + 8:.1f}">{number(values[name])} {measure.unit}</text></g>'

@@ -9,6 +9,9 @@ RATE = 2000
 HELD_SOCKETS = 15_000
 CLICK_RATE = 50
 MOST_IDLE_PERCENT = 2
+FLEETS = (8, 64), (32, 256)
+"""Gateways and partitions."""
+MOST_FLEET_RATIO = 5
 
 COSTS = [
     ("Idle: CPU, % of a core", "idle", "cpu_percent"),
@@ -19,6 +22,15 @@ COSTS = [
         f"A move, {GAME_COUNTS[-1]:,} games at {RATE:,} a second: CPU, µs",
         f"paced/{GAME_COUNTS[-1]}",
         "cpu_us",
+    ),
+    ("A move flat out, spread: CPU, µs", "spread", "cpu_us"),
+    *(
+        (
+            f"Idle, {gateways} gateways and {partitions} partitions: CPU, % of a core",
+            f"fleet/{gateways}",
+            "cpu_percent",
+        )
+        for gateways, partitions in FLEETS
     ),
     ("A click among 100 players: CPU, µs", "clicks", "cpu_us"),
     ("A match, from search to leaving: CPU, µs", "matches", "cpu_us"),
@@ -89,6 +101,12 @@ def _findings(results: Results) -> str:
     if "idle" in results.runs:
         outcome = verdict(results.median("idle", "cpu_percent") / 100, MOST_IDLE_PERCENT / 100)
         lines.append(f"An idle `rumpus up` should use under {MOST_IDLE_PERCENT}% of a core: {outcome}.")
+    if f"fleet/{FLEETS[0][0]}" in results.runs:
+        small, large = (results.median(f"fleet/{gateways}", "cpu_percent") for gateways, _ in FLEETS)
+        lines.append(
+            f"With 16 times the pairs of a gateway and a partition, an idle fleet uses {large / small:.2f} "
+            f"times the CPU. The target is {MOST_FLEET_RATIO}: {verdict(large / small, MOST_FLEET_RATIO)}."
+        )
     if "clicks" in results.runs:
         lines.append(f"At {CLICK_RATE} a second, a click in a 100-player room took {latency('clicks')}.")
     if "matches" in results.runs:

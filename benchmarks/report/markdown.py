@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from benchmarks.results import Results
 
-PARTS = ["gateway", "workers", "Redis", "matchmaker", "supervisor"]
+PARTS = ["gateway", "workers", "Redis", "matchmaker", "scorekeeper", "supervisor"]
 
 
 def number(value: float) -> str:

@@ -21,7 +21,15 @@ def every_figure(value):
 
 
 def made_up_growth():
-    cases = {"idle": 1, "sockets": 4, "clicks": 1000, "matches": 60}
+    cases = {
+        "idle": 1,
+        "sockets": 4,
+        "clicks": 1000,
+        "matches": 60,
+        "spread": 40,
+        "fleet/8": 2,
+        "fleet/32": 6,
+    }
     cases |= {f"{pace}/{n}": cost for pace, cost in (("flat", 10), ("paced", 40)) for n in GAME_COUNTS}
     return Results({}, {case: [every_figure(value)] for case, value in cases.items()})
 
@@ -30,7 +38,7 @@ def test_ratios_are_of_medians_and_name_misses_and_peers_wins():
     costs = {"rumpus": [60, 900, 50], "colyseus": [50] * 3, "boardgame": [150] * 3, "socketio": [1200] * 3}
     results = Results({}, {f"cpu/{name}": [{"cpu_us": c} for c in runs] for name, runs in costs.items()})
     assert [row[2:] for row in cells(comparison.sections(results)["ratios"])[2:]] == [
-        ["1.200 (1.000 to 18.000)", "1.5", "met; the peer wins"],
+        ["1.200 (1.000 to 18.000)", "1.2", "met; the peer wins"],
         ["0.400 (0.333 to 6.000)", "1/3", "**missed** by 20.0%"],
         ["0.050 (0.042 to 0.750)", "1/15", "met"],
     ]
@@ -40,9 +48,9 @@ def test_the_million_player_sum():
     text = million.sections(made_up_growth())["million"]
     rows = {row[0]: row[1:] for row in cells(text) if row}
     # 250,000 moves of 40 µs are 10 cores, 8,333 matches of 60 µs are 0.5, and 3% for 15,000 sockets makes 2.
-    assert rows["**Cores**"] == ["12.5", "12.5", "12.5", "2.50", "40.0"]
-    assert "first bottleneck is a single Redis, which fills its core at between 80,000 and 200,000" in text
-    assert "at about 2,000,000 players" in text
+    assert rows["**Cores**"] == ["12.5", "12.5", "12.5", "2.50", "12.5", "52.5"]
+    assert "A single Redis fills its core at about 80,000 players" in text
+    assert "67 gateways, 13 workers and 3 matchmakers" in text
 
 
 def test_a_refresh_fills_every_marked_section_and_nothing_else(tmp_path):

@@ -8,9 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.install import RELEASED
 from tests.support.programs import ROOT
-
-RELEASED = "d85f14c74d3091e9336aecbea611e21f1aec3c87"
 
 
 @dataclass
