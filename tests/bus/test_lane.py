@@ -4,11 +4,11 @@ import msgpack
 import pytest
 from structlog.testing import capture_logs
 
-from rumpus.records import NewerFormat
+from rumpus.records import NewerFormat, pack
 from rumpus_bus.engine import Machine
 from rumpus_bus.keys import LaneId
 from rumpus_bus.messages.commands import Ask, Command
-from rumpus_bus.messages.entries import Entry
+from rumpus_bus.messages.entries import Entry, Farewell
 from rumpus_bus.messages.letters import Letter
 from rumpus_bus.messages.updates import RESET
 from tests.support.lane_on_paper import GATEWAY, LaneOnPaper, connection, envelope
@@ -105,6 +105,39 @@ def test_a_silent_gateway_is_dropped_and_then_reset(lane):
     lane.send(Note("b"))
     assert diary(lane) == ["a", "dropped"]
     assert lane.updates[-1].number == RESET
+
+
+def beat_for(lane, seconds):
+    for _ in range(seconds):
+        lane.wait(1, hearts=())
+        lane.owned.hear({GATEWAY})
+
+
+def test_a_pulse_keeps_a_gateway_with_no_entry_and_no_update(lane):
+    lane.send(Note("a"))
+    beat_for(lane, 30)
+    assert (diary(lane), len(lane.updates)) == (["a"], 1)
+    lane.wait(2.5, hearts=())
+    assert lane.updates[-1].probe
+
+
+def test_a_farewell_is_answered_and_leaves_nothing_behind(lane):
+    lane.send(Note("a"))
+    lane.write(pack(Farewell(gateway=GATEWAY, incarnation=1, number=2, commands=[])))
+    lane.turn()
+    assert (lane.owned.has_gateways, lane.updates[-1].number) == (False, RESET)
+
+
+def test_a_pulse_is_no_answer_to_a_probe(lane):
+    lane.send(Note("a"))
+    lane.fail_over()
+    beat_for(lane, 8)
+    assert diary(lane) == ["a", "dropped"]
+    assert [(update.number, update.probe) for update in lane.updates] == [
+        (1, False),
+        (2, True),
+        (RESET, False),
+    ]
 
 
 def test_a_batch_can_end_inside_an_entry_and_another_owner_finish_it(lane):

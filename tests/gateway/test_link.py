@@ -149,3 +149,20 @@ async def test_only_a_link_in_use_sends_hearts(desk, in_use):
 async def test_a_probe_is_answered_with_a_heart(desk):
     desk.link.accept(Update(incarnation=1, number=1, probe=True))
     assert await desk.written() == [(1, 1, [])]
+
+
+@pytest.mark.parametrize("answered", [True, False])
+async def test_a_link_out_of_use_says_farewell_and_begins_afresh(desk, answered):
+    desk.link.send(GONE)
+    await desk.redis_answers(1)
+    desk.link.accept(Update(incarnation=1, number=1))
+    desk.link.tick(time.monotonic() + limits.HEART_SECONDS + 1, has_pulse=True)
+    await desk.redis_answers(1)
+    if answered:
+        desk.link.accept(Update(incarnation=1, number=RESET))
+    ask = desk.ask("a")
+    assert (await desk.written())[1:] == [(1, 2, []), (2, 1, [ask])]
+    assert ([entry.kind for entry in desk.entries], desk.recoveries) == (
+        ["commands", "farewell", "commands"],
+        [],
+    )

@@ -14,7 +14,7 @@ from rumpus.records import pack
 from rumpus_bus.errors import NotApplied
 from rumpus_bus.keys import LaneId
 from rumpus_bus.messages.commands import Ask, Command, TurnedAway
-from rumpus_bus.messages.entries import Commands
+from rumpus_bus.messages.entries import Commands, Farewell
 from rumpus_bus.messages.updates import RESET, Update
 from rumpus_gateway.lanes.places import Places
 
@@ -49,7 +49,7 @@ class Link:
         self._incarnation = 1
         self._written = self._received = 0
         """The numbers of the last entry and the last update."""
-        self._writing = self._heart_due = False
+        self._writing = self._heart_due = self._parting = False
         self._owed_since: float | None = None
         """Since when there has been something to say, and no update."""
         self._pending: list[Command] = []
@@ -62,10 +62,12 @@ class Link:
 
     def send(self, command: Command) -> None:
         """An `Ask` may be refused. Any other is kept until Redis takes it, or the incarnation ends."""
+        if self._parting:
+            self._start_incarnation()
         self._pending.append(command)
         self._outside.flush_soon(self)
 
-    def tick(self, now: float, patience: float = PATIENCE_SECONDS) -> bool:
+    def tick(self, now: float, patience: float = PATIENCE_SECONDS, has_pulse: bool = False) -> bool:
         """Returns whether it is in use, and has been silent for long enough to `beat`."""
         if self._owed_since is not None and now - self._owed_since > patience:
             self.reset("no answer")
@@ -75,8 +77,9 @@ class Link:
             if self._places.in_use(self.lane):
                 return True
             if self._owed_since is None and not self._writing:
-                # The owner may forget a silent gateway, so the next entry must be a first one.
-                self._start_incarnation()
+                self._parting = has_pulse
+                # Going by no pulse, an owner forgets a silent gateway, so the next entry must be a first one.
+                self.beat() if has_pulse else self._start_incarnation()
         return False
 
     def flush(self, now: float) -> None:
@@ -96,7 +99,7 @@ class Link:
             asks = asks or isinstance(command, Ask)
             if (size := size + len(raw)) > LARGEST_ENTRY:
                 break
-        entry = Commands(
+        entry = (Farewell if self._parting else Commands)(
             gateway=self._gateway_id, incarnation=self._incarnation, number=self._written + 1, commands=packed
         )
         self._writing, self._heart_due = True, False
@@ -107,6 +110,9 @@ class Link:
         """Whether this is the update that comes next."""
         # A new owner publishes the last commit's updates again.
         if update.incarnation != self._incarnation or RESET < update.number <= self._received:
+            return False
+        if update.number == RESET and self._parting:
+            self._start_incarnation()
             return False
         if update.number != self._received + 1:
             self.reset("forgotten by the owner" if update.number == RESET else "a gap in the updates")
@@ -132,7 +138,7 @@ class Link:
     def _start_incarnation(self) -> None:
         self._incarnation += 1
         self._written = self._received = 0
-        self._writing = self._heart_due = False
+        self._writing = self._heart_due = self._parting = False
         self._owed_since = None
 
     def _take(self, count: int) -> list[Command]:

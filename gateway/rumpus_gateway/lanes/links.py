@@ -96,8 +96,9 @@ class Links:
         while True:
             await asyncio.sleep(TICK_SECONDS)
             now, patience = time.monotonic(), self._patience
-            silent = [link for link in list(self._links.values()) if link.tick(now, patience)]
-            if not self._health.of_first_release:
+            has_pulse = not self._health.of_first_release
+            silent = [link for link in list(self._links.values()) if link.tick(now, patience, has_pulse)]
+            if has_pulse:
                 silent = heapq.nsmallest(HEARTS_A_TICK, silent, key=attrgetter("last_written"))
             for link in silent:
                 link.beat()

@@ -22,7 +22,7 @@ from rumpus_bus.engine.outbox import Outbox
 from rumpus_bus.engine.stopwatch import STOPWATCH
 from rumpus_bus.keys import LaneId
 from rumpus_bus.messages.commands import Ask, UnknownAsk
-from rumpus_bus.messages.entries import Commands, Envelope, Receipt, read_entry
+from rumpus_bus.messages.entries import Commands, Envelope, Farewell, Receipt, read_entry
 from rumpus_bus.messages.updates import RESET, Update
 from rumpus_bus.stored.counts import Counts, Figures
 from rumpus_bus.stored.progress import Peer, Position
@@ -158,15 +158,15 @@ class Lane:
 
     def _admit(self, entry: Commands) -> bool:
         """Accept only the next entry of a gateway's latest incarnation."""
-        gateway, incarnation = entry.gateway, entry.incarnation
+        gateway, incarnation, parting = entry.gateway, entry.incarnation, type(entry) is Farewell
         peer = self._peers.get(gateway)
         if peer and incarnation < peer.incarnation:
             return False
-        if peer and (incarnation > peer.incarnation or entry.number != peer.received + 1):
+        if peer and (incarnation > peer.incarnation or entry.number != peer.received + 1 or parting):
             self._drop(gateway)
             peer = None
         if peer is None:
-            if entry.number != 1:
+            if entry.number != 1 or parting:
                 self._strangers[gateway] = incarnation
                 return False
             peer = self._peers[gateway] = Peer(incarnation)

@@ -20,6 +20,12 @@ class Commands(Entry, kw_only=True):
     commands: list[Raw]
 
 
+class Farewell(Commands, kw_only=True):
+    """The gateway has nobody left in this lane. Its pulse would otherwise keep it there for ever."""
+
+    kind: str = "farewell"
+
+
 class Envelope(Entry, kw_only=True):
     kind: str = "letter"
     id: str
@@ -35,7 +41,12 @@ class Receipt(Entry, kw_only=True):
     accepted: bool
 
 
-_KINDS: dict[str, type[Entry]] = {"commands": Commands, "letter": Envelope, "receipt": Receipt}
+_KINDS: dict[str, type[Entry]] = {
+    "commands": Commands,
+    "farewell": Farewell,
+    "letter": Envelope,
+    "receipt": Receipt,
+}
 _read_commands = decoder_of(Commands)
 
 
