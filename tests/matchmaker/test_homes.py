@@ -1,6 +1,7 @@
 """Seeks in several lanes, with the letters between them carried by hand."""
 
 from functools import partial
+from pathlib import Path
 
 import msgpack
 import pytest
@@ -17,6 +18,7 @@ from rumpus_matchmaker.seeks import Seeks
 from rumpus_matchmaker.waiting import LISTED_IN_A_BURST
 from tests.support.lane_on_paper import LaneOnPaper, connection
 
+SAMPLE = Path(__file__).with_name("homes-v1.msgpack")
 SIZES = {"duel": Seats(2, 2), "other": Seats(2, 2), "party": Seats(3, 3)}
 
 
@@ -192,3 +194,17 @@ def test_in_any_order_and_through_crashes_every_request_is_answered_and_nobody_i
     assert not [
         name for lane in lobby.lanes for name in lane.progress if "posted:" in name or "homes:" in name
     ]
+
+
+def test_a_group_stored_halfway_in_format_1_goes_on(lobby):
+    """Of ann1, bob2 and cat0, the first is claimed. dan1 and eve2 await their room, and fay2 is listed."""
+    for lane, stored in zip(lobby.lanes, msgpack.unpackb(SAMPLE.read_bytes()), strict=True):
+        lane.progress, lane.items = stored
+        lane.fail_over()
+        lane.turn()
+    lobby.settle()
+    assert (sorted(lobby.rooms.values()), lobby.listed) == (
+        [["ann1", "bob2", "cat0"], ["dan1", "eve2"]],
+        ["fay2"],
+    )
+    assert {lobby.outcomes(uid)[-1] for room in lobby.rooms.values() for uid in room} == {"matched"}
