@@ -25,7 +25,7 @@ async def test_a_game_goes_on_from_a_backup(make_stack, tmp_path, kind):
         with stack.redis.client() as redis:
             redis.sadd(bans.BANS, "network:192.0.2.1/32")
             redis.config_set("repl-diskless-sync-delay", 0)  # saves the test five seconds
-        command = [program("redis-cli"), "-u", stack.redis_url, "--rdb", backup]
+        command = [program("redis-cli", "redis-server"), "-u", stack.redis_url, "--rdb", backup]
         await asyncio.to_thread(subprocess.run, command, check=True)
         await second.request("move", gid=gid, cell=0)
 

@@ -60,8 +60,10 @@ async def test_every_key_is_fixed_or_deleted_or_expires(make_stack):
 
         assert leftovers()
         await eventually(lambda: not leftovers(), "rooms, codes, seeks and presence to be deleted")
-        expiring = {key.split(":")[1] for key in redis.scan_iter() if redis.pttl(key) > 0}
-        assert expiring == {"leases", "name", "device"}
+        expiring = [key for key in redis.scan_iter() if redis.pttl(key) > 0]
+        kinds = {key.replace(":{installation}", "").split(":")[1] for key in expiring}
+        # The totals last for a moment after each count.
+        assert kinds - {"totals"} == {"leases", "name", "device"}
         assert not [key for key in redis.scan_iter() if "*" in key]
         # Nor does anything pile up inside the fixed keys.
         for key in filter(OF_A_PARTITION.fullmatch, permanent()):
