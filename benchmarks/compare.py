@@ -50,6 +50,7 @@ async def measure_capacity(name: str, results: Results) -> None:
     async with side_by_side({name: (SERVERS[name], GAMES)}) as contestants:
         crowd, tree = contestants[name]
         most = (await cost_of(crowd.play_flat_out(2), tree))["per_second"]
+        await crowd.stagger()
         held, low, high = 0.0, most / 16, most * 1.25
         for _ in range(HALVINGS):
             rate = math.sqrt(low * high)
