@@ -13,6 +13,7 @@ from functools import partial
 from pathlib import Path
 from statistics import mean, median, quantiles
 
+import msgspec
 from sqlalchemy import Engine, text
 
 from benchmarks.command import count, parser_for, run
@@ -30,6 +31,7 @@ from rumpus_ops.up.network import gateway_health
 from rumpus_ops.up.redis_program import find_redis
 from rumpus_scorekeeper import database, reading
 from rumpus_scorekeeper.intake import BATCH
+from rumpus_scorekeeper.ratings import Entry
 from rumpus_scorekeeper.recording import record
 
 # Ratings lie around 1,500, and each result is between two players.
@@ -47,7 +49,7 @@ INSERT INTO appearances
   FROM generate_series(0, {players} - 1) player, generate_series(0, 1) side, generate_series(0, 9) turn;
 ANALYZE
 """
-_ENTRY = '{"uid": "p", "name": "Player", "rank": 1, "score": null, "left": false, "bot": false}'
+_ENTRY = msgspec.json.encode(Entry("p", "Player", 1, None, False, False, None)).decode()
 
 
 def measure_intake(engine: Engine, batches: int) -> None:
