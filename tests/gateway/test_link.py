@@ -166,3 +166,33 @@ async def test_a_link_out_of_use_says_farewell_and_begins_afresh(desk, answered)
         ["commands", "farewell", "commands"],
         [],
     )
+
+
+@pytest.mark.parametrize("mishap", ["unsent", "obstacle", "another reset"])
+async def test_the_owner_is_told_of_a_new_incarnation_however_long_it_takes(desk, mishap):
+    desk.link.send(GONE)
+    await desk.redis_answers(1)
+    desk.in_the_way = "No Redis." if mishap == "obstacle" else None
+    desk.link.reset("the connection to Redis was lost")
+    if mishap == "unsent":
+        await desk.redis_answers(NotApplied("CLUSTERDOWN"))
+    elif mishap == "obstacle":
+        await desk.written()
+        desk.link.tick(time.monotonic() + limits.PATIENCE_SECONDS + 1, has_pulse=True)
+    else:
+        desk.link.reset("Redis has stopped answering")
+    before = len(await desk.written())
+    desk.in_the_way = None
+    desk.link.tick(time.monotonic(), has_pulse=True)
+    assert (await desk.written())[before:] == [(2 if mishap == "unsent" else 3, 1, [])]
+
+
+async def test_nothing_follows_a_farewell_that_was_answered(desk):
+    desk.link.send(GONE)
+    await desk.redis_answers(1)
+    desk.link.accept(Update(incarnation=1, number=1))
+    desk.link.tick(later := time.monotonic() + limits.HEART_SECONDS + 1, has_pulse=True)
+    await desk.redis_answers(1)
+    desk.link.accept(Update(incarnation=1, number=RESET))
+    desk.link.tick(later, has_pulse=True)
+    assert len(await desk.written()) == 2

@@ -50,6 +50,8 @@ class Link:
         self._written = self._received = 0
         """The numbers of the last entry and the last update."""
         self._writing = self._heart_due = self._parting = False
+        self._lingering = False
+        """Whether the owner may hold an earlier incarnation, which the gateway's pulse would keep alive."""
         self._owed_since: float | None = None
         """Since when there has been something to say, and no update."""
         self._pending: list[Command] = []
@@ -73,13 +75,16 @@ class Link:
             self.reset("no answer")
         elif self._pending or self._heart_due:
             self._outside.flush_soon(self)
+        elif self._lingering and not self._written:
+            if not self._writing and not self._outside.obstacle(self.lane):
+                self.beat()
         elif self._written and now - self.last_written > HEART_SECONDS:
             if self._places.in_use(self.lane):
                 return True
             if self._owed_since is None and not self._writing:
                 self._parting = has_pulse
                 # Going by no pulse, an owner forgets a silent gateway, so the next entry must be a first one.
-                self.beat() if has_pulse else self._start_incarnation()
+                self.beat() if has_pulse else self._start_incarnation(forgotten=True)
         return False
 
     def flush(self, now: float) -> None:
@@ -112,7 +117,7 @@ class Link:
         if update.incarnation != self._incarnation or RESET < update.number <= self._received:
             return False
         if update.number == RESET and self._parting:
-            self._start_incarnation()
+            self._start_incarnation(forgotten=True)
             return False
         if update.number != self._received + 1:
             self.reset("forgotten by the owner" if update.number == RESET else "a gap in the updates")
@@ -135,7 +140,8 @@ class Link:
         self._heart_due = True
         self._outside.flush_soon(self)
 
-    def _start_incarnation(self) -> None:
+    def _start_incarnation(self, forgotten: bool = False) -> None:
+        self._lingering = not forgotten and (self._lingering or self._written > 0 or self._writing)
         self._incarnation += 1
         self._written = self._received = 0
         self._writing = self._heart_due = self._parting = False
