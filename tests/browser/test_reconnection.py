@@ -1,5 +1,6 @@
 import asyncio
 import json
+import re
 
 import pytest
 from playwright.async_api import expect
@@ -91,8 +92,9 @@ async def test_the_game_goes_on_after_the_worker_and_the_gateway_are_killed(visi
     await expect(bob.heading("Ann wins")).to_be_visible()
     assert await board(bob) == "XXX/OO./..."
     # With no gateway the browser reports its sockets, and any file that it happens to ask for just then.
-    unreachable = ("WebSocket connection to", "Failed to load resource: net::ERR_")
-    console_errors[:] = [error for error in console_errors if not error.startswith(unreachable)]
+    # While the new one starts, it answers the client's /readyz with 503.
+    unreachable = re.compile(r"WebSocket connection to|Failed to load resource: (net::ERR_|.* status of 503)")
+    console_errors[:] = [error for error in console_errors if not unreachable.match(error)]
 
 
 async def test_login_and_join_are_tried_again_while_the_server_is_unavailable(visit, site):
