@@ -63,9 +63,13 @@ pip_install() {
   "$venv/bin/pip" install --quiet --disable-pip-version-check -r "$root/$1" --editable "$root"
 }
 
-install_packages() {
-  # A moved checkout or a removed Python leaves an environment whose programs cannot start.
+# A moved checkout or a removed Python leaves an environment whose programs cannot start.
+ensure_venv() {
   [ -x "$venv/bin/python" ] && grep -qsF "$venv/" "$venv/bin/pip" || make_venv
+}
+
+install_packages() {
+  ensure_venv
   once "$1" "pyproject.toml $1" pip_install "$1"
 }
 
@@ -92,8 +96,7 @@ install_other_browsers() {
   [ -e /etc/debian_version ] && ! grep -qsi ubuntu /etc/os-release || return 1
   has firefox-esr || system_install firefox-esr || return
   has WebKitWebDriver || system_install webkit2gtk-driver || return
-  has Xvfb || system_install xvfb || return
-  conda_install geckodriver
+  has Xvfb || system_install xvfb
 }
 
 # conda-forge's prometheus leaves promtool out. Debian's is unpacked, as installing it would start a server.
@@ -110,19 +113,28 @@ install_promtool() {
   )
 }
 
-install_for_tests() {
-  install_packages requirements-dev.txt
-  PATH=$venv/bin:$PATH
-  # Debian's Redis is also the oldest that Rumpus supports, so CI tests both ends of the range.
-  [ -z "${CI:-}" ] || has redis-server || system_install redis-server valkey valkey redis redis
-  install_redis
-  install_node
-  install_chromium
+install_servers() {
   conda_install redis-server && conda_install old-redis redis-server=6.2 && conda_install valkey-server &&
     conda_install nginx || say "Other Redis servers and nginx come through micromamba or conda: their tests will be skipped"
   conda_install postgresql postgresql=17 || say "PostgreSQL comes through micromamba or conda: its tests will be skipped"
   conda_install helm3 kubernetes-helm=3 && conda_install helm4 kubernetes-helm=4 && conda_install prometheus ||
     say "Helm and Prometheus come through micromamba or conda: their tests will be skipped"
-  install_other_browsers || say "Firefox and WebKit come from Debian's packages: their tests will be skipped"
+}
+
+install_for_tests() {
+  ensure_venv
+  # These take as long as all the rest.
+  install_servers &
+  install_packages requirements-dev.txt
+  PATH=$venv/bin:$PATH
+  # Debian's Redis is also the oldest that Rumpus supports, so CI tests both ends of the range.
+  [ -z "${CI:-}" ] || has redis-server || system_install redis-server valkey valkey redis redis
+  install_redis
+  install_chromium
   install_promtool || say "No promtool: its tests will be skipped"
+  install_other_browsers || say "Firefox and WebKit come from Debian's packages: their tests will be skipped"
+  # Only one conda runs at a time.
+  wait
+  install_node
+  ! has firefox-esr || conda_install geckodriver || say "No geckodriver: Firefox's tests will be skipped"
 }
