@@ -1,6 +1,7 @@
 """Each game's main journey, with a reconnection, in Firefox and WebKit. The other players are bots."""
 
 import asyncio
+import json
 import os
 from contextlib import AsyncExitStack
 from pathlib import Path
@@ -47,6 +48,13 @@ class Page:
 
     async def open(self):
         await asyncio.to_thread(self.driver.get, self.stack.url)
+
+    async def open_as(self, name):
+        """As a returning player, whatever an earlier test has left in this browser."""
+        await asyncio.to_thread(self.driver.get, f"{self.stack.url}/healthz")
+        identity = json.dumps({"version": 1, "uid": "", "name": name, "token": "", "introduced": True})
+        self.driver.execute_script("localStorage.setItem('rumpus.identity', arguments[0])", identity)
+        await self.open()
 
     def find(self, selector, text=""):
         found = self.driver.find_elements(By.CSS_SELECTOR, selector)
@@ -138,7 +146,7 @@ async def test_minesweeper(page, site):
     async with Client(site.url) as other:
         board = {"xCount": 9, "yCount": 9, "mineCount": 80}
         await other.join((await other.request("newgame", game="minesweeper", properties=board))["gid"])
-        await page.open()
+        await page.open_as("Hope")
         (await page.see("input[name=code]")).send_keys(other.gid.lower())
         await page.click("button", "Join")
         await page.see("[data-slot=minesLeft]", "80")
