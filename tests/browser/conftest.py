@@ -1,13 +1,12 @@
 """Real browsers on a real stack. A console error or a Content-Security-Policy breach fails the test."""
 
-import json
 import shutil
 
 import pytest
 import pytest_asyncio
 from playwright.async_api import async_playwright, expect
 
-from tests.browser.visitor import HOME_NETWORK_HOST, Visitor
+from tests.browser.visitor import HOME_NETWORK_HOST, Visitor, stored_identity
 
 PATIENCE_MS = 30_000
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
@@ -85,5 +84,5 @@ async def visit(site, browser, console_errors):
 
 
 def _storage_of(name, url):
-    identity = json.dumps({"version": 1, "uid": "", "name": name, "token": "", "introduced": True})
+    identity = stored_identity(name)
     return {"origins": [{"origin": url, "localStorage": [{"name": "rumpus.identity", "value": identity}]}]}

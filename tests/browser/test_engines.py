@@ -1,7 +1,6 @@
 """Each game's main journey, with a reconnection, in Firefox and WebKit. The other players are bots."""
 
 import asyncio
-import json
 import os
 from contextlib import AsyncExitStack
 from pathlib import Path
@@ -15,6 +14,7 @@ from selenium.webdriver.support.wait import WebDriverWait
 from xvfbwrapper import Xvfb
 
 from rumpus.client import Client
+from tests.browser.visitor import stored_identity
 from tests.support.programs import program
 from tests.support.waiting import PATIENCE
 
@@ -52,7 +52,7 @@ class Page:
     async def open_as(self, name):
         """As a returning player, whatever an earlier test has left in this browser."""
         await asyncio.to_thread(self.driver.get, f"{self.stack.url}/healthz")
-        identity = json.dumps({"version": 1, "uid": "", "name": name, "token": "", "introduced": True})
+        identity = stored_identity(name)
         self.driver.execute_script("localStorage.setItem('rumpus.identity', arguments[0])", identity)
         await self.open()
 

@@ -31,6 +31,11 @@ SERIOUS_VIOLATIONS = """async (options) =>
   .map(({id, nodes}) => [id, nodes.map(({html, failureSummary}) => [html, failureSummary])])"""
 
 
+def stored_identity(name):
+    """What a returning player's browser keeps."""
+    return json.dumps({"version": 1, "uid": "", "name": name, "token": "", "introduced": True})
+
+
 class Visitor:
     def __init__(self, page, url, theme):
         self.page = page
