@@ -31,7 +31,7 @@ from websockets.asyncio.client import connect
 from benchmarks.command import count, run
 from rumpus.client import Client
 from rumpus_bus.operations.survey import survey
-from rumpus_bus.reach.bus import connect as connect_bus
+from rumpus_bus.redis_client.bus import connect as connect_bus
 from rumpus_bus.settings import Settings
 from rumpus_ops.bench.impostor import ImpostorParty
 from rumpus_ops.bench.minesweeper import MinesweeperParty

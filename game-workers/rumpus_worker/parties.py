@@ -7,7 +7,7 @@ from rumpus.records import Stored, pack
 from rumpus.room import party
 from rumpus_bus.engine import Batch
 from rumpus_bus.keys import LaneId
-from rumpus_bus.messages.letters import MoveParty
+from rumpus_bus.messages.letters import MakePartyRoom
 from rumpus_bus.stored.codes import MOVED_TO
 
 SIGNPOST_SECONDS = 24 * 3600
@@ -31,10 +31,11 @@ class Parties:
         """By the old code, when each comes down. The earliest is first."""
 
     def ask_for_room(self, state: RoomState) -> None:
-        move = state.extras.move
-        assert move
+        switch = state.extras.switch
+        assert switch
         self._batch.post(
-            self._lane_of(move.game, move.to), MoveParty(move.to, move.properties, party.gather(state))
+            self._lane_of(switch.game, switch.to),
+            MakePartyRoom(switch.to, switch.properties, party.gather(state)),
         )
 
     def put_up_signpost(self, gid: str, to: str) -> None:

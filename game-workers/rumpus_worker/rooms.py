@@ -21,15 +21,15 @@ from rumpus_bus.messages.letters import (
     CloseRoom,
     DescribeRoom,
     Letter,
+    MakePartyRoom,
     MakeRoom,
     MakeRoomWith,
-    MoveParty,
 )
 from rumpus_bus.meters import ENGINE
 from rumpus_bus.stored.counts import Figures
-from rumpus_worker.cabinet import RANDOM, Cabinet, Held
 from rumpus_worker.parties import LaneOf, Parties
-from rumpus_worker.shelf import Shelf
+from rumpus_worker.store import RANDOM, LoadedRoom, RoomStore
+from rumpus_worker.unreadable import UnreadableRooms
 
 log = structlog.get_logger()
 
@@ -38,7 +38,7 @@ Change = Callable[[Room], Effects]
 
 class Rooms(Machine):
     commands = Ask | FullAsk | Gone | TurnedAway | Renamed
-    letters = MakeRoom | MakeRoomWith | CloseRoom | MoveParty | BookRoom | DescribeRoom
+    letters = MakeRoom | MakeRoomWith | CloseRoom | MakePartyRoom | BookRoom | DescribeRoom
 
     def __init__(
         self,
@@ -54,40 +54,40 @@ class Rooms(Machine):
         self._rules = rules
         self._settings = settings
         self._batch = batch
-        self._shelf = Shelf(batch, unreadable_seconds, stored)
-        self._cabinet = cabinet = Cabinet(rules, settings, batch, self._shelf, random)
-        self._rooms = cabinet.rooms
+        self._unreadable = UnreadableRooms(batch, unreadable_seconds, stored)
+        self._store = store = RoomStore(rules, settings, batch, self._unreadable, random)
+        self._rooms = store.rooms
         self._parties = Parties(batch, lane_of)
         self._awaiting_gateway: set[str] = set()
         self._unopened: dict[str, bytes] = {}
         for gid, packed in stored.items():
             # A rehearsal does its work twice, so it gets only the rooms that are suspect.
-            if batch.wary == Wary.VANISHED_WHILE_LOADING or (batch.wary and cabinet.needs_upgrade(packed)):
+            if batch.wary == Wary.VANISHED_WHILE_LOADING or (batch.wary and store.needs_upgrade(packed)):
                 self._unopened[gid] = packed
             else:
-                cabinet.open(gid, packed)
+                store.open(gid, packed)
 
     def resume(self) -> None:
         while self._unopened:
-            self._cabinet.open(*self._unopened.popitem())
-        for gid in self._shelf.absences.keys() & self._rooms.keys():
+            self._store.open(*self._unopened.popitem())
+        for gid in self._unreadable.absences.keys() & self._rooms.keys():
             self._catch_up(gid)
 
     def has_chores(self) -> bool:
-        return bool(self._unopened or self._shelf.absences) or super().has_chores()
+        return bool(self._unopened or self._unreadable.absences) or super().has_chores()
 
     def needs_newer(self) -> bool:
-        return bool(self._shelf.newer)
+        return bool(self._unreadable.newer)
 
     def figures(self) -> Figures:
-        return self._cabinet.figures()
+        return self._store.figures()
 
     def handle(self, command: Command) -> None:
         match command:
             case Ask():
                 self._answer(command)
-            case Gone(connection, gid) if gid in self._shelf.rooms:
-                self._shelf.note_gone(gid, connection)
+            case Gone(connection, gid) if gid in self._unreadable.rooms:
+                self._unreadable.note_gone(gid, connection)
             case Gone(connection, gid, by_server):
                 self._disconnect(gid, [connection], by_server)
             case TurnedAway(gid, uid):
@@ -100,10 +100,10 @@ class Rooms(Machine):
             case MakeRoom(gid, players):
                 chosen = letter.properties if isinstance(letter, MakeRoomWith) else b"{}"
                 return self._create_for_letter(gid, lambda: self._create(gid, chosen, reserved=players))
-            case MoveParty(gid, _, party) if gid in self._rooms:
+            case MakePartyRoom(gid, _, party) if gid in self._rooms:
                 # The receipt for an earlier letter came too late.
                 return self._rooms[gid].room.state.extras.came_from == party.extras.came_from
-            case MoveParty(gid, properties, party):
+            case MakePartyRoom(gid, properties, party):
                 return self._create_for_letter(
                     gid, lambda: self._create(gid, properties, creator=party.owner, moving_in=party)
                 )
@@ -114,19 +114,19 @@ class Rooms(Machine):
                 self._batch.answers += channel, b"made" * made
             case DescribeRoom(gid, channel):
                 self._batch.answers += channel, self._describe(gid)
-            case CloseRoom(gid) if gid in self._shelf.rooms:
-                self._shelf.delete(gid)
+            case CloseRoom(gid) if gid in self._unreadable.rooms:
+                self._unreadable.delete(gid)
                 return True
             case CloseRoom(gid):
                 return self._close(gid)
         return False
 
     def settle(self, letter: Letter, accepted: bool) -> None:
-        assert isinstance(letter, MoveParty)
+        assert isinstance(letter, MakePartyRoom)
         gid = letter.party.extras.came_from or ""
-        told = self._attempt((gid, "move"), lambda room: room.conclude_move(self._batch.now, accepted))
-        if accepted and not told and gid in self._shelf.rooms:
-            self._shelf.delete(gid)
+        told = self._attempt((gid, "move"), lambda room: room.conclude_switch(self._batch.now, accepted))
+        if accepted and not told and gid in self._unreadable.rooms:
+            self._unreadable.delete(gid)
         if accepted and gid not in self._rooms:
             self._parties.put_up_signpost(gid, letter.gid)
 
@@ -134,8 +134,8 @@ class Rooms(Machine):
         for gid, held in list(self._rooms.items()):
             if gone := [each for each in held.room.state.connections() if each.startswith(gateway)]:
                 self._disconnect(gid, gone, by_server=True)
-        for gid in self._shelf.rooms:
-            self._shelf.note_gone(gid, gateway)
+        for gid in self._unreadable.rooms:
+            self._unreadable.note_gone(gid, gateway)
 
     def excuse_gateway(self, gateway: str) -> None:
         for gid, held in list(self._rooms.items()):
@@ -144,18 +144,18 @@ class Rooms(Machine):
                     self._interrupt(gid, member.uid)
 
     def deadline(self) -> float | None:
-        deadlines = self._cabinet.schedule.earliest(), self._parties.deadline()
+        deadlines = self._store.schedule.earliest(), self._parties.deadline()
         return min((each for each in deadlines if each is not None), default=None)
 
     def run_timers(self, horizon: float, until: float) -> None:
-        schedule = self._cabinet.schedule
+        schedule = self._store.schedule
         self._parties.take_down_signposts(horizon)
         while self._awaiting_gateway:
             schedule.add(self._awaiting_gateway.pop(), horizon)
         while gid := schedule.take_due(horizon):
-            if gid in self._shelf.rooms and self._shelf.expiry(gid) <= horizon:
+            if gid in self._unreadable.rooms and self._unreadable.expiry(gid) <= horizon:
                 log.warning("deleting a room that nothing has been able to read", gid=gid)
-                self._shelf.delete(gid)
+                self._unreadable.delete(gid)
             held = self._rooms.get(gid)
             if held is None or (deadline := held.room.deadline) is None:
                 continue
@@ -174,9 +174,9 @@ class Rooms(Machine):
         batch, gid = self._batch, ask.place
         try:
             step = gid, ask.kind, ask.connection, ask.request_id
-            effects = self._cabinet.guarded(step, lambda: self._apply(ask))
+            effects = self._store.guarded(step, lambda: self._apply(ask))
         except BaseException as error:
-            self._cabinet.restore(gid)
+            self._store.restore(gid)
             if not isinstance(error, Refused):
                 self._report_failure(gid, error)
                 if ask.kind == "leave" and self._slip_out(ask):
@@ -190,7 +190,7 @@ class Rooms(Machine):
         else:
             batch.answer(ask.connection, frames.reply(ask.kind, ask.request_id, effects.reply))
         if effects.undo:
-            self._cabinet.restore(gid)
+            self._store.restore(gid)
         self._announce(gid, effects)
         if effects.deferred_seconds:
             batch.charge(ask.connection, effects.deferred_seconds)
@@ -209,10 +209,10 @@ class Rooms(Machine):
                 effects = held.room.request_once(*request, ask.mark, ask.redirected)
             else:
                 effects = held.room.request(*request)
-            self._cabinet.store(gid, held, effects)
+            self._store.save(gid, held, effects)
             return effects
-        if gid in self._shelf.rooms:
-            raise self._shelf.refusal(gid)
+        if gid in self._unreadable.rooms:
+            raise self._unreadable.refusal(gid)
         if gid in self._parties.signposts:
             raise Refused("unavailable", "Everyone has just moved to another game. Try again.")
         raise Refused("not_found", "There is no such room. It may have closed.")
@@ -220,17 +220,17 @@ class Rooms(Machine):
     def _create(self, gid: str, properties: bytes, **people: Any) -> None:
         """`people` are as `Room.create` takes them."""
         chosen = self._rules.properties_model().from_wire(properties)
-        if gid in self._rooms or gid in self._shelf.rooms or gid in self._parties.signposts:
+        if gid in self._rooms or gid in self._unreadable.rooms or gid in self._parties.signposts:
             raise Refused("unavailable", "That room's code was just taken. Try again.")
         room = Room.create(
-            self._batch.now, gid, self._rules, chosen, self._cabinet.random, self._settings, **people
+            self._batch.now, gid, self._rules, chosen, self._store.random, self._settings, **people
         )
-        self._cabinet.store(gid, Held(room, b""), Effects(reseated=True))
+        self._store.save(gid, LoadedRoom(room, b""), Effects(reseated=True))
         self._batch.codes[gid] = self._rules.spec.name
 
     def _create_for_letter(self, gid: str, create: Callable[[], None]) -> bool:
         try:
-            self._cabinet.guarded((gid, "create"), create)
+            self._store.guarded((gid, "create"), create)
         except BaseException as error:
             self._report_failure(gid, error)
             return False
@@ -266,7 +266,7 @@ class Rooms(Machine):
 
     def _catch_up(self, gid: str) -> None:
         """Its clocks stood still while it was shelved, and people have left."""
-        absence, held = self._shelf.forget(gid), self._rooms[gid]
+        absence, held = self._unreadable.forget(gid), self._rooms[gid]
         waited, prefixes = self._batch.now - absence.since, tuple(absence.gone)
         self._attempt((gid, "postpone"), lambda room: room.postpone(waited))
         if gone := [each for each in held.room.state.connections() if each.startswith(prefixes)]:
@@ -297,13 +297,13 @@ class Rooms(Machine):
             return False
 
         def change_and_store() -> Effects:
-            self._cabinet.store(gid, held, effects := change(held.room))
+            self._store.save(gid, held, effects := change(held.room))
             return effects
 
         try:
-            effects = self._cabinet.guarded(step, change_and_store)
+            effects = self._store.guarded(step, change_and_store)
         except BaseException as error:
-            self._cabinet.restore(gid)
+            self._store.restore(gid)
             self._report_failure(gid, error)
             return False
         self._announce(gid, effects)
@@ -313,12 +313,12 @@ class Rooms(Machine):
         batch = self._batch
         for frame, connections in effects.frames:
             batch.send(frame, connections)
-        if effects.moves:
+        if effects.switches:
             self._parties.ask_for_room(self._rooms[gid].room.state)
         if effects.entered:
-            batch.move(effects.entered, gid, inside=True)
+            batch.set_place(effects.entered, gid, inside=True)
         for connection in effects.exited:
-            batch.move(connection, gid, inside=False)
+            batch.set_place(connection, gid, inside=False)
 
     def _report_failure(self, gid: str, error: BaseException) -> None:
         ENGINE.rule_failures += 1

@@ -12,7 +12,7 @@ from rumpus.room.snapshot import Snapshot
 from rumpus_bus.engine import run_replica
 from rumpus_bus.engine.watch import WATCH
 from rumpus_bus.errors import StartupError
-from rumpus_bus.reach.bus import connect
+from rumpus_bus.redis_client.bus import connect
 from rumpus_bus.settings import Settings
 from rumpus_worker.rooms import Rooms
 

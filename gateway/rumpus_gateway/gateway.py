@@ -6,12 +6,12 @@ from rumpus.messages.requests import ROOM_REQUESTS
 from rumpus_bus.errors import StartupError
 from rumpus_bus.messages.connections import new_gateway_id
 from rumpus_bus.operations.records import Records
-from rumpus_bus.reach.bus import Bus
+from rumpus_bus.redis_client.bus import Bus
 from rumpus_bus.settings import Settings
 from rumpus_gateway.identity import Tokens
-from rumpus_gateway.lanes.bulletin import Bulletin
 from rumpus_gateway.lanes.health import Health
 from rumpus_gateway.lanes.links import Links
+from rumpus_gateway.lanes.lobby_feed import LobbyFeed
 from rumpus_gateway.limits.addresses import Addresses
 from rumpus_gateway.limits.banning import Banning
 from rumpus_gateway.limits.blocked_words import BlockedWords
@@ -30,7 +30,7 @@ class Gateway:
         self.health = Health(bus, games)
         self.addresses = Addresses(settings)
         self.links = Links(bus, self.id, self.health, self.addresses.bill, settings.rule_seconds)
-        self.bulletin = Bulletin(bus, self.links.sessions.values())
+        self.lobby_feed = LobbyFeed(bus, self.links.sessions.values())
         self.tokens = Tokens(secret, settings)
         self.records = Records(bus)
         self.verifier = None

@@ -15,8 +15,8 @@ from starlette.types import ASGIApp
 from rumpus.game import Game
 from rumpus_bus.errors import BusError, StartupError
 from rumpus_bus.offer import offered_games
-from rumpus_bus.reach import installation
-from rumpus_bus.reach.bus import Bus, connect
+from rumpus_bus.redis_client import installation
+from rumpus_bus.redis_client.bus import Bus, connect
 from rumpus_bus.settings import Settings
 from rumpus_bus.stored import roster
 from rumpus_gateway.gateway import Gateway
@@ -62,7 +62,7 @@ async def serve_games(
                     links.keep_alive(),
                     roster.keep_pulse(bus, gateway.id, links.subscriber.hears_all),
                     gateway.health.run(),
-                    gateway.bulletin.run(),
+                    gateway.lobby_feed.run(),
                     gateway.banning.enforce(),
                 )
                 tasks = [group.create_task(chore) for chore in chores]

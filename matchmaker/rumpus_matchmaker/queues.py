@@ -19,7 +19,7 @@ _MOST_CONSIDERED = 100
 _ARRIVAL = attrgetter("since", "ticket")
 
 
-def _reach(seek: Seek, now: float) -> float:
+def _widest_gap(seek: Seek, now: float) -> float:
     return GAPS[sum(seek.since + STEP_SECONDS * step <= now for step in range(1, len(GAPS)))]
 
 
@@ -61,7 +61,7 @@ class Queues:
         return islice(heapq.merge(*queues, key=_ARRIVAL), most)
 
     def deadline(self) -> float | None:
-        """When someone's reach next widens, or a group that is not full is settled for."""
+        """When someone next accepts a wider gap, or a group that is not full is settled for."""
         widenings = (
             seek.since + STEP_SECONDS * step
             for wish in self._ripe
@@ -79,8 +79,8 @@ class Queues:
         for wish in self._ripe:
             seeks, size = self._foremost(wish), self.sizes[wish[0]].max
             for place, first in enumerate(seeks[: len(seeks) - size + 1] if len(seeks) >= size else ()):
-                reach, gap = _reach(first, now), partial(_gap, first)
-                near = sorted((each for each in seeks[place + 1 :] if gap(each) <= reach), key=gap)
+                widest, gap = _widest_gap(first, now), partial(_gap, first)
+                near = sorted((each for each in seeks[place + 1 :] if gap(each) <= widest), key=gap)
                 if len(near) >= size - 1:
                     return [first, *near[: size - 1]]
             if self._settles_at(wish) <= now:

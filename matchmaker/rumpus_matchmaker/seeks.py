@@ -19,9 +19,9 @@ from rumpus_bus.messages.letters import Letter, MakeRoom, MakeRoomWith
 from rumpus_bus.stored.counts import Figures
 from rumpus_bus.stored.seeks import NOT_SEARCHING, Seek
 from rumpus_matchmaker.letters import POOL, Claim, Notice, Post, Reply, Seeker, Verdict
-from rumpus_matchmaker.organiser import Organiser, new_group
+from rumpus_matchmaker.match_setup import MatchSetup, new_group
 from rumpus_matchmaker.pool import Pool
-from rumpus_matchmaker.setbacks import Setbacks
+from rumpus_matchmaker.retries import Retries
 from rumpus_matchmaker.waiting import Waiting
 
 MOST_CONNECTIONS = 16
@@ -54,8 +54,8 @@ class Seeks(Machine):
         self._waiting = Waiting(sizes, batch, self._post)
         self._pool = Pool(sizes, batch)
         """Empty but in one lane."""
-        self._organiser = Organiser(lane_of, batch, self._post)
-        self._setbacks = Setbacks()
+        self._match_setup = MatchSetup(lane_of, batch, self._post)
+        self._retries = Retries()
         seeks = sorted(map(Seek.unpack, stored.values()), key=lambda seek: seek.ticket)
         self._seeks = {seek.uid: seek for seek in seeks}
         self._last_ticket = seeks[-1].ticket if seeks else 0
@@ -90,11 +90,11 @@ class Seeks(Machine):
                 self._lose(seek, gone)
 
     def deadline(self) -> float | None:
-        deadlines = self._pool.queues.deadline(), self._waiting.deadline(), self._setbacks.deadline()
+        deadlines = self._pool.queues.deadline(), self._waiting.deadline(), self._retries.deadline()
         return min((each for each in deadlines if each is not None), default=None)
 
     def run_timers(self, horizon: float, until: float) -> None:
-        for uid in self._setbacks.take_rested(horizon):
+        for uid in self._retries.take_rested(horizon):
             self._waiting.enlist(self._seeks[uid])
         self._waiting.enlist_the_held(horizon)
         self._go_on(horizon)
@@ -129,11 +129,11 @@ class Seeks(Machine):
             case Claim(challenge=Ask() as ask):
                 self._conclude_challenge(ask, letter, accepted)
             case Claim(group, place) if accepted:
-                self._organiser.gather(group, place + 1)
+                self._match_setup.gather(group, place + 1)
             case Claim(group):
-                self._organiser.scatter(group)
+                self._match_setup.scatter(group)
             case MakeRoom():
-                self._organiser.conclude(letter, accepted)
+                self._match_setup.conclude(letter, accepted)
             case Verdict(home) if not accepted:
                 self._post.send(home, letter)
 
@@ -146,10 +146,10 @@ class Seeks(Machine):
                 self._settle(letter, self._receive(letter))
             elif held := self._waiting.take_group(now):
                 members = [Seeker(each.uid, each.name, self._batch.partition) for each in held]
-                self._organiser.gather(new_group(held[0].wish, members))
+                self._match_setup.gather(new_group(held[0].wish, members))
             elif listed := self._pool.take_group(now):
                 members = [Seeker(each.seek.uid, each.seek.name, each.home) for each in listed]
-                self._organiser.gather(new_group(listed[0].seek.wish, members))
+                self._match_setup.gather(new_group(listed[0].seek.wish, members))
             else:
                 return
 
@@ -158,7 +158,7 @@ class Seeks(Machine):
         if ask.kind == Search.type:
             seek = self._seek(ask, msgspec.json.decode(ask.data, type=Wanted))
             self._reply(ask, Searching(elsewhere=len(seek.connections) > 1).to_wire())
-        elif own and own.gid and (ask.kind == Challenge.type or not self._setbacks.has_failed(ask.uid)):
+        elif own and own.gid and (ask.kind == Challenge.type or not self._retries.has_failed(ask.uid)):
             raise Refused("illegal", _JUST_MATCHED)
         elif ask.kind == Challenge.type:
             self._challenge(ask)
@@ -193,7 +193,7 @@ class Seeks(Machine):
             if len(seek.connections) >= MOST_CONNECTIONS:
                 raise Refused("illegal", f"You are already searching on {MOST_CONNECTIONS} devices.")
             seek.connections.append(ask.connection)
-        self._batch.move(ask.connection, ask.uid, inside=True)
+        self._batch.set_place(ask.connection, ask.uid, inside=True)
         self._store(seek)
         return seek
 
@@ -235,14 +235,14 @@ class Seeks(Machine):
             self._keep_for(self._seek(ask, Wanted(group.game, group.properties)), group.gid)
         except Refused as refused:
             self._refuse(ask, refused)
-            self._organiser.scatter(group)
+            self._match_setup.scatter(group)
         else:
             self._batch.answer(ask.connection, frames.reply(ask.kind, ask.request_id))
-            self._organiser.gather(group, len(group.members))
+            self._match_setup.gather(group, len(group.members))
 
     def _keep_for(self, seek: Seek, gid: str) -> None:
         self._waiting.remove(seek)
-        self._setbacks.attempt(seek.uid, self._batch.now)
+        self._retries.attempt(seek.uid, self._batch.now)
         seek.gid = gid
         self._store(seek)
 
@@ -251,13 +251,13 @@ class Seeks(Machine):
             # The pool has let go of it, whether or not it was claimed.
             seek.gid = None
             self._store(seek)
-            self._setbacks.forget(seek.uid)
+            self._retries.forget(seek.uid)
             self._waiting.enlist(seek)
         elif seek.gid != verdict.gid:
             return
         elif verdict.outcome == "made":
             self._end(seek, Matched(gid=verdict.gid, game=seek.game))
-        elif self._setbacks.fail(seek.uid, self._batch.now):
+        elif self._retries.fail(seek.uid, self._batch.now):
             seek.gid = None
             self._store(seek)
         else:
@@ -278,14 +278,14 @@ class Seeks(Machine):
 
     def _end(self, seek: Seek, news: Push, but: str | None = None) -> None:
         del self._seeks[seek.uid]
-        self._setbacks.forget(seek.uid)
+        self._retries.forget(seek.uid)
         self._waiting.remove(seek)
         self._batch.items[seek.uid] = None
         self._batch.send(
             frames.push(news), [connection for connection in seek.connections if connection != but]
         )
         for connection in seek.connections:
-            self._batch.move(connection, seek.uid, inside=False)
+            self._batch.set_place(connection, seek.uid, inside=False)
 
     def _store(self, seek: Seek) -> None:
         self._batch.items[seek.uid] = seek.packed()

@@ -9,7 +9,7 @@ from rumpus.game import Game
 from rumpus_bus import keys
 from rumpus_bus.engine import run_replica
 from rumpus_bus.offer import offered_games
-from rumpus_bus.reach.bus import connect
+from rumpus_bus.redis_client.bus import connect
 from rumpus_bus.settings import Settings
 from rumpus_matchmaker.presence import Presence
 from rumpus_matchmaker.seeks import Seeks

@@ -20,12 +20,12 @@ from rumpus_bus.messages.questions import (
     PlayerRecord,
     ResultsAfter,
 )
-from rumpus_bus.reach.bus import Bus
-from rumpus_bus.reach.listener import Listener
+from rumpus_bus.redis_client.bus import Bus
+from rumpus_bus.redis_client.listener import Listener
 from rumpus_bus.stored import bans
 from rumpus_bus.stored.results import rating_field
 from rumpus_scorekeeper import erasing, reading
-from rumpus_scorekeeper.trouble import Trouble
+from rumpus_scorekeeper.failure_log import FailureLog
 
 MOST_WAITING = 200
 AT_A_TIME = 3
@@ -37,10 +37,10 @@ Readable = PlayerRecord | PlayerHistory | BoardPage | ResultsAfter
 class Answering:
     """Every replica hears each question. Its id names a partition, whose holder answers."""
 
-    def __init__(self, bus: Bus, engine: Engine, trouble: Trouble, holds: Callable[[int], bool]) -> None:
+    def __init__(self, bus: Bus, engine: Engine, failures: FailureLog, holds: Callable[[int], bool]) -> None:
         self._bus = bus
         self._engine = engine
-        self._trouble = trouble
+        self._failures = failures
         self._holds = holds
         self._banned: list[str] = []
         self._questions: asyncio.Queue[Asked] = asyncio.Queue(MOST_WAITING)
@@ -75,7 +75,7 @@ class Answering:
                 else:
                     answer = await asyncio.to_thread(self._read, question)
             except (SQLAlchemyError, BusError, msgspec.ValidationError) as error:
-                self._trouble.note(error)
+                self._failures.note(error)
             with suppress(BusError):
                 await self._bus.call(
                     asked.channel, "SPUBLISH", asked.channel, pack(Answered(id=asked.id, json=answer))

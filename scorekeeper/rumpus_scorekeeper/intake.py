@@ -15,14 +15,14 @@ from sqlalchemy.exc import SQLAlchemyError
 from rumpus.records import NewerFormat
 from rumpus_bus import keys
 from rumpus_bus.errors import BusError
-from rumpus_bus.reach import scripts
-from rumpus_bus.reach.bus import Bus
-from rumpus_bus.reach.pipe import Argument
-from rumpus_bus.reach.writer import Writer
+from rumpus_bus.redis_client import scripts
+from rumpus_bus.redis_client.bus import Bus
+from rumpus_bus.redis_client.pipe import Argument
+from rumpus_bus.redis_client.writer import Writer
 from rumpus_bus.stored.results import Result, rating_field
 from rumpus_scorekeeper import recording
+from rumpus_scorekeeper.failure_log import FailureLog
 from rumpus_scorekeeper.ratings import Record
-from rumpus_scorekeeper.trouble import Trouble
 
 BATCH = 2000
 PAUSE_SECONDS = 0.5
@@ -33,11 +33,11 @@ log = structlog.get_logger()
 
 
 class Intake:
-    def __init__(self, bus: Bus, engine: Engine, trouble: Trouble, with_webhook: bool) -> None:
+    def __init__(self, bus: Bus, engine: Engine, failures: FailureLog, with_webhook: bool) -> None:
         self.partitions: list[int] = []
         self._bus = bus
         self._engine = engine
-        self._trouble = trouble
+        self._failures = failures
         self._with_webhook = with_webhook
         self._writer = Writer(bus.writer.replicas, bus.node, bus.open_pipe)
 
@@ -48,7 +48,7 @@ class Intake:
                 try:
                     more = await self._move_a_batch()
                 except (BusError, SQLAlchemyError, NewerFormat) as error:
-                    self._trouble.note(error)
+                    self._failures.note(error)
                 await asyncio.sleep(0 if more else PAUSE_SECONDS)
 
     async def _move_a_batch(self) -> bool:
@@ -71,7 +71,7 @@ class Intake:
         await self._copy_ratings(
             await asyncio.to_thread(recording.record, self._engine, results, self._with_webhook)
         )
-        self._trouble.note(None)
+        self._failures.note(None)
         await asyncio.gather(
             *(
                 self._bus.call(stream, "XDEL", stream, *(entry[0] for entry in entries))

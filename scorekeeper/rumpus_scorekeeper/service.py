@@ -11,14 +11,14 @@ from sqlalchemy.exc import SQLAlchemyError
 from rumpus_bus import keys
 from rumpus_bus.engine.lease import RENEW_SECONDS, Lease
 from rumpus_bus.errors import BusError, StartupError
-from rumpus_bus.reach.bus import Bus, connect
-from rumpus_bus.reach.patience import Patience
+from rumpus_bus.redis_client.bus import Bus, connect
+from rumpus_bus.redis_client.startup_wait import StartupWait
 from rumpus_bus.setting_types import webhook_key
 from rumpus_bus.settings import Settings
 from rumpus_scorekeeper import database, erasing
 from rumpus_scorekeeper.answering import Answering
+from rumpus_scorekeeper.failure_log import FailureLog, describe
 from rumpus_scorekeeper.intake import Intake
-from rumpus_scorekeeper.trouble import Trouble, describe
 
 PRUNE_SECONDS = 3600
 _STREAMS_CHECKED_SECONDS = 10
@@ -34,20 +34,20 @@ async def serve(settings: Settings, stop: asyncio.Event) -> None:
         )
     if settings.webhook_url and not settings.webhook_secret:
         raise StartupError("RUMPUS_WEBHOOK_URL needs RUMPUS_WEBHOOK_SECRET, which signs what is posted")
-    engine, trouble = database.open_engine(settings.database_url.get_secret_value()), Trouble()
-    await _migrate(engine, Patience(settings.startup_seconds, stop))
+    engine, failures = database.open_engine(settings.database_url.get_secret_value()), FailureLog()
+    await _migrate(engine, StartupWait(settings.startup_seconds, stop))
     async with connect(settings, stop) as bus, asyncio.TaskGroup() as group:
-        intake = Intake(bus, engine, trouble, with_webhook=bool(settings.webhook_url))
-        answering = Answering(bus, engine, trouble, lambda partition: partition in intake.partitions)
+        intake = Intake(bus, engine, failures, with_webhook=bool(settings.webhook_url))
+        answering = Answering(bus, engine, failures, lambda partition: partition in intake.partitions)
         await _make_streams(bus)
         await answering.listener.check()
-        chores = intake.run(), answering.run(), _keep_streams(bus), _prune(engine, settings, trouble)
+        chores = intake.run(), answering.run(), _keep_streams(bus), _prune(engine, settings, failures)
         tasks = [group.create_task(chore) for chore in chores]
         if settings.webhook_url and settings.webhook_secret:
             from rumpus_scorekeeper.webhook import Webhook
 
             webhook = Webhook(
-                bus, engine, trouble, settings.webhook_url, webhook_key(settings.webhook_secret)
+                bus, engine, failures, settings.webhook_url, webhook_key(settings.webhook_secret)
             )
             tasks.append(group.create_task(webhook.run()))
         await _hold_leases(bus, intake, stop)
@@ -56,12 +56,12 @@ async def serve(settings: Settings, stop: asyncio.Event) -> None:
     engine.dispose()
 
 
-async def _migrate(engine: Engine, patience: Patience) -> None:
+async def _migrate(engine: Engine, waiting: StartupWait) -> None:
     while True:
         try:
             return await asyncio.to_thread(database.migrate, engine)
         except SQLAlchemyError as error:
-            await patience.bear(f"cannot open the database: {describe(error)}")
+            await waiting.pause_or_fail(f"cannot open the database: {describe(error)}")
 
 
 async def _hold_leases(bus: Bus, intake: Intake, stop: asyncio.Event) -> None:
@@ -91,7 +91,7 @@ async def _keep_streams(bus: Bus) -> None:
         await _make_streams(bus)
 
 
-async def _prune(engine: Engine, settings: Settings, trouble: Trouble) -> None:
+async def _prune(engine: Engine, settings: Settings, failures: FailureLog) -> None:
     while True:
         more = False
         try:
@@ -99,5 +99,5 @@ async def _prune(engine: Engine, settings: Settings, trouble: Trouble) -> None:
                 erasing.prune, engine, time.time() - settings.history_days * 86_400
             )
         except SQLAlchemyError as error:
-            trouble.note(error)
+            failures.note(error)
         await asyncio.sleep(0.1 if more else PRUNE_SECONDS)

@@ -16,11 +16,11 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from rumpus_bus import keys
 from rumpus_bus.errors import BusError
-from rumpus_bus.reach.bus import Bus
+from rumpus_bus.redis_client.bus import Bus
 from rumpus_scorekeeper import database
+from rumpus_scorekeeper.failure_log import FailureLog
 from rumpus_scorekeeper.reading import whole_result
 from rumpus_scorekeeper.tables import deliveries, results
-from rumpus_scorekeeper.trouble import Trouble
 
 AT_A_TIME = 32
 ANSWER_SECONDS = 15
@@ -37,10 +37,10 @@ log = structlog.get_logger()
 
 
 class Webhook:
-    def __init__(self, bus: Bus, engine: Engine, trouble: Trouble, url: str, key: bytes) -> None:
+    def __init__(self, bus: Bus, engine: Engine, failures: FailureLog, url: str, key: bytes) -> None:
         self._bus = bus
         self._engine = engine
-        self._trouble = trouble
+        self._failures = failures
         self._url = url
         self._key = key
         self._last_problem: str | None = None
@@ -56,7 +56,7 @@ class Webhook:
                         self._settle_and_claim, outcomes, AT_A_TIME - len(posting)
                     )
                 except SQLAlchemyError as error:
-                    self._trouble.note(error)
+                    self._failures.note(error)
                     claimed = []
                 posting |= {group.create_task(self._post(web, row)): row for row in claimed}
                 await asyncio.sleep(0.02 if claimed or outcomes else _POLL_SECONDS)

@@ -25,7 +25,7 @@ class Greeting(Letter, tag="greeting"):
     text: str
 
 
-class Diary(Machine):
+class Recorder(Machine):
     """Stores all that happens to it."""
 
     commands = Note | Ask
@@ -68,10 +68,10 @@ class Diary(Machine):
 
 @pytest.fixture
 def lane():
-    return LaneOnPaper(Diary)
+    return LaneOnPaper(Recorder)
 
 
-def diary(lane):
+def recorded(lane):
     return msgpack.unpackb(lane.items.get("lines", b"\x90"))
 
 
@@ -86,24 +86,24 @@ def test_a_new_incarnation_drops_the_old_and_its_late_entries(lane):
     lane.send(Note("a"))
     lane.send(Note("b"), incarnation=2)
     lane.send(Note("late"), incarnation=1)
-    assert diary(lane) == ["a", "dropped", "b"]
+    assert recorded(lane) == ["a", "dropped", "b"]
     assert [(update.incarnation, update.number) for update in lane.updates] == [(1, 1), (2, 1)]
 
 
 def test_a_missing_entry_resets_the_gateway(lane):
     lane.send(Note("a"))
     lane.send(Note("c"), number=3)
-    assert diary(lane) == ["a", "dropped"]
+    assert recorded(lane) == ["a", "dropped"]
     assert lane.updates[-1].number == RESET
 
 
 def test_a_silent_gateway_is_dropped_and_then_reset(lane):
     lane.send(Note("a"))
     lane.wait(7.5, hearts=())
-    assert diary(lane) == ["a"]
+    assert recorded(lane) == ["a"]
     lane.wait(0.5, hearts=())
     lane.send(Note("b"))
-    assert diary(lane) == ["a", "dropped"]
+    assert recorded(lane) == ["a", "dropped"]
     assert lane.updates[-1].number == RESET
 
 
@@ -116,7 +116,7 @@ def beat_for(lane, seconds):
 def test_a_pulse_keeps_a_gateway_with_no_entry_and_no_update(lane):
     lane.send(Note("a"))
     beat_for(lane, 30)
-    assert (diary(lane), len(lane.updates)) == (["a"], 1)
+    assert (recorded(lane), len(lane.updates)) == (["a"], 1)
     lane.wait(2.5, hearts=())
     assert lane.updates[-1].probe
 
@@ -132,7 +132,7 @@ def test_a_pulse_is_no_answer_to_a_probe(lane):
     lane.send(Note("a"))
     lane.fail_over()
     beat_for(lane, 8)
-    assert diary(lane) == ["a", "dropped"]
+    assert recorded(lane) == ["a", "dropped"]
     assert [(update.number, update.probe) for update in lane.updates] == [
         (1, False),
         (2, True),
@@ -144,11 +144,11 @@ def test_a_batch_can_end_inside_an_entry_and_another_owner_finish_it(lane):
     lane.write(lane.entry([Note("a"), Note("b"), Note("c")]))
     [entry] = lane.owned.entries
     lane.turn(until=0)
-    assert diary(lane) == ["a"]
+    assert recorded(lane) == ["a"]
     lane.fail_over()
     lane.owned.entries.append(entry)
     lane.turn()
-    assert diary(lane) == ["a", "b", "c"]
+    assert recorded(lane) == ["a", "b", "c"]
 
 
 def test_the_place_in_a_lost_entry_is_not_taken_for_a_place_in_the_next(lane):
@@ -156,7 +156,7 @@ def test_the_place_in_a_lost_entry_is_not_taken_for_a_place_in_the_next(lane):
     lane.turn(until=0)
     lane.fail_over()
     lane.send(Note("b"), Note("c"), incarnation=2)
-    assert diary(lane) == ["a", "dropped", "b", "c"]
+    assert recorded(lane) == ["a", "dropped", "b", "c"]
 
 
 def test_a_batch_ends_at_about_a_megabyte_for_one_gateway(lane):
@@ -168,7 +168,7 @@ def test_a_batch_ends_at_about_a_megabyte_for_one_gateway(lane):
 def test_a_garbled_entry_is_skipped_but_a_newer_one_is_left(lane):
     lane.write(b"\xc1")
     lane.send(Note("a"))
-    assert diary(lane) == ["a"]
+    assert recorded(lane) == ["a"]
     lane.write(msgpack.packb([Entry.NEWEST + 1, "commands", GATEWAY]))
     with pytest.raises(NewerFormat):
         lane.turn()
@@ -176,7 +176,7 @@ def test_a_garbled_entry_is_skipped_but_a_newer_one_is_left(lane):
 
 def test_a_gateway_whose_entry_could_not_be_finished_is_reset(lane):
     lane.send(Note("a"), Note("fail"), Note("b"))
-    assert diary(lane) == ["a", "dropped"]
+    assert recorded(lane) == ["a", "dropped"]
     assert [update.number for update in lane.updates] == [RESET]
 
 
@@ -190,7 +190,7 @@ def test_a_letter_is_applied_once_and_forgotten_only_when_it_would_be_refused(la
     assert lane.progress.keys() - {"wary"} == {"fence", "position", "cursor_ms"}
     lane.write(letter)
     lane.turn()
-    assert diary(lane) == ["hello"]
+    assert recorded(lane) == ["hello"]
     assert lane.mail == [(SENDER, ["receipt", "id", accepted]) for accepted in (True, True, False)]
 
 
@@ -200,7 +200,7 @@ def test_a_letter_is_sent_until_its_deadline(lane):
     assert len(lane.mail) == 20
     assert len({repr(each) for each in lane.mail}) == 1
     lane.wait(5)
-    assert (len(lane.mail), diary(lane)) == (20, ["post", "hello: False"])
+    assert (len(lane.mail), recorded(lane)) == (20, ["post", "hello: False"])
     assert lane.progress.keys() - {"wary"} == {"fence", "position", "cursor_ms"}
 
 
@@ -218,7 +218,7 @@ def test_an_unknown_command_is_refused_and_spoils_no_other(lane):
         lane.send(Note("a"), ["plead", *ASKED], ["wave"], Note("b"))
     [refusal] = lane.frames[connection("ann")]
     assert (refusal["type"], refusal["id"], refusal["data"]["error"]) == ("move", 7, "unavailable")
-    assert (diary(lane), lane.updates[-1].answered) == (["a", "b"], [connection("ann")])
+    assert (recorded(lane), lane.updates[-1].answered) == (["a", "b"], [connection("ann")])
     assert ["'plead'" in logged[0]["problem"], "'wave'" in logged[1]["problem"]] == [True, True]
 
 

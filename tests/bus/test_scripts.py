@@ -8,9 +8,9 @@ from rumpus_bus import keys
 from rumpus_bus.engine.commit import Commit, store
 from rumpus_bus.errors import NotApplied
 from rumpus_bus.keys import LaneId
-from rumpus_bus.reach import bus as bus_module
-from rumpus_bus.reach import scripts
-from rumpus_bus.reach.bus import connect
+from rumpus_bus.redis_client import bus as bus_module
+from rumpus_bus.redis_client import scripts
+from rumpus_bus.redis_client.bus import connect
 from rumpus_bus.settings import Settings
 
 LANE = LaneId("test", 5)

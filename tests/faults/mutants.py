@@ -8,7 +8,7 @@ import types
 
 from rumpus_bus.engine import consumer
 from rumpus_bus.engine.commit import store
-from rumpus_bus.reach import scripts
+from rumpus_bus.redis_client import scripts
 from rumpus_ops.cli import main
 
 FENCE = b"call('HGET', KEYS[stream + 1], 'fence') ~= fence"

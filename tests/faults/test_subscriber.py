@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from rumpus_bus.reach.bus import connect
+from rumpus_bus.redis_client.bus import connect
 from rumpus_bus.settings import Settings
 from rumpus_gateway.lanes.subscriber import Subscriber
 from tests.support.redis_cluster import ask

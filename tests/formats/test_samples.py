@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from rumpus.game import Game, Seats, Spec
-from rumpus.game.state import Account, Booking, Enrolled, Extras, Move, Sender
+from rumpus.game.state import Account, Booking, Enrolled, Extras, PendingSwitch, Sender
 from rumpus.room import snapshot
 from rumpus_bus.settings import Settings
 from rumpus_bus.stored.players import Linked, SignedIn
@@ -40,7 +40,7 @@ def test_a_room_with_every_extra_and_tagged_fields():
         removed_unawares=["cy"],
         party=["ann"],
         came_from="XYZ789",
-        move=Move(game="tictactoe", to="DEF567", properties=b"{}", tries=2),
+        switch=PendingSwitch(game="tictactoe", to="DEF567", properties=b"{}", tries=2),
         accounts={"ann": ACCOUNT},
         booking=Booking(until=1_800_000_600, rated=True),
         round_began=1_800_000_000,

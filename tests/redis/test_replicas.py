@@ -11,7 +11,7 @@ import pytest
 from rumpus.client import Client, ConnectionLost
 from rumpus_bus import redis_url
 from rumpus_bus.errors import BusError
-from rumpus_bus.reach.bus import connect
+from rumpus_bus.redis_client.bus import connect
 from rumpus_bus.settings import Settings
 from tests.faults.replicas import wait_for_takeover
 from tests.faults.scenes import close_codes, matched_pair, play, play_during

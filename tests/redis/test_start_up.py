@@ -8,7 +8,7 @@ import pytest
 from structlog.testing import capture_logs
 
 from rumpus_bus.errors import StartupError
-from rumpus_bus.reach.bus import connect
+from rumpus_bus.redis_client.bus import connect
 from rumpus_bus.settings import Settings
 from tests.support.ports import free_port
 from tests.support.programs import RUMPUS, environment, missing

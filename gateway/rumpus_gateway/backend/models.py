@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from rumpus.room.booking import Guest
+from rumpus.room.booking import Invitee
 from rumpus_gateway.accounts.users import LONGEST_ACCOUNT, name_from, uid_of
 
 AccountName = Annotated[str, Field(min_length=1, max_length=LONGEST_ACCOUNT, pattern=r"^[^\x00-\x1f]+$")]
@@ -29,9 +29,9 @@ class Player(Body):
             raise ValueError("Each player needs an account or a uid, and not both.")
         return self
 
-    def as_guest(self, playing: bool = True) -> Guest:
+    def as_invitee(self, playing: bool = True) -> Invitee:
         uid = self.uid or uid_of(self.account or "")
-        return Guest(uid, name_from(self.name, uid), self.account, playing)
+        return Invitee(uid, name_from(self.name, uid), self.account, playing)
 
 
 class NewRoom(Body):

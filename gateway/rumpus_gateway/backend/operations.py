@@ -53,9 +53,9 @@ async def make_room(gateway: Gateway, request: Request, asked: models.NewRoom) -
 
 
 def _reservation(asked: models.NewRoom, spec: Spec) -> Reservation:
-    guests = [player.as_guest() for player in asked.players]
+    invitees = [player.as_invitee() for player in asked.players]
     least = spec.seats.min if spec.waits_for_players else 1
-    if not least <= len({guest.uid for guest in guests}) == len(guests) <= spec.seats.max:
+    if not least <= len({invitee.uid for invitee in invitees}) == len(invitees) <= spec.seats.max:
         raise Refused(
             "invalid", f"players: {spec.title} takes {least} to {spec.seats.max} different players."
         )
@@ -66,11 +66,11 @@ def _reservation(asked: models.NewRoom, spec: Spec) -> Reservation:
         )
     if host is None and spec.hosted:
         raise Refused("invalid", f"host: {spec.title} needs one.")
-    if host and all(guest.uid != host.as_guest().uid for guest in guests):
+    if host and all(invitee.uid != host.as_invitee().uid for invitee in invitees):
         if not spec.hosted:
             raise Refused("invalid", f"host: In {spec.title}, the host is one of the players.")
-        guests.append(host.as_guest(playing=False))
-    return Reservation(guests, host.as_guest().uid if host else None, asked.seconds, asked.rated)
+        invitees.append(host.as_invitee(playing=False))
+    return Reservation(invitees, host.as_invitee().uid if host else None, asked.seconds, asked.rated)
 
 
 async def read_room(gateway: Gateway, request: Request, _: None) -> object:

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from rumpus_bus import keys
 from rumpus_bus.errors import BusError
-from rumpus_bus.reach.bus import Bus
+from rumpus_bus.redis_client.bus import Bus
 from rumpus_bus.stored.roster import edition_of
 
 ABSENT_SECONDS = 5

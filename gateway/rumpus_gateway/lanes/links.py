@@ -14,9 +14,9 @@ from rumpus_bus import keys
 from rumpus_bus.keys import LaneId
 from rumpus_bus.messages.commands import Ask, Command, FullAsk, Gone, Online
 from rumpus_bus.messages.updates import Update
-from rumpus_bus.reach.bus import Bus
+from rumpus_bus.redis_client.bus import Bus
 from rumpus_gateway import meters
-from rumpus_gateway.lanes.courier import Courier
+from rumpus_gateway.lanes.entry_writer import EntryWriter
 from rumpus_gateway.lanes.health import Health, absence_of
 from rumpus_gateway.lanes.link import PATIENCE_SECONDS, UNREACHABLE, Link
 from rumpus_gateway.lanes.places import Place, Places
@@ -47,8 +47,8 @@ class Links:
         """Those that are logged in, by connection."""
         self.places = Places()
         self.subscriber = Subscriber(bus, gateway_id, self._deliver, self._doubt)
-        courier = Courier(bus)
-        self.append, self.flush_soon = courier.append, courier.flush_soon
+        entry_writer = EntryWriter(bus)
+        self.append, self.flush_soon = entry_writer.append, entry_writer.flush_soon
         self._bus = bus
         self._gateway_id = gateway_id
         self._health = health
@@ -142,13 +142,13 @@ class Links:
             return
         self._write_frames(update)
         sessions, places, lane = self.sessions, self.places, link.lane
-        for move in update.moves:
-            if not move.inside:
-                places.leave(move.connection, Place(lane, move.place))
-            elif move.connection in sessions and (
-                left := places.enter(move.connection, Place(lane, move.place))
+        for change in update.places:
+            if not change.inside:
+                places.leave(change.connection, Place(lane, change.place))
+            elif change.connection in sessions and (
+                left := places.enter(change.connection, Place(lane, change.place))
             ):
-                self.send(left.lane, Gone(move.connection, left.name, by_server=False))
+                self.send(left.lane, Gone(change.connection, left.name, by_server=False))
         for cost in update.costs:
             if (session := sessions.get(cost.connection)) and session.allowance:
                 session.allowance.charge(cost.requests)

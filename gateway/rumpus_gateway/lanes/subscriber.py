@@ -9,8 +9,8 @@ from typing import Any
 
 from rumpus_bus import keys
 from rumpus_bus.errors import BusError
-from rumpus_bus.reach.bus import Bus
-from rumpus_bus.reach.pipe import Node, Pipe
+from rumpus_bus.redis_client.bus import Bus
+from rumpus_bus.redis_client.pipe import Node, Pipe
 
 PING_SECONDS = 2
 _RETRY_SECONDS = 0.1

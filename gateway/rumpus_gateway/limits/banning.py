@@ -9,7 +9,7 @@ import structlog
 
 from rumpus.messages import Refused
 from rumpus_bus.errors import BusError
-from rumpus_bus.reach.bus import Bus
+from rumpus_bus.redis_client.bus import Bus
 from rumpus_bus.stored import bans
 
 _SOCKETS_AT_A_TIME = 250

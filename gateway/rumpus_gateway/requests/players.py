@@ -57,7 +57,7 @@ async def login(gateway: Gateway, session: Session, request: Incoming) -> Reply:
         marks=session.marks,
         records=gateway.health.has_scorekeeper,
     )
-    return Reply(logged_in.to_wire(), then=[gateway.bulletin.welcome()])
+    return Reply(logged_in.to_wire(), then=[gateway.lobby_feed.welcome()])
 
 
 async def set_name(gateway: Gateway, session: Session, request: Incoming) -> Reply:

@@ -31,9 +31,9 @@ async def games(gateway: Gateway, session: Session, request: Incoming) -> Reply:
 
 async def lobby(gateway: Gateway, session: Session, request: Incoming) -> Reply:
     if not requests.Lobby.from_wire(request.json()).watch:
-        gateway.bulletin.watchers.pop(session, None)
+        gateway.lobby_feed.watchers.pop(session, None)
         return Reply()
-    return Reply(then=[await gateway.bulletin.watch(session)])
+    return Reply(then=[await gateway.lobby_feed.watch(session)])
 
 
 async def search(gateway: Gateway, session: Session, request: Incoming) -> Forward:

@@ -78,7 +78,7 @@ class Router:
     def forget(self, session: Session, by_server: bool) -> None:
         self._gateway.sessions.discard(session)
         self._gateway.addresses.leave(session.address)
-        self._gateway.bulletin.watchers.pop(session, None)
+        self._gateway.lobby_feed.watchers.pop(session, None)
         if session.uid:
             self._links.go_offline(session, by_server)
 

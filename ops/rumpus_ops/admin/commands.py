@@ -20,18 +20,18 @@ def status(
     data: Data = None,
 ) -> None:
     """Show replicas, partitions, backlogs, rooms and players."""
-    from rumpus_ops.admin import reach, status
+    from rumpus_ops.admin import runner, status
 
-    reach.run(data, lambda bus, settings: status.show(bus, settings, as_json, watch))
+    runner.run(data, lambda bus, settings: status.show(bus, settings, as_json, watch))
 
 
 def who(gid: Gid, data: Data = None) -> None:
     """List the uid and name of everyone in a room."""
     from rumpus_bus.operations import moderation
-    from rumpus_ops.admin import reach
+    from rumpus_ops.admin import runner
 
     code = moderation.read_room(gid)
-    for person in reach.run(data, lambda bus, _: moderation.who(bus, code)):
+    for person in runner.run(data, lambda bus, _: moderation.who(bus, code)):
         print(f"{person.uid}  {person.presence:8}  {person.name!r}")
 
 
@@ -39,10 +39,10 @@ def ban(target: Target, data: Data = None) -> None:
     """Disconnect a player or an address, and keep them out."""
     from rumpus_bus.operations import moderation
     from rumpus_bus.stored.bans import target_of
-    from rumpus_ops.admin import reach
+    from rumpus_ops.admin import runner
 
     entry = moderation.read_ban(target)
-    changed = reach.run(data, lambda bus, _: moderation.ban(bus, entry))
+    changed = runner.run(data, lambda bus, _: moderation.ban(bus, entry))
     print(f"{target_of(entry)} is {'now' if changed else 'already'} banned.")
 
 
@@ -50,20 +50,20 @@ def unban(target: Target, data: Data = None) -> None:
     """Lift a ban. `rumpus status` lists them."""
     from rumpus_bus.operations import moderation
     from rumpus_bus.stored.bans import target_of
-    from rumpus_ops.admin import reach
+    from rumpus_ops.admin import runner
 
     entry = moderation.read_ban(target)
-    reach.run(data, lambda bus, _: moderation.unban(bus, entry))
+    runner.run(data, lambda bus, _: moderation.unban(bus, entry))
     print(f"{target_of(entry)} is no longer banned.")
 
 
 def close(gid: Gid, data: Data = None) -> None:
     """Close a room, and tell everyone in it."""
     from rumpus_bus.operations import moderation
-    from rumpus_ops.admin import reach
+    from rumpus_ops.admin import runner
 
     code = moderation.read_room(gid)
-    reach.run(data, lambda bus, _: moderation.close(bus, code))
+    runner.run(data, lambda bus, _: moderation.close(bus, code))
     print(f"{code} is closed.")
 
 
@@ -73,8 +73,8 @@ def forget(
     """Erase a player's name and record. It needs a running scorekeeper."""
     from rumpus_bus.operations import moderation
     from rumpus_bus.operations.records import Records
-    from rumpus_ops.admin import reach
+    from rumpus_ops.admin import runner
 
     player = moderation.read_uid(uid)
-    reach.run(data, lambda bus, _: Records(bus).forget(player))
+    runner.run(data, lambda bus, _: Records(bus).forget(player))
     print(f"{player} is forgotten.")

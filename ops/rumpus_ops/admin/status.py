@@ -13,7 +13,7 @@ from rumpus.catalog import installed_games
 from rumpus_bus.errors import BusError
 from rumpus_bus.operations.status import FORMAT, Status, ranges, status
 from rumpus_bus.operations.survey import GameService
-from rumpus_bus.reach.bus import Bus
+from rumpus_bus.redis_client.bus import Bus
 from rumpus_bus.settings import Settings
 
 _BANS_SHOWN = 10

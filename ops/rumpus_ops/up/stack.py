@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from rumpus_bus.errors import StartupError
 from rumpus_bus.offer import offered_games
-from rumpus_bus.reach.bus import connect
+from rumpus_bus.redis_client.bus import connect
 from rumpus_bus.settings import Settings
 from rumpus_ops.up.child import Child, started
 from rumpus_ops.up.network import check_port, gateway_health, gateway_json, lan_address

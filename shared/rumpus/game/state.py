@@ -66,7 +66,7 @@ class Enrolled(StoredPart):
     bot: bool = False
 
 
-class Move(StoredPart):
+class PendingSwitch(StoredPart):
     """A `room.switch` whose new room is being made."""
 
     game: str
@@ -107,7 +107,7 @@ class Extras(StoredPart):
     party: list[str] = []
     """Those who came as players from the last room. Without a seat, they watch."""
     came_from: str | None = None
-    move: Move | None = None
+    switch: PendingSwitch | None = None
     accounts: dict[str, Account] = {}
     booking: Booking | None = None
     round_began: float | None = None
@@ -127,7 +127,7 @@ class RoomState:
     members: dict[str, Member] = field(default_factory=dict)
     watchers: dict[str, Watcher] = field(default_factory=dict)
     """By connection, so that a player's own television can watch."""
-    guests: list[str] = field(default_factory=list)
+    past_spectators: list[str] = field(default_factory=list)
     """Who has watched: a lock does not keep them from coming back."""
     banned: list[str] = field(default_factory=list)
     timers: dict[str, float] = field(default_factory=dict)
@@ -179,5 +179,5 @@ class Effects(msgspec.Struct):
     undo: bool = False
     """True if it only asked what would happen."""
     endings: tuple[Ending, ...] = ()
-    moves: bool = False
-    """True if it asks for the room of `Extras.move`."""
+    switches: bool = False
+    """True if it asks for the room of `Extras.switch`."""

@@ -7,7 +7,7 @@ from rumpus.room import roll
 from rumpus.room.step import Step
 
 
-class Guest(Record):
+class Invitee(Record):
     uid: str
     name: str
     account: str | None
@@ -15,7 +15,7 @@ class Guest(Record):
 
 
 class Reservation(Record):
-    guests: list[Guest]
+    invitees: list[Invitee]
     host: str | None
     seconds: float
     rated: bool
@@ -24,10 +24,10 @@ class Reservation(Record):
 def reserve(state: RoomState, reservation: Reservation, now: float) -> None:
     state.owner = reservation.host
     state.extras.booking = Booking(now + reservation.seconds, reservation.rated)
-    for guest in reservation.guests:
-        if guest.account is not None:
-            state.extras.accounts[guest.uid] = Account(guest.account)
-        state.add_member(Member(guest.uid, guest.name, guest.playing))
+    for invitee in reservation.invitees:
+        if invitee.account is not None:
+            state.extras.accounts[invitee.uid] = Account(invitee.account)
+        state.add_member(Member(invitee.uid, invitee.name, invitee.playing))
     state.extras.roll = roll.complete(state)
 
 

@@ -4,7 +4,7 @@ import msgspec
 from pydantic_core import from_json, to_json
 
 from rumpus.game import Member, Refused
-from rumpus.game.state import Extras, Move, RoomState
+from rumpus.game.state import Extras, PendingSwitch, RoomState
 from rumpus.messages.pushes import RoomFailed, Switched
 from rumpus.messages.requests import Switch
 from rumpus.records import Record
@@ -22,15 +22,17 @@ class Party(Record):
     players: list[tuple[str, str]]
     """The uid and name of each who is here to play, in the order of their claim to a seat."""
     locked: bool
-    guests: list[str]
+    past_spectators: list[str]
     banned: list[str]
     extras: Extras
 
 
 def set_out(step: Step, request: Switch, data: bytes) -> None:
     """The gateway has checked the game and its properties, and put a free code into the data."""
-    step.state.extras.move = Move(request.game, from_json(data).get("to", ""), to_json(request.properties))
-    step.effects.moves = True
+    step.state.extras.switch = PendingSwitch(
+        request.game, from_json(data).get("to", ""), to_json(request.properties)
+    )
+    step.effects.switches = True
 
 
 def gather(state: RoomState) -> Party:
@@ -48,7 +50,7 @@ def gather(state: RoomState) -> Party:
         owner=(state.owner, people[state.owner]["name"] if state.owner in people else ""),
         players=[(uid, people[uid]["name"]) for uid in here],
         locked=state.locked,
-        guests=state.guests,
+        past_spectators=state.past_spectators,
         banned=state.banned,
         extras=Extras(
             senders=extras.senders,
@@ -67,9 +69,9 @@ def gather(state: RoomState) -> Party:
 def move_in(step: Step, party: Party) -> None:
     """Reserve seats for as many as the game has room for."""
     state, table = step.state, step.table
-    state.locked, state.guests, state.banned, state.extras = (
+    state.locked, state.past_spectators, state.banned, state.extras = (
         party.locked,
-        party.guests,
+        party.past_spectators,
         party.banned,
         party.extras,
     )
@@ -84,18 +86,18 @@ def move_in(step: Step, party: Party) -> None:
 def conclude(step: Step, made: bool) -> None:
     """The new room has been made, or has not been this time."""
     extras = step.state.extras
-    assert extras.move
+    assert extras.switch
     if made:
-        step.table.send(Switched(to=extras.move.to))
+        step.table.send(Switched(to=extras.switch.to))
         step.table.close("switched")
-    elif extras.move.tries < MOST_TRIES:
-        extras.move.tries += 1
-        step.effects.moves = True
+    elif extras.switch.tries < MOST_TRIES:
+        extras.switch.tries += 1
+        step.effects.switches = True
     else:
-        extras.move = None
+        extras.switch = None
         step.table.send(RoomFailed(message="The other game could not be started, so everyone stays here."))
 
 
 def check_settled(state: RoomState) -> None:
-    if state.extras.move:
+    if state.extras.switch:
         raise Refused("unavailable", "Everyone is moving to another game. Try again in a moment.")

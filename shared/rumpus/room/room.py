@@ -202,7 +202,7 @@ class Room:
         seating.leave(step, watching or connection, uid, spectator=watching is not None)
         return self._finish(step, before)
 
-    def conclude_move(self, now: float, made: bool) -> Effects:
+    def conclude_switch(self, now: float, made: bool) -> Effects:
         step = self.step(now)
         party.conclude(step, made)
         return self._finish(step, None, seats_changed=False)

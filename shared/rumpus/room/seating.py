@@ -42,7 +42,7 @@ def join(step: Step, connection: str, uid: str, name: str, watch: bool) -> None:
             if all(watcher.uid != uid for watcher in state.watchers.values()):
                 step.effects.people += (uid,)
             state.watchers[connection] = Watcher(uid, name)
-            remember(state.guests, uid)
+            remember(state.past_spectators, uid)
         else:
             _seat(step, connection, uid, name)
     step.effects.entered = connection
@@ -54,7 +54,7 @@ def check_door(step: Step, uid: str, watch: bool) -> None:
     if uid in state.banned:
         raise Refused("forbidden", "You were removed from this room.")
     known = member or uid == state.owner or uid in state.extras.roll or uid in state.extras.party
-    if state.locked and not (known or (watch and uid in state.guests)):
+    if state.locked and not (known or (watch and uid in state.past_spectators)):
         raise Refused("forbidden", "This room is locked.")
     if watch:
         watching = {watcher.uid for watcher in state.watchers.values()}

@@ -41,7 +41,7 @@ class _FirstSnapshot(Stored, kw_only=True):
     locked: bool
     members: list[StoredMember]
     watchers: dict[str, StoredWatcher]
-    guests: list[str]
+    past_spectators: list[str]
     banned: list[str]
     timers: dict[Any, float]
 
@@ -70,7 +70,7 @@ class Snapshot(_FirstSnapshot, kw_only=True):
             under_way=self.under_way,
             locked=self.locked,
             watchers={connection: Watcher(each.uid, each.name) for connection, each in self.watchers.items()},
-            guests=self.guests,
+            past_spectators=self.past_spectators,
             banned=self.banned,
             timers=self.timers,
             extras=self.extras,
@@ -99,7 +99,7 @@ def dump(state: RoomState, game: Game) -> bytes:
         state.locked,
         stored_members(state),
         state.watchers,
-        state.guests,
+        state.past_spectators,
         state.banned,
         state.timers,
         extras,

@@ -10,7 +10,7 @@ from rumpus.frames import Json
 from rumpus_bus.keys import LaneId
 from rumpus_bus.messages.connections import BINARY, GATEWAY_ID_LENGTH
 from rumpus_bus.messages.letters import Letter
-from rumpus_bus.messages.updates import Cost, Delivery, Move, Update
+from rumpus_bus.messages.updates import Cost, Delivery, PlaceChange, Update
 from rumpus_bus.stored.progress import Peer
 
 LARGEST_UPDATE = 1_000_000
@@ -107,9 +107,9 @@ class Batch:
                 loads[route[:-1]] += len(frame)
         return max(loads.values(), default=0)
 
-    def move(self, connection: str, place: str, inside: bool) -> None:
+    def set_place(self, connection: str, place: str, inside: bool) -> None:
         """Tell a connection's gateway that it is now in, or out of, a room or a seek."""
-        self.updates[connection[:GATEWAY_ID_LENGTH]].moves.append(Move(connection, place, inside))
+        self.updates[connection[:GATEWAY_ID_LENGTH]].places.append(PlaceChange(connection, place, inside))
 
     def charge(self, connection: str, seconds: float, bytes_sent: int = 0) -> None:
         cost = seconds / SECONDS_A_REQUEST + bytes_sent / BYTES_A_REQUEST

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from rumpus.records import pack
 from rumpus_bus.keys import LaneId
-from rumpus_bus.reach import scripts
-from rumpus_bus.reach.pipe import Argument
-from rumpus_bus.reach.writer import Writer
+from rumpus_bus.redis_client import scripts
+from rumpus_bus.redis_client.pipe import Argument
+from rumpus_bus.redis_client.writer import Writer
 from rumpus_bus.stored.results import MOST_WAITING
 
 STORED, FENCED_OUT = 1, 0

@@ -20,10 +20,10 @@ from rumpus_bus.engine.watch import WATCH
 from rumpus_bus.errors import BusError
 from rumpus_bus.keys import LaneId
 from rumpus_bus.meters import ENGINE
-from rumpus_bus.reach import scripts
-from rumpus_bus.reach.bus import Bus
-from rumpus_bus.reach.pipe import Pipe, RedisCommand
-from rumpus_bus.reach.writer import Writer
+from rumpus_bus.redis_client import scripts
+from rumpus_bus.redis_client.bus import Bus
+from rumpus_bus.redis_client.pipe import Pipe, RedisCommand
+from rumpus_bus.redis_client.writer import Writer
 
 BATCH_SECONDS = 0.05
 MOST_ENTRIES_A_READ = 200

@@ -13,8 +13,8 @@ from rumpus_bus import keys
 from rumpus_bus.engine.watch import WATCH
 from rumpus_bus.errors import BusError
 from rumpus_bus.meters import LEASED
-from rumpus_bus.reach import scripts
-from rumpus_bus.reach.bus import Bus
+from rumpus_bus.redis_client import scripts
+from rumpus_bus.redis_client.bus import Bus
 from rumpus_bus.stored.roster import edition_of
 
 LEASE_SECONDS = 1.6

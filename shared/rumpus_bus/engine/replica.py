@@ -15,7 +15,7 @@ from rumpus_bus.engine.machine import MachineFactory
 from rumpus_bus.errors import BusError
 from rumpus_bus.keys import LaneId
 from rumpus_bus.meters import LEASED
-from rumpus_bus.reach.bus import Bus
+from rumpus_bus.redis_client.bus import Bus
 from rumpus_bus.stored import roster
 
 HANDOVER_SECONDS = 2

@@ -21,7 +21,7 @@ class CloseRoom(Letter, tag="close_room"):
     gid: str
 
 
-class MoveParty(Letter, tag="move_party"):
+class MakePartyRoom(Letter, tag="move_party"):
     """Make a private room for the people of another."""
 
     gid: str

@@ -14,7 +14,7 @@ class Delivery(Record, gc=False):
     connections: Sequence[str]
 
 
-class Move(Record, gc=False):
+class PlaceChange(Record, gc=False):
     """A connection is now in, or out of, a room or a seek."""
 
     connection: str
@@ -35,7 +35,7 @@ class Update(Versioned, kw_only=True):
     incarnation: int = 0
     number: int = RESET
     deliveries: list[Delivery] = []
-    moves: list[Move] = []
+    places: list[PlaceChange] = []
     costs: list[Cost] = []
     answered: list[str] = []
     """Connections that may now send their next request."""

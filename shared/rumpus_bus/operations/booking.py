@@ -8,8 +8,8 @@ from rumpus.records import Versioned, pack
 from rumpus.room.booking import Reservation
 from rumpus_bus.messages.letters import BookRoom
 from rumpus_bus.operations.post import inquire
-from rumpus_bus.reach import scripts
-from rumpus_bus.reach.bus import Bus
+from rumpus_bus.redis_client import scripts
+from rumpus_bus.redis_client.bus import Bus
 
 KEY_SECONDS = 24 * 3600
 """Beyond the reservation."""

@@ -14,7 +14,7 @@ from rumpus.room.snapshot import Snapshot
 from rumpus_bus.keys import LaneId
 from rumpus_bus.messages.letters import CloseRoom
 from rumpus_bus.operations.post import post
-from rumpus_bus.reach.bus import Bus
+from rumpus_bus.redis_client.bus import Bus
 from rumpus_bus.stored import bans, codes
 
 CLOSING_SECONDS = 5

@@ -13,8 +13,8 @@ from rumpus_bus import keys
 from rumpus_bus.keys import LaneId
 from rumpus_bus.messages.entries import Envelope
 from rumpus_bus.messages.letters import Inquiry, Letter
-from rumpus_bus.reach.bus import Bus
-from rumpus_bus.reach.listener import Listener
+from rumpus_bus.redis_client.bus import Bus
+from rumpus_bus.redis_client.listener import Listener
 
 ANSWER_SECONDS = 8
 _LETTER_SECONDS = 60

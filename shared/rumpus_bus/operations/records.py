@@ -11,8 +11,8 @@ from rumpus.records import pack
 from rumpus_bus import keys
 from rumpus_bus.errors import BusError
 from rumpus_bus.messages.questions import Answered, Asked, Forget, Question
-from rumpus_bus.reach.bus import Bus
-from rumpus_bus.reach.listener import Listener
+from rumpus_bus.redis_client.bus import Bus
+from rumpus_bus.redis_client.listener import Listener
 from rumpus_bus.stored import players
 
 ANSWER_SECONDS = 2

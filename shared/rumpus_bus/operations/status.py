@@ -8,7 +8,7 @@ from typing import Any
 
 from rumpus_bus.errors import BusError
 from rumpus_bus.operations.survey import Survey, survey
-from rumpus_bus.reach.bus import Bus
+from rumpus_bus.redis_client.bus import Bus
 from rumpus_bus.stored import bans
 from rumpus_bus.stored.results import MOST_WAITING
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from rumpus_bus import keys
 from rumpus_bus.errors import BusError
 from rumpus_bus.keys import LaneId
-from rumpus_bus.reach.bus import Bus
+from rumpus_bus.redis_client.bus import Bus
 from rumpus_bus.stored import counts
 from rumpus_bus.stored.counts import Figures
 from rumpus_bus.stored.roster import GATEWAYS

@@ -7,8 +7,8 @@ from contextlib import closing, suppress
 from ipaddress import IPv6Network, ip_network
 
 from rumpus_bus.errors import BusError
-from rumpus_bus.reach import scripts
-from rumpus_bus.reach.bus import Bus
+from rumpus_bus.redis_client import scripts
+from rumpus_bus.redis_client.bus import Bus
 from rumpus_bus.setting_types import Network
 
 BANS = "rumpus:{installation}:bans:1"

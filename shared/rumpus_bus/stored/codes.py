@@ -1,7 +1,7 @@
 """Which game a room's code belongs to, or where its party has gone."""
 
 from rumpus_bus import keys
-from rumpus_bus.reach.bus import Bus
+from rumpus_bus.redis_client.bus import Bus
 
 MOVED_TO = ">"
 """In place of a game's name, and followed by another code."""

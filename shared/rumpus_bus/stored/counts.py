@@ -6,7 +6,7 @@ from typing import Any
 
 from rumpus.records import Versioned
 from rumpus_bus import keys
-from rumpus_bus.reach.bus import Bus
+from rumpus_bus.redis_client.bus import Bus
 
 Figures = dict[str, Any]
 

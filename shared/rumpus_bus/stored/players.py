@@ -4,7 +4,7 @@ import secrets
 
 from rumpus.game.state import Account
 from rumpus.records import Record, Versioned, pack
-from rumpus_bus.reach.bus import Bus
+from rumpus_bus.redis_client.bus import Bus
 
 NAME_SECONDS = 365 * 24 * 3600
 """How long tokens from before a renaming go on getting the new name."""

@@ -6,7 +6,7 @@ from rumpus.game.results import Standing
 from rumpus.records import Versioned
 from rumpus_bus import keys
 from rumpus_bus.errors import BusError
-from rumpus_bus.reach.bus import Bus
+from rumpus_bus.redis_client.bus import Bus
 
 MOST_WAITING = 200_000
 """Shared evenly among the partitions. Past it the oldest are dropped."""

@@ -8,8 +8,8 @@ from contextlib import suppress
 
 from rumpus_bus import keys
 from rumpus_bus.errors import BusError
-from rumpus_bus.reach import scripts
-from rumpus_bus.reach.bus import Bus
+from rumpus_bus.redis_client import scripts
+from rumpus_bus.redis_client.bus import Bus
 
 GATEWAYS = "lobby.gateways"
 PULSES = keys.leases("lobby.pulses")

@@ -4,7 +4,7 @@ import msgspec
 
 from rumpus.records import Stored, pack
 from rumpus_bus import keys
-from rumpus_bus.reach.bus import Bus
+from rumpus_bus.redis_client.bus import Bus
 
 NOT_SEARCHING = "That player is no longer searching."
 

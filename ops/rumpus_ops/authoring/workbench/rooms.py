@@ -1,4 +1,4 @@
-"""A worker's rooms, with seeded dice and a diary. They take orders that no other worker knows."""
+"""A worker's rooms, with seeded dice and a history. They take orders that no other worker knows."""
 
 import keyword
 import secrets
@@ -15,7 +15,7 @@ from rumpus.game.state import Effects, Watcher
 from rumpus.room import Room, seating, snapshot, views
 from rumpus_bus.messages.commands import Ask
 from rumpus_bus.messages.letters import Inquiry, Letter
-from rumpus_ops.authoring.workbench.diary import Diary, Moment
+from rumpus_ops.authoring.workbench.history import History, Moment
 from rumpus_worker.rooms import Change, Rooms
 
 Outcome = TypeVar("Outcome")
@@ -33,18 +33,18 @@ class Order(Inquiry, tag="workbench"):
 class BenchRooms(Rooms):
     letters = Rooms.letters | Order
 
-    def __init__(self, diaries: dict[str, Diary], *arguments: Any, **options: Any) -> None:
-        self._diaries, self._dice = diaries, Random()
+    def __init__(self, histories: dict[str, History], *arguments: Any, **options: Any) -> None:
+        self._histories, self._dice = histories, Random()
         super().__init__(*arguments, **options, random=self._dice)
 
     def receive(self, letter: Letter) -> bool:
         if not isinstance(letter, Order):
             return super().receive(letter)
         done = self._attempt((letter.gid, letter.action), lambda room: self._obey(letter, room))
-        if done and (diary := self._diaries.get(letter.gid)):
-            diary.failure = ""
+        if done and (history := self._histories.get(letter.gid)):
+            history.failure = ""
             if letter.action == "back":
-                del diary.moments[letter.moment + 1 :]
+                del history.moments[letter.moment + 1 :]
         self._batch.answers += letter.channel, b"done" * done
         return done
 
@@ -55,7 +55,7 @@ class BenchRooms(Rooms):
         if order.action == "skip":
             return room.postpone(min(0, now - (room.deadline or now)))
         if order.action == "back":
-            _go_back(room, self._diaries[order.gid].moments[order.moment], now)
+            _go_back(room, self._histories[order.gid].moments[order.moment], now)
         step = room.step(now)
         step.table.rejoin()
         step.effects.reseated = True
@@ -69,25 +69,25 @@ class BenchRooms(Rooms):
         state = self._rooms[gid].room.state
         who = f"creator={state.owner!r}" if state.owner else f"matched={[*state.members]!r}"
         code = f"room = Playtest(RULES, {who}, properties={from_json(properties)!r}, seed={seed})"
-        self._diaries[gid] = Diary([])
+        self._histories[gid] = History([])
         self._write(gid, "", code)
-        if len(self._diaries) > MOST_DIARIES:
-            del self._diaries[next(iter(self._diaries))]
+        if len(self._histories) > MOST_DIARIES:
+            del self._histories[next(iter(self._histories))]
 
     def _apply(self, ask: Ask) -> Effects:
         gid, uid, kind = ask.place, ask.uid, ask.kind
-        if gid not in self._diaries or gid not in self._rooms:
+        if gid not in self._histories or gid not in self._rooms:
             return super()._apply(ask)
         data = {
             name: value for name, value in from_json(ask.data).items() if name not in ("gid", "round", "uid")
         }
-        diary, here, before = self._diaries[gid], self._present(gid), self._rooms[gid].room.state.round
+        history, here, before = self._histories[gid], self._present(gid), self._rooms[gid].room.state.round
         if kind not in ("signal", "room.peek"):
-            diary.note_frame(f"from {uid}", {"type": kind, "data": data})
+            history.note_frame(f"from {uid}", {"type": kind, "data": data})
         try:
             effects = self._from_last_moment(gid, lambda: super(BenchRooms, self)._apply(ask))
         except Refused as refused:
-            diary.note_frame(
+            history.note_frame(
                 f"to {uid}", {"type": kind, "data": {"error": refused.error, "message": refused.message}}
             )
             raise
@@ -105,54 +105,54 @@ class BenchRooms(Rooms):
 
     def _attempt(self, step: tuple[str, ...], change: Change) -> bool:
         gid = step[0]
-        if gid not in self._diaries or gid not in self._rooms:
+        if gid not in self._histories or gid not in self._rooms:
             return super()._attempt(step, change)
-        diary, here, was = (
-            self._diaries[gid],
+        history, here, was = (
+            self._histories[gid],
             self._present(gid),
             self._rooms[gid].room.game.model_copy(deep=True),
         )
         done = self._from_last_moment(gid, lambda: super(BenchRooms, self)._attempt(step, change))
         if done and gid in self._rooms:
             if step[1] == "timer":
-                failure, moved = diary.failure, self._rooms[gid].room.game != was
+                failure, moved = history.failure, self._rooms[gid].room.game != was
                 label = "A bot moves" * moved if step[2].startswith("#bots") else f"Timer {step[2]}"
                 self._write(gid, label, f"room.run_timer({step[2]!r})")
                 # One that failed, and was then passed over, is in the test too: there it fails again.
                 if self._rooms[gid].room.state.extras.broken:
-                    diary.failure = failure
+                    history.failure = failure
             for uid in here - self._present(gid) if step[1] == "disconnect" else ():
                 self._write(gid, "", f"room.disconnect({uid!r})")
         return done
 
     def _announce(self, gid: str, effects: Effects) -> None:
         if gid not in self._rooms:
-            self._diaries.pop(gid, None)
-        elif diary := self._diaries.get(gid):
+            self._histories.pop(gid, None)
+        elif history := self._histories.get(gid):
             state = self._rooms[gid].room.state
-            diary.keep(self._rooms[gid].stored, self._batch.now)
+            history.keep(self._rooms[gid].stored, self._batch.now)
             whose = {each: member.uid for member in state.members.values() for each in member.connections}
             for frame, connections in effects.frames:
                 if to := dict.fromkeys(whose.get(each, "a spectator") for each in connections):
-                    diary.note_frame(f"to {', '.join(to)}", from_json(frame))
+                    history.note_frame(f"to {', '.join(to)}", from_json(frame))
         super()._announce(gid, effects)
 
     def _report_failure(self, gid: str, error: BaseException) -> None:
         whole = "".join(traceback.format_exception(error))
         print(whole, file=sys.stderr)
-        self._diaries.setdefault(gid if gid in self._diaries else "", Diary([])).failure = whole
+        self._histories.setdefault(gid if gid in self._histories else "", History([])).failure = whole
 
     def _from_last_moment(self, gid: str, work: Callable[[], Outcome]) -> Outcome:
         """A step that is not written down must leave no trace in the dice."""
-        self._dice.setstate(self._diaries[gid].moments[-1].chance)
+        self._dice.setstate(self._histories[gid].moments[-1].chance)
         return work()
 
     def _write(self, gid: str, label: str, code: str) -> None:
-        diary, stored, now = self._diaries[gid], self._rooms[gid].stored, self._batch.now
-        diary.add(Moment(label, code, stored, now, self._dice.getstate()))
-        diary.keep(stored, now)
+        history, stored, now = self._histories[gid], self._rooms[gid].stored, self._batch.now
+        history.add(Moment(label, code, stored, now, self._dice.getstate()))
+        history.keep(stored, now)
         if label:
-            diary.failure = ""
+            history.failure = ""
 
     def _present(self, gid: str) -> set[str]:
         return {uid for uid, member in self._rooms[gid].room.state.members.items() if member.connections}

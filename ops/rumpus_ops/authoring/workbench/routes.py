@@ -25,8 +25,8 @@ from rumpus_bus.operations.post import inquire
 from rumpus_gateway.gateway import Gateway
 from rumpus_gateway.http.routes import make_app
 from rumpus_gateway.identity import Player
-from rumpus_ops.authoring.workbench.diary import Diary
 from rumpus_ops.authoring.workbench.edition import Edition
+from rumpus_ops.authoring.workbench.history import History
 from rumpus_ops.authoring.workbench.rooms import Order
 from rumpus_worker.service import room_settings
 
@@ -37,7 +37,7 @@ _MOST_SEATS = 100
 class Workbench:
     def __init__(self, edition: Edition) -> None:
         self.edition = edition
-        self.diaries: dict[str, Diary] = {}
+        self.histories: dict[str, History] = {}
         self._gateway: Gateway | None = None
 
     @property
@@ -74,7 +74,7 @@ class Workbench:
         self.gateway.offer(self.games)
         # A page reads the list once.
         self.edition.client_number += listed != self.gateway.game_list
-        for gid in reversed([*filter(None, self.diaries)]):
+        for gid in reversed([*filter(None, self.histories)]):
             with suppress(TimeoutError):
                 await self._send(Order(gid, "", "refresh"))
 
@@ -91,24 +91,24 @@ class Workbench:
 
     async def _look(self, request: Request) -> Response:
         found: dict[str, Any] = {"problem": self.edition.problem, "client": self.edition.client_number}
-        if unmade := self.diaries.pop("", None):
+        if unmade := self.histories.pop("", None):
             found["unmade"] = unmade.failure
-        if diary := self.diaries.get(request.query_params.get("gid", "")):
+        if history := self.histories.get(request.query_params.get("gid", "")):
             moves = [
                 {"moment": index, "label": each.label}
-                for index, each in enumerate(diary.moments)
+                for index, each in enumerate(history.moments)
                 if each.label
             ]
-            found["room"] = {"moves": moves, "frames": [*diary.frames], "failure": diary.failure}
+            found["room"] = {"moves": moves, "frames": [*history.frames], "failure": history.failure}
             try:
-                found["room"] |= WATCH.run(object(), lambda: self._inside(diary))
+                found["room"] |= WATCH.run(object(), lambda: self._inside(history))
             except (Exception, TooSlow):
                 found["room"]["failure"] = traceback.format_exc()
         return Response(to_json(found, inf_nan_mode="null"), media_type="application/json")
 
-    def _inside(self, diary: Diary) -> dict[str, Any]:
-        state, game = snapshot.load(diary.stored, self.edition.rules)
-        step = Room(state, game, Random(0), room_settings(self.gateway.settings)).step(diary.now)
+    def _inside(self, history: History) -> dict[str, Any]:
+        state, game = snapshot.load(history.stored, self.edition.rules)
+        step = Room(state, game, Random(0), room_settings(self.gateway.settings)).step(history.now)
         return {
             "state": to_jsonable_python(dict(game), by_alias=False, bytes_mode="hex", fallback=repr),
             "timers": {
@@ -119,9 +119,9 @@ class Workbench:
         }
 
     async def _test(self, request: Request) -> Response:
-        if not (diary := self.diaries.get(request.query_params.get("gid", ""))):
+        if not (history := self.histories.get(request.query_params.get("gid", ""))):
             return Response("There is no such table.", 404, media_type="text/plain")
-        test = diary.as_test(self.edition.rules, self._inside(diary)["views"]["spectator"])
+        test = history.as_test(self.edition.rules, self._inside(history)["views"]["spectator"])
         return Response(test, media_type="text/plain")
 
     async def _order(self, request: Request) -> Response:

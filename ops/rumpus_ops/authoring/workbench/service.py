@@ -51,7 +51,7 @@ async def _serve(
         while not stop.is_set():
             outdated = asyncio.Event()
             async with asyncio.TaskGroup() as services:
-                rooms = partial(BenchRooms, bench.diaries)
+                rooms = partial(BenchRooms, bench.histories)
                 services.create_task(serve_game(settings, outdated, bench.edition.rules, rooms))
                 services.create_task(serve_matchmaker(settings, outdated, bench.games))
                 refreshing = services.create_task(bench.show_new_rules())

@@ -19,7 +19,7 @@ from rumpus_bus.engine.watch import WATCH
 from rumpus_bus.stored.counts import Figures
 from rumpus_worker.results import result_of
 from rumpus_worker.schedule import Schedule
-from rumpus_worker.shelf import Shelf
+from rumpus_worker.unreadable import UnreadableRooms
 
 Outcome = TypeVar("Outcome")
 
@@ -30,7 +30,7 @@ RANDOM = SystemRandom()
 
 
 @dataclass(slots=True)
-class Held:
+class LoadedRoom:
     room: Room
     stored: bytes
     """What the room goes back to when a step fails halfway."""
@@ -38,23 +38,28 @@ class Held:
     players: int = 0
 
 
-class Cabinet:
+class RoomStore:
     def __init__(
-        self, rules: type[Game], settings: RoomSettings, batch: Batch, shelf: Shelf, random: Random
+        self,
+        rules: type[Game],
+        settings: RoomSettings,
+        batch: Batch,
+        unreadable: UnreadableRooms,
+        random: Random,
     ) -> None:
         self.random = random
-        self.rooms: dict[str, Held] = {}
+        self.rooms: dict[str, LoadedRoom] = {}
         self.schedule = Schedule()
         self._rules = rules
         self._settings = settings
         self._batch = batch
-        self._shelf = shelf
+        self._unreadable = unreadable
         self._playing = self._players = 0
         self._unknown_fields: set[str] = set()
 
     def figures(self) -> Figures:
         figures = {"rooms": len(self.rooms), "playing": self._playing, "players": self._players}
-        return figures | {"unreadable": len(self._shelf.rooms)} if self._shelf.rooms else figures
+        return figures | {"unreadable": len(self._unreadable.rooms)} if self._unreadable.rooms else figures
 
     def guarded(self, step: tuple[object, ...], work: Callable[[], Outcome]) -> Outcome:
         """All of a game's code runs in here. `step` tells it from any other that could be waiting."""
@@ -75,8 +80,8 @@ class Cabinet:
             held = self.guarded((gid, "load"), lambda: self._load(stored))
         except BaseException as error:
             newer = isinstance(error, NewerFormat)
-            self._shelf.put(gid, stored, newer)
-            self.schedule.add(gid, self._shelf.expiry(gid))
+            self._unreadable.put(gid, stored, newer)
+            self.schedule.add(gid, self._unreadable.expiry(gid))
             log.error("a stored room cannot be read", gid=gid, problem=_safely(error), exc_info=not newer)
         else:
             self.rooms[gid] = held
@@ -87,7 +92,7 @@ class Cabinet:
         if held := self.rooms.get(gid):
             self.open(gid, held.stored)
 
-    def store(self, gid: str, held: Held, effects: Effects) -> None:
+    def save(self, gid: str, held: LoadedRoom, effects: Effects) -> None:
         """If this raises, nothing of the step is kept."""
         if sum([len(frame) for frame, _ in effects.frames]) > LARGEST_OUTPUT // 2:
             check_size("a step's output", self._batch.heaviest_load(effects.frames), LARGEST_OUTPUT)
@@ -105,11 +110,11 @@ class Cabinet:
                 self.keep_time(gid, held)
         self._batch.results += results
 
-    def keep_time(self, gid: str, held: Held) -> None:
+    def keep_time(self, gid: str, held: LoadedRoom) -> None:
         if (deadline := held.room.deadline) is not None:
             self.schedule.add(gid, deadline)
 
-    def _load(self, stored: bytes) -> Held:
+    def _load(self, stored: bytes) -> LoadedRoom:
         state, game = snapshot.load(stored, self._rules)
         if self._rules.spec.version > 1 and self.needs_upgrade(stored):
             # So that going back does not run `upgrade` again.
@@ -117,7 +122,7 @@ class Cabinet:
         if news := fields.unknown_names(game) - self._unknown_fields:
             self._unknown_fields |= news
             log.warning("keeping stored fields that this code does not declare", fields=sorted(news))
-        return Held(Room(state, game, self.random, self._settings), stored)
+        return LoadedRoom(Room(state, game, self.random, self._settings), stored)
 
     def _remove(self, gid: str) -> None:
         if held := self.rooms.pop(gid, None):
@@ -125,7 +130,7 @@ class Cabinet:
             self._playing -= held.playing
             self._players -= held.players
 
-    def _count(self, held: Held) -> None:
+    def _count(self, held: LoadedRoom) -> None:
         state = held.room.state
         players = sum(not member.bot for member in state.members.values())
         playing = state.under_way and players > 0

@@ -15,13 +15,13 @@ from redis.exceptions import AuthenticationError, BusyLoadingError, RedisCluster
 from rumpus_bus import keys, redis_url
 from rumpus_bus.errors import BusError, StartupError
 from rumpus_bus.keys import LaneId
-from rumpus_bus.reach import installation, refusals, scripts
-from rumpus_bus.reach.clock import RedisClock
-from rumpus_bus.reach.installation import Installation
-from rumpus_bus.reach.locators import ClusterMap, Locator, Sentinels
-from rumpus_bus.reach.patience import Patience
-from rumpus_bus.reach.pipe import CONNECT_SECONDS, NOWHERE, Node, Pipe, RedisCommand
-from rumpus_bus.reach.writer import WAIT_MS, Writer
+from rumpus_bus.redis_client import installation, refusals, scripts
+from rumpus_bus.redis_client.clock import RedisClock
+from rumpus_bus.redis_client.installation import Installation
+from rumpus_bus.redis_client.locators import ClusterMap, Locator, Sentinels
+from rumpus_bus.redis_client.pipe import CONNECT_SECONDS, NOWHERE, Node, Pipe, RedisCommand
+from rumpus_bus.redis_client.startup_wait import StartupWait
+from rumpus_bus.redis_client.writer import WAIT_MS, Writer
 from rumpus_bus.settings import Settings
 
 LONGEST_BACKLOG = 5000
@@ -130,11 +130,11 @@ class Bus:
                 return max(0, wanted - int(await pipe.call(("WAIT", wanted, 2 * WAIT_MS))))
         return 0
 
-    def note(self, trouble: str) -> None:
+    def note(self, error: str) -> None:
         """Log its cause, and look for the primary afresh."""
-        self._refusals.note(trouble)
+        self._refusals.note(error)
         self._locator.suspect()
-        if trouble.startswith("READONLY") and not self.is_cluster:
+        if error.startswith("READONLY") and not self.is_cluster:
             # A subscriber at a demoted primary would notice nothing by itself.
             asyncio.get_running_loop().call_soon(self._keep_only, set[Node]())
 
@@ -147,7 +147,7 @@ class Bus:
         stalled = [pipe.node for pipe in self._open_pipes if pipe.count_silence() > _LOOKS_UNTIL_STALLED]
         return stalled[0] if stalled else None
 
-    async def _open(self, settings: Settings, founding: bool, patience: Patience) -> None:
+    async def _open(self, settings: Settings, founding: bool, waiting: StartupWait) -> None:
         seed = self._locator.seed
         place = ":".join(str(part) for part in (seed.host, seed.port) if part)
         checked = False
@@ -173,7 +173,7 @@ class Bus:
                 log.info("waiting for Redis to load its data")
                 await asyncio.sleep(0.2)
             except (RedisError, RedisClusterException, OSError, BusError) as error:
-                await patience.bear(f"cannot reach Redis at {place}: {error}")
+                await waiting.pause_or_fail(f"cannot reach Redis at {place}: {error}")
 
 
 def _options(timeout: float) -> dict[str, Any]:
@@ -195,7 +195,7 @@ async def connect(
     seconds = settings.startup_seconds if founding else min(settings.startup_seconds, _COMMAND_SECONDS)
     following = asyncio.create_task(bus._locator.follow(bus._keep_only, bus._stalled_node))
     try:
-        await bus._open(settings, founding, Patience(seconds, stop))
+        await bus._open(settings, founding, StartupWait(seconds, stop))
         yield bus
     finally:
         following.cancel()

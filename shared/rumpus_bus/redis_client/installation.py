@@ -11,8 +11,8 @@ from redis.exceptions import ResponseError
 
 from rumpus_bus import keys
 from rumpus_bus.errors import StartupError
-from rumpus_bus.reach import scripts
-from rumpus_bus.reach.writer import Writer
+from rumpus_bus.redis_client import scripts
+from rumpus_bus.redis_client.writer import Writer
 from rumpus_bus.settings import Settings
 
 FORMAT = 1

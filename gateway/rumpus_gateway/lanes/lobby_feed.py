@@ -11,8 +11,8 @@ from rumpus.messages.pushes import Seekers, Stats
 from rumpus.records import pack
 from rumpus_bus import keys
 from rumpus_bus.errors import BusError
-from rumpus_bus.reach import scripts
-from rumpus_bus.reach.bus import Bus
+from rumpus_bus.redis_client import scripts
+from rumpus_bus.redis_client.bus import Bus
 from rumpus_bus.stored import counts
 from rumpus_bus.stored.counts import Figures
 from rumpus_gateway.transport.session import Session
@@ -24,7 +24,7 @@ _SECONDS_BETWEEN_STATS_FOR_MANY = 5
 _SOCKETS_AT_A_TIME = 250
 
 
-class Bulletin:
+class LobbyFeed:
     def __init__(self, bus: Bus, logged_in: Collection[Session]) -> None:
         self.watchers: dict[Session, Seekers] = {}
         """Those who watch the lobby, and the list that each was last sent."""

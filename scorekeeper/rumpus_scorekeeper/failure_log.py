@@ -10,7 +10,7 @@ def describe(error: Exception) -> str:
     return str(getattr(error, "orig", error)).partition("\n")[0]
 
 
-class Trouble:
+class FailureLog:
     def __init__(self) -> None:
         self._last: type[Exception] | None = None
 

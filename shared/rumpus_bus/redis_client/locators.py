@@ -11,7 +11,7 @@ from redis.asyncio import RedisCluster
 from redis.exceptions import RedisClusterException, RedisError
 
 from rumpus_bus.errors import BusError
-from rumpus_bus.reach.pipe import NOWHERE, Node, Pipe, RedisCommand
+from rumpus_bus.redis_client.pipe import NOWHERE, Node, Pipe, RedisCommand
 from rumpus_bus.redis_url import RedisUrl
 
 POLL_SECONDS = 0.25

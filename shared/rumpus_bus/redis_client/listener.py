@@ -5,8 +5,8 @@ from collections.abc import Callable
 from typing import Any
 
 from rumpus_bus.errors import BusError
-from rumpus_bus.reach.bus import Bus
-from rumpus_bus.reach.pipe import Pipe
+from rumpus_bus.redis_client.bus import Bus
+from rumpus_bus.redis_client.pipe import Pipe
 
 
 class Listener:

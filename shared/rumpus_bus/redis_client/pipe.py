@@ -43,12 +43,12 @@ class Pipe(asyncio.Protocol):
         self,
         node: Node,
         greeting: Sequence[RedisCommand],
-        on_trouble: Callable[[str], None],
+        on_error: Callable[[str], None],
         on_push: Callable[[Any], None] | None = None,
     ) -> None:
         self.node = node
         self.closed = False
-        self._on_trouble = on_trouble
+        self._on_error = on_error
         self._on_push = on_push
         self._loop = asyncio.get_running_loop()
         self._reader = hiredis.Reader()
@@ -167,12 +167,12 @@ class Pipe(asyncio.Protocol):
         if error.startswith(("NOSCRIPT", "READONLY", "UNBLOCKED")):
             # A new connection loads the scripts again, and may reach the new primary.
             self._loop.call_soon(self.fail, error)
-        self._on_trouble(error)
+        self._on_error(error)
 
     def fail(self, reason: str) -> None:
         """Close it, and tell whoever listens."""
         if not self.closed:
             self.close(reason)
-            self._on_trouble(reason)
+            self._on_error(reason)
             if self._on_push:
                 self._on_push(BusError(reason))

@@ -25,7 +25,7 @@ def new_group(wish: Wish, members: list[Seeker]) -> Group:
     return Group(new_code(_CODE_LENGTH), *wish, members)
 
 
-class Organiser:
+class MatchSetup:
     def __init__(self, lane_of: Callable[[str, str], LaneId], batch: Batch, post: Post) -> None:
         self._lane_of = lane_of
         self._batch = batch

@@ -24,7 +24,7 @@ class Moment(NamedTuple):
 
 
 @dataclass
-class Diary:
+class History:
     moments: list[Moment]
     frames: deque[dict[str, Any]] = field(default_factory=lambda: deque(maxlen=MOST_FRAMES))
     failure: str = ""

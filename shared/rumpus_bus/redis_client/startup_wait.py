@@ -13,13 +13,13 @@ _QUIET_SECONDS = 10
 log = structlog.get_logger()
 
 
-class Patience:
+class StartupWait:
     def __init__(self, seconds: float, stop: asyncio.Event | None) -> None:
         self._stop = stop
         self._spoke = time.monotonic()
         self._give_up = self._spoke + seconds
 
-    async def bear(self, problem: str) -> None:
+    async def pause_or_fail(self, problem: str) -> None:
         """Pause before the next try, or raise `StartupError`."""
         now = time.monotonic()
         if now > self._give_up or (self._stop and self._stop.is_set()):

@@ -6,14 +6,14 @@ from collections import defaultdict
 from functools import partial
 
 from rumpus_bus.keys import LaneId
-from rumpus_bus.reach.bus import Bus
+from rumpus_bus.redis_client.bus import Bus
 from rumpus_gateway.lanes.link import Link, Written
 
 ROUND_SECONDS = 0.002
 """The least time between two rounds. Each wakes Redis and a worker, and costs an fsync."""
 
 
-class Courier:
+class EntryWriter:
     def __init__(self, bus: Bus) -> None:
         self._bus = bus
         self._loop = asyncio.get_running_loop()

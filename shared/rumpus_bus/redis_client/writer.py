@@ -10,7 +10,7 @@ from collections.abc import Callable
 from typing import Any
 
 from rumpus_bus.errors import BusError
-from rumpus_bus.reach.pipe import Argument, Node, Pipe
+from rumpus_bus.redis_client.pipe import Argument, Node, Pipe
 
 WAIT_MS = 200
 MOMENT_SECONDS = 0.5

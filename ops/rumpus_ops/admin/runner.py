@@ -8,7 +8,7 @@ from typing import TypeVar
 from urllib.parse import quote
 
 from rumpus_bus.errors import BusError, StartupError
-from rumpus_bus.reach.bus import Bus, connect
+from rumpus_bus.redis_client.bus import Bus, connect
 from rumpus_bus.settings import Settings
 from rumpus_ops import logs
 from rumpus_ops.environment import read_settings

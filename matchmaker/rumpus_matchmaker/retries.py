@@ -13,7 +13,7 @@ class _Tries:
     failures: int = 0
 
 
-class Setbacks:
+class Retries:
     """Not stored: a new owner of the lane starts the count again."""
 
     def __init__(self) -> None:

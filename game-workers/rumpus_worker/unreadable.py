@@ -20,7 +20,7 @@ class Absence(Stored, kw_only=True):
     """Connections, and gateways, whose ids begin those of their connections."""
 
 
-class Shelf:
+class UnreadableRooms:
     def __init__(self, batch: Batch, lifetime: float, stored: dict[str, bytes]) -> None:
         self.rooms: dict[str, bytes] = {}
         self.newer: set[str] = set()
@@ -68,4 +68,4 @@ class Shelf:
             connections = [each for each in inside if not each.startswith(gone)]
             batch.send(frames.push(RoomClosed(reason="closed"), gid), connections)
             for connection in connections:
-                batch.move(connection, gid, inside=False)
+                batch.set_place(connection, gid, inside=False)
