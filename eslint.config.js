@@ -15,7 +15,10 @@ export default [
       "prefer-const": "error",
       "no-restricted-properties": [
         "error",
-        ...markupSinks.map((property) => ({ property, message: "Players' text must stay text: use fill()." })),
+        ...markupSinks.map((property) => ({
+          property,
+          message: "Players' text must stay text: use fill().",
+        })),
       ],
     },
   },

@@ -43,5 +43,7 @@ class TicTacToe extends Room {
   }
 }
 
-defineServer({ transport: new WebSocketTransport(), rooms: { tictactoe: defineRoom(TicTacToe) } })
-  .listen(Number(process.argv[2]), "127.0.0.1");
+defineServer({ transport: new WebSocketTransport(), rooms: { tictactoe: defineRoom(TicTacToe) } }).listen(
+  Number(process.argv[2]),
+  "127.0.0.1",
+);

@@ -1,6 +1,15 @@
 // Tic-tac-toe for the peers that run on Node. A cell holds 0 (free), 1 (X) or 2 (O).
 
-const LINES = [[0, 1, 2], [3, 4, 5], [6, 7, 8], [0, 3, 6], [1, 4, 7], [2, 5, 8], [0, 4, 8], [2, 4, 6]];
+const LINES = [
+  [0, 1, 2],
+  [3, 4, 5],
+  [6, 7, 8],
+  [0, 3, 6],
+  [1, 4, 7],
+  [2, 5, 8],
+  [0, 4, 8],
+  [2, 4, 6],
+];
 
 export const emptyBoard = () => Array(9).fill(0);
 

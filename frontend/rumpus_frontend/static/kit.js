@@ -25,7 +25,12 @@ export async function loadTemplates(url) {
 export function loadStyles(url) {
   return new Promise((onload, reject) => {
     const onerror = () => reject(new Error(`Could not load ${url}`));
-    const link = Object.assign(document.createElement("link"), { rel: "stylesheet", href: url, onload, onerror });
+    const link = Object.assign(document.createElement("link"), {
+      rel: "stylesheet",
+      href: url,
+      onload,
+      onerror,
+    });
     document.head.append(link);
   });
 }

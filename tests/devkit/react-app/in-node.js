@@ -18,10 +18,24 @@ class Unlucky extends WebSocket {
 const server = process.argv[2];
 const clients = await Promise.all([1, 2].map(() => new Client(server, { WebSocket: Unlucky }).connect()));
 const rooms = await Promise.all(clients.map((client) => client.search("tictactoe")));
-await Promise.all(rooms.map((room) => new Promise((resolve) => room.subscribe(({ screen }) => screen === "play" && resolve()))));
+await Promise.all(
+  rooms.map(
+    (room) => new Promise((resolve) => room.subscribe(({ screen }) => screen === "play" && resolve())),
+  ),
+);
 const mover = rooms[clients.findIndex(({ uid }) => uid === rooms[0].state.turn)];
 const moved = await mover.request("move", { cell: 4 });
 const again = await mover.request("move", { cell: 5 });
-const missing = await new Client(server, { WebSocket, token: "nonsense" }).connect().catch(({ error }) => error);
-console.log(JSON.stringify({ copies: cuts - 1, moved: moved.result, again: again.error, board: get(mover).board, missing }));
+const missing = await new Client(server, { WebSocket, token: "nonsense" })
+  .connect()
+  .catch(({ error }) => error);
+console.log(
+  JSON.stringify({
+    copies: cuts - 1,
+    moved: moved.result,
+    again: again.error,
+    board: get(mover).board,
+    missing,
+  }),
+);
 for (const client of clients) client.close();

@@ -50,7 +50,10 @@ export function bidForm(form, room) {
     radio.after(die(Number(radio.value)));
     radio.onchange = () => choose({ face: Number(radio.value) });
   }
-  onClick(form, { fewer: () => choose({ count: bid.count - 1 }), more: () => choose({ count: bid.count + 1 }) });
+  onClick(form, {
+    fewer: () => choose({ count: bid.count - 1 }),
+    more: () => choose({ count: bid.count + 1 }),
+  });
   form.onsubmit = (event) => {
     event.preventDefault();
     room.request("bid", bid);

@@ -22,7 +22,10 @@ export function showDice(row, faces) {
  */
 export function markMatches(row, face) {
   for (const each of row.children) {
-    each.classList.toggle("match", face !== undefined && each.matches(`[data-face="1"], [data-face="${face}"]`));
+    each.classList.toggle(
+      "match",
+      face !== undefined && each.matches(`[data-face="1"], [data-face="${face}"]`),
+    );
   }
 }
 

@@ -13,19 +13,33 @@ import { inWords } from "./words.js";
 export function showSeats(list, room) {
   const { counts, turn, bids, showdown, screen, players } = room.state;
   const seated = players.filter(({ uid }) => uid in counts);
-  syncList(list, seated, () => template("seat"), (seat, { uid, connected }) => {
-    const name = room.nameOf(uid);
-    const faces = showdown ? showdown.cups[uid].toSorted() : Array(counts[uid]).fill(FACE_DOWN);
-    const bid = bids.findLast((each) => each.uid === uid);
-    const won = screen === "winner" && counts[uid] > 0;
-    const lost = showdown?.loser === uid;
-    const standing = won ? "winner" : lost ? "loses a die" : !counts[uid] ? "out" : !connected ? "away" : "";
-    fill(seat, { name, initial: initial(name), note: standing || (bid ? inWords(bid) : "") });
-    seat.dataset.color = String(room.colorOf(uid));
-    seat.dataset.standing = uid === turn ? "to-move" : won ? "won" : lost ? "lost" : faces.length ? "" : "out";
-    showDice(find(seat, ".dice"), faces);
-    markMatches(find(seat, ".dice"), showdown ? bids.at(-1)?.face : undefined);
-  });
+  syncList(
+    list,
+    seated,
+    () => template("seat"),
+    (seat, { uid, connected }) => {
+      const name = room.nameOf(uid);
+      const faces = showdown ? showdown.cups[uid].toSorted() : Array(counts[uid]).fill(FACE_DOWN);
+      const bid = bids.findLast((each) => each.uid === uid);
+      const won = screen === "winner" && counts[uid] > 0;
+      const lost = showdown?.loser === uid;
+      const standing = won
+        ? "winner"
+        : lost
+          ? "loses a die"
+          : !counts[uid]
+            ? "out"
+            : !connected
+              ? "away"
+              : "";
+      fill(seat, { name, initial: initial(name), note: standing || (bid ? inWords(bid) : "") });
+      seat.dataset.color = String(room.colorOf(uid));
+      seat.dataset.standing =
+        uid === turn ? "to-move" : won ? "won" : lost ? "lost" : faces.length ? "" : "out";
+      showDice(find(seat, ".dice"), faces);
+      markMatches(find(seat, ".dice"), showdown ? bids.at(-1)?.face : undefined);
+    },
+  );
 }
 
 /**

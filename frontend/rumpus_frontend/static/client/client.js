@@ -62,7 +62,11 @@ export class Client extends Link {
 
   async logIn() {
     const { jwt, name } = this.#options;
-    const way = jwt ? { jwt: typeof jwt === "string" ? jwt : await jwt() } : this.token ? { token: this.token } : { name };
+    const way = jwt
+      ? { jwt: typeof jwt === "string" ? jwt : await jwt() }
+      : this.token
+        ? { token: this.token }
+        : { name };
     const reply = await this.insist("login", way);
     if (reply === DISCONNECTED) return;
     if (reply.result) {
@@ -76,7 +80,8 @@ export class Client extends Link {
   }
 
   /** @type {Public.Client["create"]} */
-  create = async (game, properties = {}) => this.join(accepted(await this.requestAtLeastOnce("newgame", { game, properties })).gid);
+  create = async (game, properties = {}) =>
+    this.join(accepted(await this.requestAtLeastOnce("newgame", { game, properties })).gid);
 
   /** @type {Public.Client["search"]} */
   search = async (game, properties = {}, signal) => {
@@ -87,7 +92,8 @@ export class Client extends Link {
       this.pushes.on("matched", ({ gid }) => resolve({ result: true, gid }), done.signal);
       this.pushes.on("searchended", () => end(), done.signal);
       if (signal?.aborted || this.#life.signal.aborted) return end();
-      for (const each of [signal, this.#life.signal]) each?.addEventListener("abort", () => end(), { signal: done.signal });
+      for (const each of [signal, this.#life.signal])
+        each?.addEventListener("abort", () => end(), { signal: done.signal });
       // A seek ends with its socket, so each new socket asks again.
       this.whenReady(async () => {
         const reply = await this.insist("search", { game, properties }, done.signal);

@@ -10,7 +10,11 @@ const PONG_MS = 3000;
 const OPEN = 1;
 
 /** @type {Reply} */
-export const DISCONNECTED = { result: false, error: "disconnected", message: "Not connected just now. Try again in a moment." };
+export const DISCONNECTED = {
+  result: false,
+  error: "disconnected",
+  message: "Not connected just now. Try again in a moment.",
+};
 
 /** Emits `open`, `close`, and `push` with `{type, data}`. */
 export class Connection extends Emitter {
@@ -78,7 +82,11 @@ export class Connection extends Emitter {
     // From another origin the status is hidden, and any answer will do.
     /** @type {RequestInit} */
     const settings = { cache: "no-store", mode: "no-cors", signal: AbortSignal.timeout(PONG_MS) };
-    const ask = () => fetch(`${this.#origin}/readyz`, settings).then(({ status }) => status < 500, () => false);
+    const ask = () =>
+      fetch(`${this.#origin}/readyz`, settings).then(
+        ({ status }) => status < 500,
+        () => false,
+      );
     if (this.#failures <= 1 || this.#stopped || (await ask())) this.#dial();
     else if (!this.#socket) this.#hangUp();
   }

@@ -10,7 +10,9 @@ const PASSING = ["disconnected", "unavailable", "rate_limited"];
 
 export class Courier {
   #connection;
-  #sender = Array.from(crypto.getRandomValues(new Uint8Array(8)), (byte) => (byte % 36).toString(36)).join("");
+  #sender = Array.from(crypto.getRandomValues(new Uint8Array(8)), (byte) => (byte % 36).toString(36)).join(
+    "",
+  );
   #number = 0;
   /** What the last `login` said. */
   #honoured = false;
@@ -50,7 +52,8 @@ export class Courier {
    * @returns {Promise<Reply>}
    */
   send(type, data, signal) {
-    if (!this.#honoured) return this.#loggedIn ? this.#connection.request(type, data) : Promise.resolve(DISCONNECTED);
+    if (!this.#honoured)
+      return this.#loggedIn ? this.#connection.request(type, data) : Promise.resolve(DISCONNECTED);
     const deadline = Date.now() + RESEND_MS;
     const wanted = () => Date.now() < deadline && !signal?.aborted;
     const reply = this.#queue.then(() => this.#deliver(type, data, wanted));

@@ -8,7 +8,9 @@ export class Emitter {
    * @param {AbortSignal} [signal] removes the handler
    */
   on(type, handler, signal) {
-    this.#target.addEventListener(type, (event) => handler(/** @type {CustomEvent} */ (event).detail), { signal });
+    this.#target.addEventListener(type, (event) => handler(/** @type {CustomEvent} */ (event).detail), {
+      signal,
+    });
   }
 
   /**

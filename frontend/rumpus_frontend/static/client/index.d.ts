@@ -26,7 +26,11 @@ export class Client {
   /** Makes a private room, and joins it. Like `search` and `join`, it rejects with `Refused`. */
   create: <G extends GameTypes = AnyGame>(game: string, properties?: G["options"]) => Promise<Room<G>>;
   /** Waits for strangers, and joins their room. */
-  search: <G extends GameTypes = AnyGame>(game: string, properties?: G["options"], signal?: AbortSignal) => Promise<Room<G>>;
+  search: <G extends GameTypes = AnyGame>(
+    game: string,
+    properties?: G["options"],
+    signal?: AbortSignal,
+  ) => Promise<Room<G>>;
   join: <G extends GameTypes = AnyGame>(gid: string, settings?: { watch?: boolean }) => Promise<Room<G>>;
   /** Any request that is not for a room, sent once. It never rejects. */
   request(type: string, data?: object): Promise<Reply>;
@@ -52,10 +56,16 @@ export interface Room<G extends GameTypes = AnyGame> {
   /** Calls `listener` at once, and after each change, until the function that it returns is called. */
   subscribe: (listener: (state: State & G["fields"]) => void) => () => void;
   /** Hears a push, until the function that it returns is called. `join` comes before the whole room is sent again. */
-  on: <Type extends keyof AllPushes<G> & string>(type: Type, handler: (data: AllPushes<G>[Type]) => void) => () => void;
+  on: <Type extends keyof AllPushes<G> & string>(
+    type: Type,
+    handler: (data: AllPushes<G>[Type]) => void,
+  ) => () => void;
   can: (action: keyof AllRequests<G> & string) => boolean;
   /** Applied once, however often the socket is lost. It never rejects: after 30 s offline it is the refusal `disconnected`. */
-  request: <Type extends keyof AllRequests<G> & string>(type: Type, ...data: Data<AllRequests<G>[Type]>) => Promise<Reply>;
+  request: <Type extends keyof AllRequests<G> & string>(
+    type: Type,
+    ...data: Data<AllRequests<G>[Type]>
+  ) => Promise<Reply>;
   leave: () => Promise<Reply>;
 }
 

@@ -9,7 +9,8 @@
  */
 export function playersAfter(players, type, data) {
   /** @param {Partial<Player>} changes */
-  const changed = (changes) => players.map((player) => (player.uid === data.uid ? { ...player, ...changes } : player));
+  const changed = (changes) =>
+    players.map((player) => (player.uid === data.uid ? { ...player, ...changes } : player));
   switch (type) {
     case "state":
       return data.players;
@@ -22,6 +23,8 @@ export function playersAfter(players, type, data) {
       return players.some(({ uid }) => uid === data.uid) ? changed(player) : [...players, player];
     }
     case "playerleft":
-      return data.reason === "disconnected" ? changed({ connected: false }) : players.filter(({ uid }) => uid !== data.uid);
+      return data.reason === "disconnected"
+        ? changed({ connected: false })
+        : players.filter(({ uid }) => uid !== data.uid);
   }
 }

@@ -55,7 +55,12 @@ export class Room {
 
   /** @param {{type: string, data: any}} push */
   #receive({ type, data }) {
-    if (data.gid !== this.gid || this.closed.aborted || (!this.state.gid && type !== "join" && type !== "state")) return;
+    if (
+      data.gid !== this.gid ||
+      this.closed.aborted ||
+      (!this.state.gid && type !== "join" && type !== "state")
+    )
+      return;
     if (type === "roomclosed") return this.end(data.reason);
     if (type === "join") this.properties = data.properties;
     const before = this.state;
@@ -102,7 +107,8 @@ export class Room {
    * @param {string} type
    * @param {any} [data]
    */
-  request = (type, data) => this.#link.requestOnce(type, { gid: this.gid, round: this.state.round, ...data }, this.closed);
+  request = (type, data) =>
+    this.#link.requestOnce(type, { gid: this.gid, round: this.state.round, ...data }, this.closed);
 
   leave = async () => {
     const reply = await this.#link.requestOnce("leave", { gid: this.gid }, this.closed);

@@ -49,8 +49,13 @@ session.on("identity", () => {
 });
 session.on("badlink", () => {
   endPage();
-  if (link && "token" in link) showProblem("That link does not work here", "It is incomplete, or from another server.");
-  else showProblem("That link has expired", "A link works once, for a few minutes. Make a new one on your other device.");
+  if (link && "token" in link)
+    showProblem("That link does not work here", "It is incomplete, or from another server.");
+  else
+    showProblem(
+      "That link has expired",
+      "A link works once, for a few minutes. Make a new one on your other device.",
+    );
 });
 session.on("displaced", (former) => {
   const question = fill(frameTemplate("displaced"), { former, name: session.identity.name });

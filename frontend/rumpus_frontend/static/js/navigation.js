@@ -24,7 +24,13 @@ addEventListener("popstate", () => navigation.emit("moved"));
 addEventListener("click", (event) => {
   const link = event.target instanceof Element && event.target.closest("a");
   if (!link || link.target || link.hash || link.origin !== location.origin) return;
-  if (event.metaKey || event.ctrlKey || event.shiftKey || !/^\/(r\/|players\/|leaderboards|$)/.test(link.pathname)) return;
+  if (
+    event.metaKey ||
+    event.ctrlKey ||
+    event.shiftKey ||
+    !/^\/(r\/|players\/|leaderboards|$)/.test(link.pathname)
+  )
+    return;
   event.preventDefault();
   go(link.pathname + link.search);
 });

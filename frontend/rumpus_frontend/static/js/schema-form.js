@@ -27,7 +27,12 @@ export function humanize(name) {
  */
 export function addFields(parent, schema, definitions = schema.$defs ?? {}) {
   const readers = Object.entries(schema.properties ?? {}).map(([name, property]) => {
-    const { element, read } = makeField(humanize(name), property, schema.required?.includes(name) ?? false, definitions);
+    const { element, read } = makeField(
+      humanize(name),
+      property,
+      schema.required?.includes(name) ?? false,
+      definitions,
+    );
     parent.append(element);
     return { name, read };
   });
@@ -52,7 +57,9 @@ function makeField(title, property, required, definitions) {
     return { element, read: addFields(element, schema, definitions) };
   }
   const values = "const" in schema ? [schema.const] : schema.enum;
-  const { element: control, read } = values ? makeSelect(values, schema, required) : makeInput(schema, required);
+  const { element: control, read } = values
+    ? makeSelect(values, schema, required)
+    : makeInput(schema, required);
   const hint = schema.description ?? "";
   const element = fill(frameTemplate("schema-field"), { title, hint });
   element.append(control);
@@ -70,7 +77,14 @@ function makeSelect(values, schema, required) {
   const element = document.createElement("select");
   if (!required && schema.default == null) element.add(new Option("None", ""));
   for (const [index, value] of values.entries()) {
-    element.add(new Option(schema.labels?.[index] ?? String(value), JSON.stringify(value), false, value === schema.default));
+    element.add(
+      new Option(
+        schema.labels?.[index] ?? String(value),
+        JSON.stringify(value),
+        false,
+        value === schema.default,
+      ),
+    );
   }
   return { element, read: () => (element.value ? JSON.parse(element.value) : undefined) };
 }
@@ -100,7 +114,10 @@ function makeInput(schema, required) {
       return textual({}, String);
     default:
       element.oninput = () => element.setCustomValidity(jsonProblem(element.value));
-      return textual({ placeholder: "JSON", value: schema.default == null ? "" : JSON.stringify(schema.default) }, JSON.parse);
+      return textual(
+        { placeholder: "JSON", value: schema.default == null ? "" : JSON.stringify(schema.default) },
+        JSON.parse,
+      );
   }
 }
 

@@ -13,6 +13,8 @@ export let roomTemplate;
 export let recordsTemplate;
 
 export async function loadShellTemplates() {
-  const files = ["frame", "home", "room", "records"].map((name) => new URL(`../templates/${name}.html`, import.meta.url));
+  const files = ["frame", "home", "room", "records"].map(
+    (name) => new URL(`../templates/${name}.html`, import.meta.url),
+  );
   [frameTemplate, homeTemplate, roomTemplate, recordsTemplate] = await Promise.all(files.map(loadTemplates));
 }

@@ -52,7 +52,9 @@ export function mount(element, room) {
       absent: !master.connected,
       master: master.name,
       steps: screen === "waiting",
-      twist: properties.blank ? "The impostor gets none, and must bluff." : "The impostor’s is different, and they are not told.",
+      twist: properties.blank
+        ? "The impostor gets none, and must bluff."
+        : "The impostor’s is different, and they are not told.",
     });
     room.setBadges(Object.fromEntries(Object.entries(scores).map(([uid, score]) => [uid, `${score} pt`])));
     room.setTurn(room.can("guess") || (room.can("vote") && !voted.includes(room.me)));

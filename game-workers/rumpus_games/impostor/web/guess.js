@@ -22,6 +22,10 @@ export function guessScreen(section, room) {
     const mine = room.can("guess");
     if (fresh) form.reset();
     portray(find(section, ".suspect"), room, guesser);
-    fill(section, { title: mine ? "You’re caught!" : `${nameOf(room, guesser)} is caught!`, mine, theirs: !mine });
+    fill(section, {
+      title: mine ? "You’re caught!" : `${nameOf(room, guesser)} is caught!`,
+      mine,
+      theirs: !mine,
+    });
   };
 }

@@ -38,10 +38,15 @@ export function portray(element, room, uid) {
  */
 export function listPeople(list, template, room, uids, update) {
   const people = uids.map((uid) => ({ uid }));
-  syncList(list, people, () => clone(template), (row, { uid }) => {
-    portray(row, room, uid);
-    update?.(row, uid);
-  });
+  syncList(
+    list,
+    people,
+    () => clone(template),
+    (row, { uid }) => {
+      portray(row, room, uid);
+      update?.(row, uid);
+    },
+  );
   list.classList.toggle("crowd", uids.length > 6);
   list.classList.toggle("throng", uids.length > 14);
 }

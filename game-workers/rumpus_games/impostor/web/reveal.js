@@ -33,7 +33,9 @@ export function revealScreen(section, room) {
 
     const matters = (/** @type {string} */ uid) =>
       scores[uid] > 0 || uid in points || players.some((player) => player.uid === uid);
-    const ranked = Object.keys(scores).filter(matters).sort((one, other) => scores[other] - scores[one]);
+    const ranked = Object.keys(scores)
+      .filter(matters)
+      .sort((one, other) => scores[other] - scores[one]);
     listPeople(find(section, ".ranking"), "rank", room, ranked, (row, uid) => {
       const place = 1 + ranked.findIndex((each) => scores[each] === scores[uid]);
       const silent = uid in points ? "did not vote" : "sat out";
@@ -54,7 +56,8 @@ export function revealScreen(section, room) {
  * @param {(uid: string) => string} name
  */
 function tell({ reason, accused, caught, guess, guessedRight, votes, impostors }, name) {
-  if (reason === "impostor_left") return ["Called off", "The impostor is no longer in the room, and scores nothing."];
+  if (reason === "impostor_left")
+    return ["Called off", "The impostor is no longer in the room, and scores nothing."];
   if (reason === "too_few") return ["Got away", "Nobody else was left to vote."];
   if (guessedRight) return ["Saved by a guess", `Caught, but “${guess}” was right!`];
   if (guess) return ["Caught", `The last guess, “${guess}”, was wrong.`];

@@ -8,14 +8,20 @@ import { cloneDialog } from "./templates.js";
 const MOST_CHARACTERS = 10_000;
 
 /** @param {Party["state"]} state */
-export function describeOptions({ properties: { impostorCount: wanted, blank, talkSeconds, packs }, ownPairs, players }) {
+export function describeOptions({
+  properties: { impostorCount: wanted, blank, talkSeconds, packs },
+  ownPairs,
+  players,
+}) {
   // A round has fewer if they would be half of the players.
   const impostorCount = Math.min(wanted, Math.max(1, Math.floor((players.length - 1) / 2)));
   const count = (/** @type {number} */ n, /** @type {string} */ noun) => `${n} ${noun}${n === 1 ? "" : "s"}`;
   const time = talkSeconds % 60 ? count(talkSeconds, "second") : count(talkSeconds / 60, "minute");
   const source = packs.length ? count(packs.length, "pack") : "all packs";
   return [
-    count(impostorCount, "impostor") + (blank ? " with no word" : "") + (wanted > impostorCount ? ` (${wanted} from ${2 * wanted + 1} players)` : ""),
+    count(impostorCount, "impostor") +
+      (blank ? " with no word" : "") +
+      (wanted > impostorCount ? ` (${wanted} from ${2 * wanted + 1} players)` : ""),
     talkSeconds ? time : "no timer",
     ownPairs ? `${count(ownPairs, "pair")} of your own` : source,
   ].join(" · ");

@@ -7,7 +7,13 @@ const VERSION = 1;
 
 /** @param {Properties} properties @param {boolean} team */
 function kind({ xCount, yCount, mineCount, lives, noGuess }, team) {
-  return [`${xCount}x${yCount}`, mineCount, lives, noGuess ? "noguess" : "classic", team ? "team" : "solo"].join("/");
+  return [
+    `${xCount}x${yCount}`,
+    mineCount,
+    lives,
+    noGuess ? "noguess" : "classic",
+    team ? "team" : "solo",
+  ].join("/");
 }
 
 /** @returns {{version: number, seconds: Record<string, number>}} */

@@ -110,7 +110,8 @@ export class Board {
   face(cell) {
     if (this.isOpen(cell)) return "open";
     if (this.hits.has(cell) || cell === this.mines.values().next().value) return "hit";
-    if (this.flagger(cell) !== null) return this.outcome === "lost" && !this.mines.has(cell) ? "wrong" : "flag";
+    if (this.flagger(cell) !== null)
+      return this.outcome === "lost" && !this.mines.has(cell) ? "wrong" : "flag";
     if (this.outcome === "won") return "flag";
     if (this.outcome === "lost") return this.mines.has(cell) ? "mine" : "covered";
     return this.opening.has(cell) || this.held.includes(cell) ? "pressed" : "covered";

@@ -60,7 +60,9 @@ export function mount(element, room) {
       hasLives: lives > 1,
       lives: board.outcome === "lost" ? 0 : lives - board.hits.size,
       about: [size, ...(noGuess ? ["no guessing"] : []), count(usercount, "player")].join(" · "),
-      progress: laying ? "Laying mines…" : `${Math.floor((100 * board.openCount) / (board.tips.length - mineCount))}% clear`,
+      progress: laying
+        ? "Laying mines…"
+        : `${Math.floor((100 * board.openCount) / (board.tips.length - mineCount))}% clear`,
     });
   }
 
@@ -109,7 +111,9 @@ export function mount(element, room) {
     if (!board.openCount) viewport.reveal(cells);
     board.open(cells);
   });
-  on("checkcell", ({ cells, checkState, uid }) => board.setFlag(board.cellAt(cells), checkState ? uid : null));
+  on("checkcell", ({ cells, checkState, uid }) =>
+    board.setFlag(board.cellAt(cells), checkState ? uid : null),
+  );
   on("minehit", ({ x, y, uid, lives }) => {
     board.hits.add(board.cellAt({ x, y }));
     const who = uid === room.me ? "You" : room.nameOf(uid);

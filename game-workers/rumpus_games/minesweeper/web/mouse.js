@@ -12,7 +12,8 @@ export function listenToMouse({ viewport, moves, aim, signal }) {
 
   /** The cell that a release here would play. @param {MouseEvent} event */
   function target(event) {
-    const cell = event.target instanceof Node && sheet.contains(event.target) ? aim.at(viewport.pointAt(event)) : null;
+    const cell =
+      event.target instanceof Node && sheet.contains(event.target) ? aim.at(viewport.pointAt(event)) : null;
     return cell !== null && press === "chord" && !moves.board().isOpen(cell) ? null : cell;
   }
 

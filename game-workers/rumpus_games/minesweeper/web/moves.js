@@ -45,7 +45,8 @@ export class Moves {
     const targets = board.targets(cell);
     const chord = board.isOpen(cell);
     if (!this.allowed || !targets.length) return;
-    if (chord && board.neighbours(cell).filter((other) => board.isMarked(other)).length !== board.tips[cell]) return;
+    if (chord && board.neighbours(cell).filter((other) => board.isMarked(other)).length !== board.tips[cell])
+      return;
 
     for (const target of targets) board.opening.add(target);
     this.changed();

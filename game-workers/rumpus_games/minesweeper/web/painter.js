@@ -49,7 +49,10 @@ export class Painter {
       for (let x = left; x < right; x++, place++) {
         const cell = y * board.width + x;
         const uid = board.flagger(cell);
-        const tile = this.#tiles.get(board.face(cell), uid ? this.colorOf(uid) : Math.max(board.tips[cell], 0));
+        const tile = this.#tiles.get(
+          board.face(cell),
+          uid ? this.colorOf(uid) : Math.max(board.tips[cell], 0),
+        );
         if (this.#stamped[place] !== tile) this.pen.drawImage(tile, (x - left) * pixels, (y - top) * pixels);
         this.#stamped[place] = tile;
       }

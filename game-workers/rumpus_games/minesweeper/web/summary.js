@@ -21,7 +21,11 @@ import { clone } from "./templates.js";
  * @param {HTMLElement} card @param {import("./game.js").MinesRoom} room @param {Summary} summary
  * @returns {string} the result in a sentence
  */
-export function showSummary(card, room, { seconds, bbbv, bbbvDone, bbbvPerSecond, hitBy, wrongFlags, players }) {
+export function showSummary(
+  card,
+  room,
+  { seconds, bbbv, bbbvDone, bbbvPerSecond, hitBy, wrongFlags, players },
+) {
   const won = room.state.screen === "won";
   const team = players.filter(({ opened }) => opened).length > 1;
   const counts = won && !room.state.watching && players.some(({ uid, opened }) => uid === room.me && opened);
@@ -29,7 +33,8 @@ export function showSummary(card, room, { seconds, bbbv, bbbvDone, bbbvPerSecond
   const best = bestTime(room.properties, team);
 
   /** The room remembers only so many who have left. @param {{uid: string, name: string}} player */
-  const nameOf = ({ uid, name }) => (room.state.$room?.people.some((other) => other.uid === uid) ? room.nameOf(uid) : name);
+  const nameOf = ({ uid, name }) =>
+    room.state.$room?.people.some((other) => other.uid === uid) ? room.nameOf(uid) : name;
   const culprit = players.find(({ uid }) => uid === hitBy);
   const who = hitBy === room.me ? "You" : culprit ? nameOf(culprit) : "Somebody";
   const headline = won ? "Board cleared!" : `${who} hit a mine`;

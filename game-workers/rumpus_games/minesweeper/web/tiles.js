@@ -60,7 +60,14 @@ export class Tiles {
       box("mines-tile-edge", 0.4, 0.4, 31.2, 31.2, 5);
       box("mines-tile", 1.2, 1.2, 29.6, 27, 4.2);
     } else {
-      box({ open: "mines-open", pressed: "mines-pressed", mine: "tint-tomato", hit: "tomato" }[face], 0.5, 0.5, 31, 31, 2);
+      box(
+        { open: "mines-open", pressed: "mines-pressed", mine: "tint-tomato", hit: "tomato" }[face],
+        0.5,
+        0.5,
+        31,
+        31,
+        2,
+      );
     }
 
     if (face === "open" && detail) {

@@ -37,7 +37,9 @@ export function listenToTouch({ viewport, moves, aim }) {
   function start({ touches }) {
     letGo();
     const [first, second] = touches;
-    pinch = second ? { point: viewport.pointAt(between(first, second)), spread: distance(first, second) } : null;
+    pinch = second
+      ? { point: viewport.pointAt(between(first, second)), spread: distance(first, second) }
+      : null;
     const cell = second ? null : aim.at(viewport.pointAt(first));
     if (cell === null) return;
     press = { cell, start: first, timer: setTimeout(longPress, LONG_PRESS_MS) };

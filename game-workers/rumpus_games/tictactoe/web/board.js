@@ -4,9 +4,15 @@ import { template } from "./templates.js";
 /** @import { Mark, View } from "./game.js" */
 
 export const CELL_NAMES = [
-  "top left", "top middle", "top right",
-  "middle left", "centre", "middle right",
-  "bottom left", "bottom middle", "bottom right",
+  "top left",
+  "top middle",
+  "top right",
+  "middle left",
+  "centre",
+  "middle right",
+  "bottom left",
+  "bottom middle",
+  "bottom right",
 ];
 
 /** Columns and rows moved. @type {Record<string, [number, number]>} */
@@ -48,7 +54,12 @@ export class Board {
       cell.dataset.mark = board[index] ?? "";
       cell.classList.toggle("last", last);
       cell.classList.toggle("winning", winning);
-      cell.ariaLabel = [CELL_NAMES[index], board[index] ?? "empty", last && "last move", winning && "winning line"]
+      cell.ariaLabel = [
+        CELL_NAMES[index],
+        board[index] ?? "empty",
+        last && "last move",
+        winning && "winning line",
+      ]
         .filter(Boolean)
         .join(", ");
     }

@@ -34,7 +34,12 @@ export function mount(element, room) {
   let view = room.state;
   let lastSpoken = "";
   element.append(page);
-  onClick(page, { resign: () => room.request("resign"), rematch: () => room.request("restart"), home: room.leave, another: room.findOpponent });
+  onClick(page, {
+    resign: () => room.request("resign"),
+    rematch: () => room.request("restart"),
+    home: room.leave,
+    another: room.findOpponent,
+  });
 
   /** @param {Partial<View>} changes @param {string} [news] what happened, for screen readers */
   const update = (changes, news = "") => {
@@ -69,5 +74,7 @@ export function mount(element, room) {
   room.on("state", update);
   room.on("change", ({ players }) => update({ players }));
   room.on("rematch", ({ uid }) => update({ rematch: [uid] }));
-  room.on("moved", (move) => update(move, `${move.board[move.lastMove]} takes ${CELL_NAMES[move.lastMove]}.`));
+  room.on("moved", (move) =>
+    update(move, `${move.board[move.lastMove]} takes ${CELL_NAMES[move.lastMove]}.`),
+  );
 }

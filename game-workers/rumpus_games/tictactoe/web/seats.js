@@ -30,7 +30,13 @@ export class Seats {
     for (const [index, uid] of meFirst.entries()) {
       const plate = this.#plates[index];
       const player = players.find((each) => each.uid === uid);
-      const note = !player ? "left" : !player.connected ? "reconnecting" : uid === room.me && !watching ? "you" : "";
+      const note = !player
+        ? "left"
+        : !player.connected
+          ? "reconnecting"
+          : uid === room.me && !watching
+            ? "you"
+            : "";
       fill(plate, { name: room.nameOf(uid), note });
       find(plate, ".piece").ariaLabel = plate.dataset.mark = marks[uid];
       plate.classList.toggle("to-move", uid === turn);

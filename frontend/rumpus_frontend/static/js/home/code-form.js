@@ -9,8 +9,12 @@ export function codeForm() {
   onSubmit(form, () => {
     // The server finds the code among whatever came with it.
     const text = find(form, "input", HTMLInputElement).value.normalize("NFKC");
-    const code = (text.match(/\/r\/([^/?#\s]+)/i)?.[1] ?? text).replace(/[^\p{L}\p{N}]+/gu, " ").trim().toUpperCase();
-    if (!/[A-Z0-9]/.test(code) || code.length > 200) return "Type the letters and digits of the room code, or paste its link.";
+    const code = (text.match(/\/r\/([^/?#\s]+)/i)?.[1] ?? text)
+      .replace(/[^\p{L}\p{N}]+/gu, " ")
+      .trim()
+      .toUpperCase();
+    if (!/[A-Z0-9]/.test(code) || code.length > 200)
+      return "Type the letters and digits of the room code, or paste its link.";
     go(roomPath(code.replaceAll(" ", "-")));
   });
   return form;

@@ -22,8 +22,13 @@ const LAST = Number.MAX_SAFE_INTEGER;
 export async function showHome(signal, { searchFor, properties }) {
   showLoading("Connecting");
   const games = await listGames();
-  const shelf = await Promise.all(games.map(async (game) => ({ game, client: (await loadClient(game)) ?? {} })));
-  shelf.sort((a, b) => (a.client.position ?? LAST) - (b.client.position ?? LAST) || a.game.title.localeCompare(b.game.title));
+  const shelf = await Promise.all(
+    games.map(async (game) => ({ game, client: (await loadClient(game)) ?? {} })),
+  );
+  shelf.sort(
+    (a, b) =>
+      (a.client.position ?? LAST) - (b.client.position ?? LAST) || a.game.title.localeCompare(b.game.title),
+  );
   if (signal.aborted) return;
 
   const screen = fill(homeTemplate("home"), welcome(games));

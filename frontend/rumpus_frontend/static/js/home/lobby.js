@@ -24,14 +24,21 @@ export function watchLobby(screen, games, signal) {
     const others = seekers.filter(({ uid }) => uid !== session.identity.uid);
     syncList(find(screen, ".seekers"), others, seekerButton, (element, { name, game, properties }) => {
       const title = games.find((entry) => entry.game === game)?.title ?? game;
-      fill(element, { name, initial: initial(name), title: properties ? `${title}, with their own options` : title });
+      fill(element, {
+        name,
+        initial: initial(name),
+        title: properties ? `${title}, with their own options` : title,
+      });
     });
     for (const { game } of games) {
       const waiting = others.filter((seeker) => seeker.game === game).length;
       fill(find(screen, `[data-card="${game}"]`), { waiting: waiting ? `${waiting} waiting` : "" });
     }
     const unlisted = total - seekers.length;
-    fill(screen, { nobody: others.length === 0, more: unlisted > 0 ? `And ${unlisted.toLocaleString()} more.` : "" });
+    fill(screen, {
+      nobody: others.length === 0,
+      more: unlisted > 0 ? `And ${unlisted.toLocaleString()} more.` : "",
+    });
   };
 
   showStats();

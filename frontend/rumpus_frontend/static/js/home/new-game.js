@@ -18,7 +18,13 @@ let creating = false;
  * @param {(properties: Properties) => void} search
  */
 export function newGame(game, client, search) {
-  withOptions(game, client, "Create the room", (properties) => create(game, properties), game.searchable ? search : null);
+  withOptions(
+    game,
+    client,
+    "Create the room",
+    (properties) => create(game, properties),
+    game.searchable ? search : null,
+  );
 }
 
 /**
@@ -51,8 +57,12 @@ export async function withOptions(game, { options }, label, submit, search) {
  */
 export function soloButtons(game, { solo }, chosen = {}) {
   const withBots = !solo && Boolean(game.bots) && !game.hosted && game.seats.max > 1;
-  return (solo ?? (withBots ? [{ label: "Play a bot", properties: chosen }] : [])).map(({ label, properties }) =>
-    Object.assign(homeTemplate("solo"), { textContent: label, onclick: () => create(game, properties, withBots).then(tell) }),
+  return (solo ?? (withBots ? [{ label: "Play a bot", properties: chosen }] : [])).map(
+    ({ label, properties }) =>
+      Object.assign(homeTemplate("solo"), {
+        textContent: label,
+        onclick: () => create(game, properties, withBots).then(tell),
+      }),
   );
 }
 

@@ -102,7 +102,13 @@ class Session extends Link {
     const displaced = linked && !byJwt && identity.token && another ? identity.name : null;
     if (displaced || byJwt) identity.keepToThisTab();
     const signedIn = byJwt || (identity.signedIn && !another);
-    identity.update({ uid: login.uid, name: login.name, token: login.token, introduced: identity.introduced || linked || byJwt, signedIn });
+    identity.update({
+      uid: login.uid,
+      name: login.name,
+      token: login.token,
+      introduced: identity.introduced || linked || byJwt,
+      signedIn,
+    });
     this.recorded = login.records === true;
     this.emit("identity");
     this.admit(login);

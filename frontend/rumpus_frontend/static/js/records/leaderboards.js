@@ -16,9 +16,12 @@ import { playerPath, read, showUnavailable } from "./api.js";
 export async function showLeaderboards(name, signal) {
   showLoading("Fetching the leaderboards");
   const games = (await listGames()).filter((each) => each.searchable || each.game === name);
-  const { game } = games.find((each) => each.game === name) ?? games.find((each) => each.game === "tictactoe") ?? games[0] ?? { game: "" };
+  const { game } = games.find((each) => each.game === name) ??
+    games.find((each) => each.game === "tictactoe") ??
+    games[0] ?? { game: "" };
   const choice = new URLSearchParams(location.search);
-  const fetchBoards = (/** @type {object} */ query) => read(`leaderboards/${game}?${new URLSearchParams({ ...query, uid: session.identity.uid })}`);
+  const fetchBoards = (/** @type {object} */ query) =>
+    read(`leaderboards/${game}?${new URLSearchParams({ ...query, uid: session.identity.uid })}`);
   const all = await fetchBoards({});
   if (signal.aborted) return;
   if (all.error) return showUnavailable(all);
@@ -26,11 +29,16 @@ export async function showLeaderboards(name, signal) {
   /** @type {Board[]} */
   const boards = all.boards;
   const screen = fill(recordsTemplate("leaderboards"), { several: boards.length > 1 });
-  const [board, period] = ["board", "period"].map((field) => find(screen, `[name=${field}]`, HTMLSelectElement));
+  const [board, period] = ["board", "period"].map((field) =>
+    find(screen, `[name=${field}]`, HTMLSelectElement),
+  );
   let page = 1;
   find(screen, ".mine", HTMLAnchorElement).href = playerPath(session.identity.uid);
   for (const each of games) {
-    const tab = Object.assign(recordsTemplate("tab"), { textContent: each.title, href: `/leaderboards/${each.game}` });
+    const tab = Object.assign(recordsTemplate("tab"), {
+      textContent: each.title,
+      href: `/leaderboards/${each.game}`,
+    });
     if (each.game === game) tab.setAttribute("aria-current", "page");
     find(screen, ".tabs").append(tab);
   }
@@ -67,7 +75,12 @@ function draw(screen, { entries, you, more, weekly, unit }, page) {
   const rows = [...entries, ...(apart ? [apart] : [])].map((entry) => {
     const mine = entry.uid === you?.uid;
     const value = `${entry.value.toLocaleString(undefined, { minimumFractionDigits: unit === "s" ? 2 : 0, maximumFractionDigits: 2 })} ${unit}`;
-    const row = fill(recordsTemplate("place"), { place: entry.place.toLocaleString(), name: entry.name, value, you: mine });
+    const row = fill(recordsTemplate("place"), {
+      place: entry.place.toLocaleString(),
+      name: entry.name,
+      value,
+      you: mine,
+    });
     find(row, "a", HTMLAnchorElement).href = playerPath(entry.uid);
     row.dataset.place = String(entry.place);
     row.classList.toggle("you", mine);
@@ -75,9 +88,17 @@ function draw(screen, { entries, you, more, weekly, unit }, page) {
     return row;
   });
   find(screen, "tbody").replaceChildren(...rows);
-  const wayIn = weekly ? "Finish a round to get on this board." : "Five rounds of Quick play put you on this board.";
+  const wayIn = weekly
+    ? "Finish a round to get on this board."
+    : "Five rounds of Quick play put you on this board.";
   const note = you ? "" : `${entries.length ? "" : "Nobody is here yet. "}${wayIn}`;
-  fill(screen, { weekly, measure: weekly ? "Best" : "Rating", filled: rows.length > 0, paged: more || page > 1, note });
+  fill(screen, {
+    weekly,
+    measure: weekly ? "Best" : "Rating",
+    filled: rows.length > 0,
+    paged: more || page > 1,
+    note,
+  });
   find(screen, "[data-do=previous]").toggleAttribute("disabled", page === 1);
   find(screen, "[data-do=next]").toggleAttribute("disabled", !more);
 }

@@ -18,7 +18,11 @@ const MOST_NAMED = 3;
  */
 export async function showRecord(uid, signal) {
   showLoading("Fetching the record");
-  const [games, player, history] = await Promise.all([listGames(), read(`players/${uid}`), read(`players/${uid}/history`)]);
+  const [games, player, history] = await Promise.all([
+    listGames(),
+    read(`players/${uid}`),
+    read(`players/${uid}/history`),
+  ]);
   if (signal.aborted) return;
   const own = uid === session.identity.uid;
   const refusal = [player, history].find(({ error }) => error);
@@ -27,14 +31,23 @@ export async function showRecord(uid, signal) {
 
   const titleOf = (/** @type {string} */ game) => games.find((each) => each.game === game)?.title ?? game;
   const name = own ? session.identity.name : player.name;
-  const screen = fill(recordsTemplate("record"), { name, own: own && !session.identity.signedIn, empty: Boolean(refusal), played: history.rounds?.length > 0 });
+  const screen = fill(recordsTemplate("record"), {
+    name,
+    own: own && !session.identity.signedIn,
+    empty: Boolean(refusal),
+    played: history.rounds?.length > 0,
+  });
   /** @type {Round[]} */
   const rounds = history.rounds ?? [];
   for (const [game, counts] of Object.entries(refusal ? {} : player.games)) {
-    const theirs = rounds.filter((round) => round.game === game).flatMap(({ players }) => players.filter((each) => each.uid === uid));
+    const theirs = rounds
+      .filter((round) => round.game === game)
+      .flatMap(({ players }) => players.filter((each) => each.uid === uid));
     find(screen, ".standings").append(standing(titleOf(game), counts, history.standings[game] ?? {}, theirs));
   }
-  find(screen, ".recent").append(...rounds.slice(0, MOST_LISTED).map((round) => roundRow(round, uid, titleOf(round.game))));
+  find(screen, ".recent").append(
+    ...rounds.slice(0, MOST_LISTED).map((round) => roundRow(round, uid, titleOf(round.game))),
+  );
   onClick(screen, { recovery: offerRecovery });
   show(screen, name);
 }
@@ -47,11 +60,18 @@ export async function showRecord(uid, signal) {
  */
 function standing(title, { played, won, drawn, lost, rating }, { roundsToSettle, place }, entries) {
   const rated = entries.filter((entry) => entry.rating !== null).reverse();
-  const ratings = [...rated.slice(0, 1).map((first) => Number(first.rating) - Number(first.change)), ...rated.map((each) => Number(each.rating))];
+  const ratings = [
+    ...rated.slice(0, 1).map((first) => Number(first.rating) - Number(first.change)),
+    ...rated.map((each) => Number(each.rating)),
+  ];
   const card = fill(recordsTemplate("standing"), {
     ...{ title, count: played, won, drawn, lost, ranked: won + drawn + lost > 0 },
     ...{ rated: rating !== null, rating: rating ?? "", charted: ratings.length > 1 },
-    standing: roundsToSettle ? `Provisional for ${roundsToSettle} more` : place ? `Number ${place.toLocaleString()}` : "",
+    standing: roundsToSettle
+      ? `Provisional for ${roundsToSettle} more`
+      : place
+        ? `Number ${place.toLocaleString()}`
+        : "",
   });
   if (ratings.length > 1) plot(find(card, "svg", SVGSVGElement), ratings);
   return card;
@@ -63,11 +83,17 @@ function standing(title, { played, won, drawn, lost, rating }, { roundsToSettle,
  */
 function plot(chart, ratings) {
   const [low, high] = [Math.min(...ratings), Math.max(...ratings)];
-  const points = ratings.map((rating, index) => [5 + (290 * index) / (ratings.length - 1), 75 - (70 * (rating - low)) / (high - low || 1)]);
+  const points = ratings.map((rating, index) => [
+    5 + (290 * index) / (ratings.length - 1),
+    75 - (70 * (rating - low)) / (high - low || 1),
+  ]);
   const [x, y] = points[points.length - 1];
   find(chart, "polyline", SVGElement).setAttribute("points", points.join(" "));
   find(chart, "circle", SVGElement).setAttribute("transform", `translate(${x} ${y})`);
-  chart.setAttribute("aria-label", `The rating over ${ratings.length - 1} rounds, from ${ratings[0]} to ${ratings.at(-1)}`);
+  chart.setAttribute(
+    "aria-label",
+    `The rating over ${ratings.length - 1} rounds, from ${ratings[0]} to ${ratings.at(-1)}`,
+  );
 }
 
 /**
@@ -78,13 +104,19 @@ function plot(chart, ratings) {
 function roundRow({ ended, players }, uid, title) {
   const { outcome = null, change = null, score = null } = players.find((each) => each.uid === uid) ?? {};
   const others = players.filter((each) => each.uid !== uid).map(({ name }) => name || "someone");
-  const named = others.length > MOST_NAMED ? [...others.slice(0, MOST_NAMED - 1), `${others.length - MOST_NAMED + 1} others`] : others;
+  const named =
+    others.length > MOST_NAMED
+      ? [...others.slice(0, MOST_NAMED - 1), `${others.length - MOST_NAMED + 1} others`]
+      : others;
   const row = fill(recordsTemplate("round"), {
     title,
     outcome: { won: "Won", drawn: "Drawn", lost: "Lost" }[outcome ?? ""] ?? "Played",
     company: others.length ? `with ${new Intl.ListFormat("en").format(named)}` : "alone",
     when: new Date(ended * 1000).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" }),
-    figure: change !== null ? signed(change) : (score?.toLocaleString(undefined, { maximumFractionDigits: 2 }) ?? ""),
+    figure:
+      change !== null
+        ? signed(change)
+        : (score?.toLocaleString(undefined, { maximumFractionDigits: 2 }) ?? ""),
   });
   row.dataset.outcome = outcome ?? "";
   return row;
@@ -98,7 +130,10 @@ function offerRecovery() {
   onClick(panel, {
     copy: async (button) => {
       link.select();
-      await navigator.clipboard?.writeText(link.value).then(() => (button.textContent = "Copied"), () => {});
+      await navigator.clipboard?.writeText(link.value).then(
+        () => (button.textContent = "Copied"),
+        () => {},
+      );
     },
   });
   openDialog("Your recovery link", panel);

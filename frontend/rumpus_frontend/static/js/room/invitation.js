@@ -59,7 +59,8 @@ function linkPanel() {
   const input = find(panel, "input", HTMLInputElement);
   input.onfocus = () => input.select();
   // A game may put the panel among its own buttons, so these do not use data-do.
-  find(panel, ".share").onclick = () => navigator.share({ url: input.value }).catch(() => "The player cancelled.");
+  find(panel, ".share").onclick = () =>
+    navigator.share({ url: input.value }).catch(() => "The player cancelled.");
   const copy = find(panel, ".copy");
   copy.onclick = () => {
     input.select();
@@ -82,7 +83,9 @@ function showLink(panel, { result, message = "", url, qr, reachable }) {
   if (!result) return panel;
   find(panel, "input", HTMLInputElement).value = url;
   const rows = /** @type {string[]} */ (qr);
-  const runs = rows.flatMap((row, y) => [...row.matchAll(/1+/g)].map((run) => `M${run.index} ${y}h${run[0].length}v1H${run.index}z`));
+  const runs = rows.flatMap((row, y) =>
+    [...row.matchAll(/1+/g)].map((run) => `M${run.index} ${y}h${run[0].length}v1H${run.index}z`),
+  );
   const side = rows.length + 2 * QUIET_ZONE;
   find(panel, ".qr", SVGElement).setAttribute("viewBox", `${-QUIET_ZONE} ${-QUIET_ZONE} ${side} ${side}`);
   find(panel, ".qr path", SVGElement).setAttribute("d", runs.join(""));

@@ -47,7 +47,8 @@ export class LiveRoom {
   receive(type, data) {
     if (type === "join") this.properties = data.properties;
     if (type === "state") this.roster.read(data);
-    if (["said", "renamed", "playerjoined"].includes(type)) this.roster.meet({ uid: data.uid, name: data.name });
+    if (["said", "renamed", "playerjoined"].includes(type))
+      this.roster.meet({ uid: data.uid, name: data.name });
     if (type === "room.person") this.roster.meet(data.person);
     const players = playersAfter(this.state.players, type, data);
     if (players) this.state = type === "state" ? data : { ...this.state, players };
@@ -64,7 +65,11 @@ export class LiveRoom {
 
   /** @type {Room["request"]} */
   request = async (type, data, { quiet = false } = {}) => {
-    const reply = await session.requestOnce(type, { gid: this.gid, round: this.state.round, ...data }, this.closed);
+    const reply = await session.requestOnce(
+      type,
+      { gid: this.gid, round: this.state.round, ...data },
+      this.closed,
+    );
     if (reply.message && !reply.result && !quiet && !this.closed.aborted) notice(reply.message);
     return reply;
   };

@@ -26,7 +26,12 @@ export function mountPlainGame(element, room, game) {
 
   room.on("change", () => {
     const { round, screen, players, matched, watching, $room } = room.state;
-    fill(page, { round, screen: humanize(screen), begun: screen !== "waiting", mayRestart: room.can("restart") });
+    fill(page, {
+      round,
+      screen: humanize(screen),
+      begun: screen !== "waiting",
+      mayRestart: room.can("restart"),
+    });
     fill(page, { maySearch: matched && !watching && round > 0 && !$room?.underWay });
     find(page, ".view").replaceChildren(describe(without(room.state, ROOM_FIELDS), room));
 
@@ -54,7 +59,10 @@ export function mountPlainGame(element, room, game) {
  * @param {Schema} schema
  */
 function actionForm(room, action, schema) {
-  const form = fill(roomTemplate("plain-action"), { action: humanize(action), description: schema.description ?? "" });
+  const form = fill(roomTemplate("plain-action"), {
+    action: humanize(action),
+    description: schema.description ?? "",
+  });
   const properties = without(schema.properties ?? {}, ADDRESSING);
   // The protocol calls another player's uid `target`, and nobody can type a uid.
   if (properties.target?.type === "string" && !properties.target.enum) {

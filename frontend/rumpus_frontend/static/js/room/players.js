@@ -34,7 +34,12 @@ export function playersPanel(room, { bots, seats }) {
       !connected && "away",
       preferences.muted.includes(uid) && "muted",
     ];
-    fill(row, { name, initial: initial(name), status: status.filter(Boolean).join(" · "), badge: room.badges[uid] ?? "" });
+    fill(row, {
+      name,
+      initial: initial(name),
+      status: status.filter(Boolean).join(" · "),
+      badge: room.badges[uid] ?? "",
+    });
     row.dataset.color = String(room.colorOf(uid));
     row.classList.toggle("away", !connected);
     find(row, "button").ariaLabel = `Options for ${name}`;
@@ -43,24 +48,36 @@ export function playersPanel(room, { bots, seats }) {
   const draw = () => {
     const { players } = room.state;
     // A player's own television is not another person.
-    const others = room.roster.spectators.filter(({ uid }) => uid !== room.state.owner && !players.some((player) => player.uid === uid));
+    const others = room.roster.spectators.filter(
+      ({ uid }) => uid !== room.state.owner && !players.some((player) => player.uid === uid),
+    );
     const spectators = others.map((person) => ({ ...person, connected: true }));
     syncList(find(panel, "ul"), players, create, update);
     syncList(find(panel, ".spectators ul"), spectators, create, update);
-    fill(panel, { mayAddBot: Boolean(bots) && room.inCharge && players.length < seats.max && !room.state.$room?.underWay });
-    fill(panel, { count: players.length, empty: players.length === 0, watched: spectators.length > 0 && !room.tv, watchers: spectators.length });
+    fill(panel, {
+      mayAddBot: Boolean(bots) && room.inCharge && players.length < seats.max && !room.state.$room?.underWay,
+    });
+    fill(panel, {
+      count: players.length,
+      empty: players.length === 0,
+      watched: spectators.length > 0 && !room.tv,
+      watchers: spectators.length,
+    });
   };
 
   room.on("change", draw);
   room.on("badges", draw);
   let { owner } = room.state;
   room.on("state", (/** @type {import("../../contract.js").State} */ state) => {
-    if (state.owner && state.owner !== owner) room.notice(room.inCharge ? "You are the host now." : `${room.nameOf(state.owner)} is the host now.`);
+    if (state.owner && state.owner !== owner)
+      room.notice(room.inCharge ? "You are the host now." : `${room.nameOf(state.owner)} is the host now.`);
     owner = state.owner;
   });
   preferenceEvents.on("change", draw, room.closed);
   room.on("playerjoined", ({ uid }) => room.announce(`${room.nameOf(uid)} is here.`));
-  room.on("playerleft", ({ uid, reason }) => room.announce(`${room.nameOf(uid)} ${DEPARTURES[reason] ?? "has left"}.`));
+  room.on("playerleft", ({ uid, reason }) =>
+    room.announce(`${room.nameOf(uid)} ${DEPARTURES[reason] ?? "has left"}.`),
+  );
   return panel;
 }
 

@@ -26,10 +26,15 @@ export function showRatingChange(badge, room) {
       if (history.error === "unavailable") return;
       const earliest = history.now - (performance.now() - since) / 1000 - SLACK_SECONDS;
       /** @type {import("../records/record.js").Round | undefined} */
-      const result = history.rounds?.find((/** @type {any} */ each) => each.game === game && each.round === round && each.ended > earliest);
+      const result = history.rounds?.find(
+        (/** @type {any} */ each) => each.game === game && each.round === round && each.ended > earliest,
+      );
       const own = result?.players.find(({ uid }) => uid === room.me);
       if (own?.rating && room.state.round === round) {
-        Object.assign(badge, { textContent: `Rating ${own.rating} (${signed(own.change ?? 0)})`, hidden: false });
+        Object.assign(badge, {
+          textContent: `Rating ${own.rating} (${signed(own.change ?? 0)})`,
+          hidden: false,
+        });
         room.announce(badge.textContent);
       }
       if (result) return;

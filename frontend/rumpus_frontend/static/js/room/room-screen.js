@@ -21,7 +21,12 @@ import { chooseNextGame } from "./switching.js";
  * @param {{elsewhere: boolean, sit: () => void, becomeSecondPlayer: () => void}} visit
  */
 export function showRoom(room, game, client, { elsewhere, sit, becomeSecondPlayer }) {
-  const screen = fill(roomTemplate("room"), { title: game.title, code: room.gid, hasCode: room.tv && !room.state.matched, elsewhere });
+  const screen = fill(roomTemplate("room"), {
+    title: game.title,
+    code: room.gid,
+    hasCode: room.tv && !room.state.matched,
+    elsewhere,
+  });
   // The game's slots and buttons are its own, so the shell fills and listens only beside them.
   const bar = find(screen, ".room-bar");
   const offer = find(screen, ".second-player");
@@ -67,7 +72,8 @@ function offerSeat(offer, room, { seats }) {
   let asked = "";
   room.on("change", async () => {
     const { watching, locked, players, round, screen } = room.state;
-    const possible = watching && !room.tv && (players.length < seats.max || players.some(({ uid }) => uid === room.me));
+    const possible =
+      watching && !room.tv && (players.length < seats.max || players.some(({ uid }) => uid === room.me));
     const situation = JSON.stringify([possible, locked, players.length, round, screen]);
     if (situation === asked) return;
     asked = situation;
@@ -99,12 +105,19 @@ function coverWhileWaiting(stage, room, { seats, web, requests }) {
       stage[web ? "before" : "after"](cover);
     }
     const missing = seats.min - players.length;
-    const progress = missing > 0 ? `${missing} more needed to start.` : "The host can start now, or wait for more.";
+    const progress =
+      missing > 0 ? `${missing} more needed to start.` : "The host can start now, or wait for more.";
     const privateHint =
-      seats.max === 2 ? "Send the link or the code. The game starts when they join." : `${players.length} of ${seats.max} seats taken. ${progress}`;
+      seats.max === 2
+        ? "Send the link or the code. The game starts when they join."
+        : `${players.length} of ${seats.max} seats taken. ${progress}`;
     const away = players.filter(({ connected }) => !connected).map(({ uid }) => room.nameOf(uid));
     const awaited = !matched && away.length > 0;
-    const waitingFor = awaited ? new Intl.ListFormat("en").format(away) : seats.max === 2 ? "a friend" : "players";
+    const waitingFor = awaited
+      ? new Intl.ListFormat("en").format(away)
+      : seats.max === 2
+        ? "a friend"
+        : "players";
     const full = players.length >= seats.max;
     fill(cover, {
       heading: matched ? "Found a game" : `Waiting for ${waitingFor}`,

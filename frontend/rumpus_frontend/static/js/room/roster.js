@@ -57,13 +57,16 @@ export class Roster {
 
   #label() {
     const last = Number.MAX_SAFE_INTEGER;
-    const everyone = [...this.#people.values()].sort((a, b) => (a.seat ?? last) - (b.seat ?? last) || (a.uid < b.uid ? -1 : 1));
+    const everyone = [...this.#people.values()].sort(
+      (a, b) => (a.seat ?? last) - (b.seat ?? last) || (a.uid < b.uid ? -1 : 1),
+    );
     const names = new Set(everyone.map(({ name }) => fold(name)));
     const taken = new Set();
     for (const { uid, name } of everyone) {
       let label = name;
       // A number is skipped if it would make someone else's real name.
-      for (let n = 2; taken.has(fold(label)) || (label !== name && names.has(fold(label))); n++) label = `${name} ${n}`;
+      for (let n = 2; taken.has(fold(label)) || (label !== name && names.has(fold(label))); n++)
+        label = `${name} ${n}`;
       taken.add(fold(label));
       this.#labels.set(uid, label);
     }

@@ -13,14 +13,23 @@ export async function chooseNextGame(room) {
   const dialog = openDialog("Change the game", menu);
   for (const game of games) {
     const { min, max } = game.seats;
-    const note = people > max ? `${max} play, and the rest watch.` : people < min ? `It needs ${min} players.` : game.description;
+    const note =
+      people > max
+        ? `${max} play, and the rest watch.`
+        : people < min
+          ? `It needs ${min} players.`
+          : game.description;
     const button = fill(roomTemplate("next-game"), { title: game.title, note });
     button.onclick = async () => {
       const client = (await loadClient(game)) ?? {};
       dialog.close();
       if (!room.state.$room?.underWay || (await confirmEnding(game.title))) {
         withOptions(game, client, "Take everyone there", async (properties) => {
-          const reply = await room.requestAnyRound("room.switch", { game: game.game, properties }, { quiet: true });
+          const reply = await room.requestAnyRound(
+            "room.switch",
+            { game: game.game, properties },
+            { quiet: true },
+          );
           return reply.message;
         });
       }
@@ -34,5 +43,7 @@ function confirmEnding(title) {
   const question = fill(roomTemplate("end-round"), { title });
   const dialog = openDialog("End this round?", question);
   find(question, ".danger").onclick = () => dialog.close("end");
-  return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue === "end")));
+  return new Promise((resolve) =>
+    dialog.addEventListener("close", () => resolve(dialog.returnValue === "end")),
+  );
 }

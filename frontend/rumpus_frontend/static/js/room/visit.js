@@ -31,7 +31,11 @@ const STALE_MS = 500;
  * @param {{invited?: boolean, hosting?: boolean, watch?: boolean, withBots?: boolean}} handover `invited`: the room is the player's own, so go
  *   straight in, unless they are `hosting` and everyone will read their name
  */
-export async function visitRoom(code, signal, { invited = false, hosting = false, watch = false, withBots = false }) {
+export async function visitRoom(
+  code,
+  signal,
+  { invited = false, hosting = false, watch = false, withBots = false },
+) {
   const query = new URLSearchParams(location.search);
   const tv = query.has("tv");
   // The history entry outlives a reload, and so tells a return from an arrival.
@@ -53,11 +57,18 @@ export async function visitRoom(code, signal, { invited = false, hosting = false
     showLoading("Joining the room");
   }
   new Visit({ code, watch, tv, arriving: !invited && !returning, returning }, signal);
-  if (withBots) session.requestOnce("room.addbot", { gid: code, start: true }, signal).then(({ message }) => message && notice(message));
+  if (withBots)
+    session
+      .requestOnce("room.addbot", { gid: code, start: true }, signal)
+      .then(({ message }) => message && notice(message));
 }
 
 function showNoRoom() {
-  showProblem("There is no such room", "It may have closed, as a room does once everyone has gone. Or check the code.", codeForm());
+  showProblem(
+    "There is no such room",
+    "It may have closed, as a room does once everyone has gone. Or check the code.",
+    codeForm(),
+  );
 }
 
 class Visit {
@@ -91,7 +102,11 @@ class Visit {
   }
 
   async #join() {
-    const reply = await session.insist("join", { gid: this.#code, watch: this.#watch, people: true }, this.#life.signal);
+    const reply = await session.insist(
+      "join",
+      { gid: this.#code, watch: this.#watch, people: true },
+      this.#life.signal,
+    );
     if (reply === DISCONNECTED) return;
     if (reply.result && this.#room && reply.gid !== this.#code) {
       this.#follow(reply.gid);
@@ -112,7 +127,8 @@ class Visit {
       this.#inside = false;
       this.#end();
       if (reply.error === "forbidden") showProblem("You can't join this room", reply.message);
-      else if (this.#room || this.#returning) showProblem("The room has closed", "It ended while you were away.");
+      else if (this.#room || this.#returning)
+        showProblem("The room has closed", "It ended while you were away.");
       else showNoRoom();
     }
   }
@@ -145,7 +161,14 @@ class Visit {
       return void showProblem("The game did not load", "Reload the page to try again.");
     }
     const { properties } = joined;
-    const room = new LiveRoom({ state, properties, tv: this.#tv, hosted: game.hosted, closed, leave: (next) => this.#leave(next) });
+    const room = new LiveRoom({
+      state,
+      properties,
+      tv: this.#tv,
+      hosted: game.hosted,
+      closed,
+      leave: (next) => this.#leave(next),
+    });
     this.#room = room;
     showRoom(room, game, client, {
       elsewhere: Boolean(joined.elsewhere) && this.#arriving && !this.#watch,
@@ -166,7 +189,11 @@ class Visit {
       const here = room.roster.person(room.me)?.name;
       if (here && here !== session.identity.name) session.rename(session.identity.name);
     };
-    session.pushes.on("player.renamed", () => setTimeout(() => closed.aborted || catchUpWithName(), STALE_MS), closed);
+    session.pushes.on(
+      "player.renamed",
+      () => setTimeout(() => closed.aborted || catchUpWithName(), STALE_MS),
+      closed,
+    );
   }
 
   /** @param {string} gid where the party has gone */
@@ -182,7 +209,10 @@ class Visit {
     if (reason === "no_show") {
       notice("The other player did not turn up.");
       const searchFor = this.#room?.state.game ?? this.#early[0]?.data.game;
-      return go("/", { replace: true, handover: { searchFor, properties: this.#room?.properties ?? this.#early[0]?.data.properties } });
+      return go("/", {
+        replace: true,
+        handover: { searchFor, properties: this.#room?.properties ?? this.#early[0]?.data.properties },
+      });
     }
     showProblem(...(CLOSINGS[reason] ?? ["The room has closed", ""]));
   }
@@ -192,7 +222,9 @@ class Visit {
     noteSeat("");
     // A watching screen may belong to a player, whose seat `leave` would give up.
     if (!this.#room?.state.watching) {
-      const left = session.requestOnce("leave", { gid: this.#code }).then(({ result }) => (this.#inside = !result));
+      const left = session
+        .requestOnce("leave", { gid: this.#code })
+        .then(({ result }) => (this.#inside = !result));
       await Promise.race([left, new Promise((resolve) => setTimeout(resolve, LEAVING_MS))]);
     }
     if (!this.#life.signal.aborted) go("/", { handover: next });

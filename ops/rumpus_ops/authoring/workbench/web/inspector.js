@@ -23,11 +23,18 @@ export function showInside(panel, { moves, frames, state = null, timers = {}, vi
   fill(panel, { state: format(state), timers: times.join("\n") || "None" });
   find(panel, "[data-do=skip]", HTMLButtonElement).disabled = times.length === 0;
   find(panel, "[data-do=undo]", HTMLButtonElement).disabled = moves.length < 2;
-  const rows = moves.map(({ moment, label }, index) => ({ uid: String(moment), label: `${index + 1}. ${label}` }));
+  const rows = moves.map(({ moment, label }, index) => ({
+    uid: String(moment),
+    label: `${index + 1}. ${label}`,
+  }));
   syncList(find(panel, ".moves"), rows.reverse(), () => template("move"), fill);
   const seen = Object.entries(views).map(([uid, view]) => ({ uid, heading: uid, body: format(view) }));
   syncList(find(panel, ".views"), seen, () => template("entry"), fill);
-  const sent = frames.map(({ number, route, frame }) => ({ uid: String(number), heading: `${frame.type} ${route}`, body: format(frame.data) }));
+  const sent = frames.map(({ number, route, frame }) => ({
+    uid: String(number),
+    heading: `${frame.type} ${route}`,
+    body: format(frame.data),
+  }));
   syncList(find(panel, ".frames"), sent.reverse(), () => template("entry"), fill);
 }
 
@@ -41,6 +48,8 @@ function format(value) {
   if (!value || typeof value !== "object" || flat.length <= LONGEST_LINE) return flat;
   const list = Array.isArray(value);
   if (list && value.every((item) => !item || typeof item !== "object")) return flat;
-  const lines = Object.entries(value).map(([key, item]) => (list ? "" : `${JSON.stringify(key)}: `) + format(item));
+  const lines = Object.entries(value).map(
+    ([key, item]) => (list ? "" : `${JSON.stringify(key)}: `) + format(item),
+  );
   return `${list ? "[" : "{"}\n  ${lines.join(",\n").replaceAll("\n", "\n  ")}\n${list ? "]" : "}"}`;
 }

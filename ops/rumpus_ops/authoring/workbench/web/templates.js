@@ -3,5 +3,7 @@ import { find } from "/static/kit.js";
 
 /** @param {string} id */
 export function template(id) {
-  return /** @type {HTMLElement} */ (find(document, `template#${id}`, HTMLTemplateElement).content.children[0].cloneNode(true));
+  return /** @type {HTMLElement} */ (
+    find(document, `template#${id}`, HTMLTemplateElement).content.children[0].cloneNode(true)
+  );
 }

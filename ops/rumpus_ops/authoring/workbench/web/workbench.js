@@ -78,12 +78,18 @@ function showSeats() {
 
 /** @param {string} action @param {object} [details] */
 function order(action, details) {
-  return fetch("/dev/order", { method: "POST", body: JSON.stringify({ gid: table().gid, action, ...details }) });
+  return fetch("/dev/order", {
+    method: "POST",
+    body: JSON.stringify({ gid: table().gid, action, ...details }),
+  });
 }
 
 async function copyTest() {
   const test = await (await fetch(`/dev/test?gid=${table().gid}`)).text();
-  const copied = await navigator.clipboard.writeText(test).then(() => "Copied", () => "");
+  const copied = await navigator.clipboard.writeText(test).then(
+    () => "Copied",
+    () => "",
+  );
   Object.assign(fill(find(panel, ".test"), { test, copied }), { hidden: false, open: true });
 }
 

@@ -13,7 +13,11 @@ await loadStyles(new URL("game.css", import.meta.url));
 export function mount(element, room) {
   const page = template("table");
   element.append(page);
-  onClick(page, { roll: () => room.request("roll"), bank: () => room.request("bank"), again: () => room.request("restart") });
+  onClick(page, {
+    roll: () => room.request("roll"),
+    bank: () => room.request("bank"),
+    again: () => room.request("restart"),
+  });
 
   room.on("change", () => {
     const { screen, scores, turn, pot, die } = room.state;
