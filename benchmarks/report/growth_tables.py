@@ -1,6 +1,5 @@
 """The growth measurements' tables. A subset of the runs gives a subset of the rows."""
 
-from benchmarks.report.comparison import verdict
 from benchmarks.report.markdown import PARTS, number, setup, table, with_range
 from benchmarks.results import Results
 
@@ -8,21 +7,13 @@ GAME_COUNTS = (500, 2000, 5000)
 RATE = 2000
 HELD_SOCKETS = 15_000
 CLICK_RATE = 50
-MOST_IDLE_PERCENT = 2
 FLEETS = (8, 64), (32, 256)
-"""Gateways and partitions."""
-MOST_FLEET_RATIO = 5
+"""The gateways and the partitions of each idle fleet that is measured."""
 
 COSTS = [
     ("Idle: CPU, % of a core", "idle", "cpu_percent"),
     (f"{HELD_SOCKETS:,} seated sockets, waiting: CPU, % of a core", "sockets", "cpu_percent"),
     (f"{HELD_SOCKETS:,} seated sockets: memory a socket, KiB", "sockets", "socket_kib"),
-    (f"A move, {GAME_COUNTS[-1]:,} games flat out: CPU, µs", f"flat/{GAME_COUNTS[-1]}", "cpu_us"),
-    (
-        f"A move, {GAME_COUNTS[-1]:,} games at {RATE:,} a second: CPU, µs",
-        f"paced/{GAME_COUNTS[-1]}",
-        "cpu_us",
-    ),
     ("A move flat out, spread: CPU, µs", "spread", "cpu_us"),
     *(
         (
@@ -98,21 +89,18 @@ def _findings(results: Results) -> str:
             f"One gateway held {HELD_SOCKETS:,} seated sockets and lost none. They then made {RATE:,} moves "
             f"a second, which took {latency('sockets')}."
         )
-    if "idle" in results.runs:
-        outcome = verdict(results.median("idle", "cpu_percent") / 100, MOST_IDLE_PERCENT / 100)
-        lines.append(f"An idle `rumpus up` should use under {MOST_IDLE_PERCENT}% of a core: {outcome}.")
     if f"fleet/{FLEETS[0][0]}" in results.runs:
         small, large = (results.median(f"fleet/{gateways}", "cpu_percent") for gateways, _ in FLEETS)
         lines.append(
             f"With 16 times the pairs of a gateway and a partition, an idle fleet uses {large / small:.2f} "
-            f"times the CPU. The target is {MOST_FLEET_RATIO}: {verdict(large / small, MOST_FLEET_RATIO)}."
+            "times the CPU."
         )
     if "clicks" in results.runs:
         lines.append(f"At {CLICK_RATE} a second, a click in a 100-player room took {latency('clicks')}.")
     if "matches" in results.runs:
         lines.append(
             f"This machine made {number(results.median('matches', 'per_second'))} matches a second, while "
-            "also running their players and rooms. By its CPU a match, a matchmaker with a core to itself "
-            f"would make {number(round(matchmaker_ceiling(results), -2))}."
+            "also running their players and rooms. Going by its CPU for a match, a matchmaker with a core to "
+            f"itself would make {number(round(matchmaker_ceiling(results), -2))}."
         )
     return "\n".join(f"- {line}" for line in lines)

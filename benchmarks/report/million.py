@@ -41,7 +41,7 @@ def sections(results: Results) -> dict[str, str]:
     premise = (
         f"Suppose {PLAYERS:,} players in tic-tac-toe games, with a move in each game every {SECONDS_A_MOVE} "
         f"seconds, and a new opponent every {SECONDS_A_MATCH}. That is {MOVES:,.0f} moves and {MATCHES:,.0f} "
-        "matches a second. Each row below is a cost from the table above, times its count."
+        "matches a second. Each row below is a cost from [Growth](#growth), times its count."
     )
     return {"million": "\n\n".join([premise, sums, _limits(total)])}
 
@@ -55,9 +55,10 @@ def _limits(cores: dict[str, float]) -> str:
         "first start.",
         f"A single Redis fills its core at about {round(PLAYERS / cores['Redis'], -3):,.0f} players. A Redis "
         f"Cluster of {needed['Redis']} primaries lifts that.",
-        f"Of the {2 * MATCHES:,.0f} seeks a second, the one lane that all partitions share sees about "
-        f"{LISTED_A_SECOND * workers:,} beside its own, and those that find no partner at home.",
-        f"Results take {number(cores['scorekeeper'])} cores, but scorekeepers write one at a time: see "
-        "[their limit](results.md#measured).",
+        f"Most of the {2 * MATCHES:,.0f} searches a second are matched within their own partition. The "
+        f"pool that all partitions share is sent about {LISTED_A_SECOND * workers:,} a second, and any that "
+        "found no partner in their own.",
+        f"Results take {number(cores['scorekeeper'])} cores, but scorekeepers write one at a time, so "
+        "adding more does not lift [their limit](#the-scorekeeper).",
     ]
     return "\n".join(f"- {line}" for line in lines)

@@ -26,7 +26,9 @@ def refresh(project: Path = PROJECT, measured: Path = FOLDER) -> None:
         (project / CHART).parent.mkdir(exist_ok=True)
         (project / CHART).write_text(chart.draw(results))
         sections |= comparison.sections(results) | {"headline": comparison.headline(results)}
-        sections["chart"] = "![Bars of CPU, latency and memory, from the table below](images/performance.svg)"
+        sections["chart"] = (
+            "![Bars of CPU, latency and memory, from the tables below](images/performance.svg)"
+        )
     if (measured / "growth.json").exists():
         results = Results.read(measured / "growth.json")
         sections |= growth_tables.sections(results) | million.sections(results)

@@ -1,4 +1,4 @@
-"""The figures here are made up, to check the arithmetic."""
+"""The report's arithmetic, on made-up figures, and that the manual shows the measured ones."""
 
 import shutil
 from xml.etree import ElementTree
@@ -12,6 +12,12 @@ from benchmarks.results import Results
 
 def cells(table):
     return [[cell.strip() for cell in line.split("|")[1:-1]] for line in table.splitlines()]
+
+
+def copy_pages(folder):
+    (folder / "docs").mkdir()
+    for page in pages.PAGES:
+        shutil.copy(pages.PROJECT / page, folder / page)
 
 
 def every_figure(value):
@@ -34,13 +40,30 @@ def made_up_growth():
     return Results({}, {case: [every_figure(value)] for case, value in cases.items()})
 
 
-def test_ratios_are_of_medians_and_name_misses_and_peers_wins():
-    costs = {"rumpus": [60, 900, 50], "colyseus": [50] * 3, "boardgame": [150] * 3, "socketio": [1200] * 3}
-    results = Results({}, {f"cpu/{name}": [{"cpu_us": c} for c in runs] for name, runs in costs.items()})
-    assert [row[2:] for row in cells(comparison.sections(results)["ratios"])[2:]] == [
-        ["1.200 (1.000 to 18.000)", "1.2", "met; the peer wins"],
-        ["0.400 (0.333 to 6.000)", "1/3", "**missed** by 20.0%"],
-        ["0.050 (0.042 to 0.750)", "1/15", "met"],
+def test_a_figure_is_the_median_with_its_range_and_blank_if_not_measured():
+    runs = {
+        "cpu/rumpus": [{"cpu_us": cost} for cost in (60, 900, 50)],
+        "memory/rumpus": [{"socket_kib": 12}],
+    }
+    assert cells(comparison.sections(Results({}, runs))["compare-costs"])[2:] == [
+        ["Rumpus", "60.0 (50.0 to 900)", "", "12.0", ""]
+    ]
+
+
+def test_each_peer_that_beats_rumpus_gets_a_sentence():
+    runs = {
+        "cpu/rumpus": [{"cpu_us": cost} for cost in (60, 900, 40)],
+        "cpu/colyseus": [{"cpu_us": 50}],
+        "cpu/boardgame": [{"cpu_us": 150}],
+        "cpu/socketio": [{"cpu_us": 1200}],
+        "capacity/rumpus": [{"per_second": 3000}],
+        "capacity/colyseus": [{"per_second": 8000}],
+        "capacity/boardgame": [{"per_second": 3001}],
+        "capacity/socketio": [{"per_second": 600}],
+    }
+    assert comparison.sections(Results({}, runs))["peers-ahead"].splitlines() == [
+        "- **Colyseus, plain messages** uses less CPU flat out and sustains more moves a second.",
+        "- **boardgame.io, in memory** sustains more moves a second.",
     ]
 
 
@@ -54,9 +77,7 @@ def test_the_million_player_sum():
 
 
 def test_a_refresh_fills_every_marked_section_and_nothing_else(tmp_path):
-    (tmp_path / "docs").mkdir()
-    for page in pages.PAGES:
-        shutil.copy(pages.PROJECT / page, tmp_path / page)
+    copy_pages(tmp_path)
     page = tmp_path / "docs/performance.md"
     blank = pages.MARKED.sub(r"\1\3", page.read_text())
     page.write_text(blank)
@@ -69,3 +90,11 @@ def test_a_refresh_fills_every_marked_section_and_nothing_else(tmp_path):
     assert "-->\n<!-- end" not in page.read_text()
     assert pages.MARKED.sub(r"\1\3", page.read_text()) == blank
     assert "7.00 µs" in "".join(ElementTree.parse(tmp_path / pages.CHART).getroot().itertext())
+
+
+def test_the_manual_shows_the_stored_figures(tmp_path):
+    copy_pages(tmp_path)
+    pages.refresh(tmp_path)
+    for page in *pages.PAGES, pages.CHART:
+        shown, current = (pages.PROJECT / page).read_text(), (tmp_path / page).read_text()
+        assert shown == current, "run `.venv/bin/python -m benchmarks.report.pages`"

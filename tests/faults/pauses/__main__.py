@@ -29,8 +29,7 @@ async def measure(stack: Stack, names: list[str]) -> list[Row]:
 
 
 def cells(row: Row) -> list[str]:
-    target = "" if row.target is None else f"{row.target:g}{', **missed**' * (row.seconds > row.target)}"
-    return [row.fault, row.timed, markdown.number(row.seconds), target]
+    return [row.fault, row.timed, markdown.number(row.seconds)]
 
 
 def main() -> None:
@@ -45,7 +44,7 @@ def main() -> None:
     ):
         stack.populate(gateways=2, matchmakers=2, workers=[GAME, GAME, "tictactoe"])
         rows = uvloop.run(measure(stack, chosen))
-    table = markdown.table(["Fault", "Timed", "Seconds", "Target"], map(cells, rows))
+    table = markdown.table(["Fault", "Timed", "Seconds"], map(cells, rows))
     print(table)
     if chosen == names:
         section = f"{table}\n\n{markdown.setup(Results(this_machine()))}"

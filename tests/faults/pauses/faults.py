@@ -1,4 +1,4 @@
-"""Each function does some harm, and yields rows: a fault, what was timed, the target, and the seconds."""
+"""Each function does some harm, and yields rows: a fault, what was timed, and the seconds."""
 
 import asyncio
 import time
@@ -28,7 +28,6 @@ SOCKETS = 5_000
 class Row(NamedTuple):
     fault: str
     timed: str
-    target: float | None
     seconds: float
 
 
@@ -71,23 +70,21 @@ async def replicas(stack: Stack) -> Rows:
         stack.matchmakers[0].kill()
 
     async with probing(stack.url) as probes:
-        yield Row("None", PAUSE, None, await probes.longest_wait(asyncio.sleep(3)))
+        yield Row("None", PAUSE, await probes.longest_wait(asyncio.sleep(3)))
         pause = await probes.longest_wait(asyncio.to_thread(restart_all))
-        yield Row("SIGTERM, then start, of each worker and matchmaker in turn", PAUSE, 0.5, pause)
-        yield Row("`kill -9` of a worker", PAUSE, 3, await _worst(probes, worker.kill, mend))
+        yield Row("SIGTERM, then start, of each worker and matchmaker in turn", PAUSE, pause)
+        yield Row("`kill -9` of a worker", PAUSE, await _worst(probes, worker.kill, mend))
         pause = await _worst(
             probes, kill_the_busy_matchmaker, lambda: _bring_back(stack, "matchmaker", stack.matchmakers[0])
         )
-        yield Row("`kill -9` of a matchmaker", PAUSE, 3, pause)
+        yield Row("`kill -9` of a matchmaker", PAUSE, pause)
 
         async def freeze_and_wake() -> None:
             worker.freeze()
             await asyncio.sleep(4)
             await asyncio.to_thread(mend)
 
-        yield Row(
-            "A worker frozen for 4 s, then woken", PAUSE, 3, await probes.longest_wait(freeze_and_wake())
-        )
+        yield Row("A worker frozen for 4 s, then woken", PAUSE, await probes.longest_wait(freeze_and_wake()))
 
 
 async def gateways(stack: Stack) -> Rows:
@@ -95,7 +92,7 @@ async def gateways(stack: Stack) -> Rows:
     async with probing(first.url) as probes:
         probes.send_to(second.ws_url)
         pause = await probes.longest_wait(asyncio.to_thread(first.terminate))
-        yield Row("SIGTERM of a gateway", PAUSE, None, pause)
+        yield Row("SIGTERM of a gateway", PAUSE, pause)
         await asyncio.to_thread(first.start)
 
         async def strand_a_player(harm: Callable[[], None]) -> None:
@@ -109,12 +106,12 @@ async def gateways(stack: Stack) -> Rows:
         counted: list[float] = []
         probes.send_to(first.ws_url)
         pause = await probes.longest_wait(strand_a_player(second.kill))
-        yield Row("`kill -9` of a gateway", PAUSE, None, pause)
-        yield Row("", "until the counts are right", 10, counted.pop())
+        yield Row("`kill -9` of a gateway", PAUSE, pause)
+        yield Row("", "until the counts are right", counted.pop())
         await asyncio.to_thread(second.start)
         await strand_a_player(second.freeze)
         second.thaw()
-        yield Row("A gateway frozen", "until the counts are right", 10, counted.pop())
+        yield Row("A gateway frozen", "until the counts are right", counted.pop())
 
 
 async def redis(stack: Stack) -> Rows:
@@ -124,21 +121,21 @@ async def redis(stack: Stack) -> Rows:
         await asyncio.sleep(2)
         await asyncio.to_thread(server.process.start)
         seconds = await _seconds(probes.all_served())
-        yield Row("`kill -9` of Redis, down for 2 s", "from its return until all are served", 3, seconds)
+        yield Row("`kill -9` of Redis, down for 2 s", "from its return until all are served", seconds)
 
         def cut() -> None:
             for kind in ("pubsub", "normal"):
                 ask(server, "CLIENT", "KILL", "TYPE", kind)
             time.sleep(0.5)
 
-        yield Row("Every connection to Redis cut", PAUSE, 3, await _worst(probes, cut, lambda: None))
+        yield Row("Every connection to Redis cut", PAUSE, await _worst(probes, cut, lambda: None))
         ask(server, "CONFIG", "SET", "maxmemory", 1)
         await asyncio.sleep(2)
         ask(server, "CONFIG", "SET", "maxmemory", 0)
         async with quiet_client(stack.url) as maker:
             new_room = persist(partial(maker.request, "newgame", game=GAME))
             seconds = await _seconds(asyncio.gather(probes.all_served(), new_room))
-        yield Row("Redis out of memory", "from having room until all are served", None, seconds)
+        yield Row("Redis out of memory", "from having room until all are served", seconds)
 
 
 async def no_worker(stack: Stack) -> Rows:
@@ -153,8 +150,8 @@ async def no_worker(stack: Stack) -> Rows:
         stack.workers["tictactoe"][0].kill()
         waiting = asyncio.create_task(_seconds(eventually(refused, "a refusal")))
         pause = await probes.longest_wait(waiting)
-        yield Row("No worker for a game", "until its players are told", None, waiting.result())
-        yield Row("", "longest pause in another game", None, pause)
+        yield Row("No worker for a game", "until its players are told", waiting.result())
+        yield Row("", "longest pause in another game", pause)
 
 
 async def nuisances(stack: Stack) -> Rows:
@@ -166,7 +163,7 @@ async def nuisances(stack: Stack) -> Rows:
     async with probing(limited.url) as probes:
         for name in NUISANCES:
             pause = await probes.longest_wait(misbehave(name))
-            yield Row(f"A client that {name}", "longest pause of the others", None, pause)
+            yield Row(f"A client that {name}", "longest pause of the others", pause)
     limited.kill()
 
 
@@ -193,9 +190,7 @@ async def many_sockets(stack: Stack) -> Rows:
     back = eventually(lambda: all(client.reconnections and client.gid for client in clients), "all to return")
     seconds = await _seconds(back)
     assert states["state"] >= SOCKETS
-    yield Row(
-        f"{SOCKETS:,} sockets reconnecting to one gateway", "until all are in their rooms", None, seconds
-    )
+    yield Row(f"{SOCKETS:,} sockets reconnecting to one gateway", "until all are in their rooms", seconds)
     await asyncio.gather(*(client.close() for client in clients))
     await asyncio.to_thread(first.start)
 
@@ -212,7 +207,7 @@ async def many_rooms(stack: Stack) -> Rows:
     worker = stack.workers[GAME][0]
     async with probing(stack.url) as probes:
         pause = await _worst(probes, worker.kill, partial(_bring_back, stack, GAME, worker))
-        yield Row(f"`kill -9` of a worker, with {ROOMS:,} rooms on the two", PAUSE, 3, pause)
+        yield Row(f"`kill -9` of a worker, with {ROOMS:,} rooms on the two", PAUSE, pause)
 
 
 MEASUREMENTS = [replicas, gateways, redis, no_worker, nuisances, many_sockets, many_rooms]
