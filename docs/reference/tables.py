@@ -28,25 +28,25 @@ class Tables:
         ]
         columns = ["Request", "Meaning", "`data`", "The reply adds"]
         width = 4 if any(row[3] for row in rows) else 3
-        return _table(columns[:width], (row[:width] for row in rows))
+        return table(columns[:width], (row[:width] for row in rows))
 
     def _pushes(self, section: str) -> str:
         implied = () if section == "lobby" else ["gid"]
         pushes = self._data(f"{section}.push.").items()
         rows = ([f"`{name}`", _prose(data), self._fields(data, implied)] for name, data in pushes)
-        return _table(["Push", "Meaning", "`data`"], rows)
+        return table(["Push", "Meaning", "`data`"], rows)
 
     def _objects(self, section: str) -> str:
         objects = self._named(f"{section}.object.").items()
         rows = ([name, self._fields(each)] for name, each in objects if "properties" in each)
-        return _table(["Object", "Fields"], rows)
+        return table(["Object", "Fields"], rows)
 
     def _properties(self, section: str) -> str:
         fields = self._definitions[f"{section}.properties"]["properties"].items()
         rows = (
             [f"`{name}`", self._type(field), _code(field["default"]), _prose(field)] for name, field in fields
         )
-        return _table(["Property", "Type", "Default", "Meaning"], rows)
+        return table(["Property", "Type", "Default", "Meaning"], rows)
 
     def _named(self, prefix: str) -> Schema:
         found = self._definitions.items()
@@ -99,5 +99,5 @@ def _prose(schema: Schema) -> str:
     return " ".join((schema.get("description") or schema.get("title") or "").split())
 
 
-def _table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+def table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return "\n".join(f"| {' | '.join(cells)} |" for cells in (columns, ["---"] * len(columns), *rows))
