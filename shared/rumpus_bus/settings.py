@@ -33,65 +33,65 @@ class Settings(BaseSettings):
     )
 
     redis_url: Annotated[str, AfterValidator(as_redis_url)] = "redis://127.0.0.1:6379"
-    """Where Redis is: `redis://`, `rediss://`, `unix://`, `redis+cluster://` or `redis+sentinel://`."""
+    """The URL of Redis: `redis://`, `rediss://`, `unix://`, `redis+cluster://` or `redis+sentinel://`."""
 
     redis_replicas: int = Field(default=0, ge=0)
     """How many of Redis's replicas must hold a write before anyone is told of it."""
 
     sentinel_password: SecretStr | None = None
-    """The sentinels' own password. That of Redis goes in its URL."""
+    """The password of the sentinels themselves. Redis's password goes in its URL."""
 
     partitions: int = Field(default=16, ge=1, le=1024)
-    """How many partitions a new installation gets. It is stored at first start, and ignored afterwards."""
+    """How many partitions a new installation gets. It has no effect after the first start."""
 
     startup_seconds: float = Field(default=5, gt=0)
     """How long a service that is starting waits for Redis or the database, before it exits."""
 
     successor_seconds: float = Field(default=0, ge=0)
-    """How long a game's last worker, or the last matchmaker, waits for another when it is told to stop."""
+    """How long a game's last worker, or the last matchmaker, waits for a replacement before it stops."""
 
     secret: Annotated[SecretStr, Field(min_length=16), AfterValidator(check_listable)] | None = None
-    """Signs players' tokens; 16 characters or more. Without it, one is made and kept in Redis."""
+    """The secret that signs tokens, of 16 characters or more. By default one is made and kept in Redis."""
 
     accepted_secrets: Annotated[
         list[Annotated[SecretStr, AfterValidator(as_accepted_secret)]],
         NoDecode,
         BeforeValidator(split_at_commas),
     ] = []
-    """Other secrets whose tokens are accepted, separated by commas. `stored` is the one kept in Redis."""
+    """Other secrets whose tokens are accepted. The word `stored` means the one that is kept in Redis."""
 
     public_url: Site | None = None
-    """The address that invitations carry. Without it, they carry the address of the inviter's page."""
+    """The address that invitations carry. By default it is the address of the inviter's page."""
 
     origins: Listed[Site] = []
-    """Browser origins allowed beside the page's own host, separated by commas."""
+    """The origins of other sites whose pages may open a socket."""
 
     trusted_proxies: Listed[Annotated[Network, BeforeValidator(as_network)]] = []
-    """Addresses and ranges whose `X-Forwarded-For` is believed, separated by commas."""
+    """The addresses and ranges of the proxies whose `X-Forwarded-For` is believed."""
 
     rate_limit: float = Field(default=30, ge=0)
-    """Requests a second on a connection. 0 lifts every rate, cost and per-address limit, for load tests."""
+    """How many requests a connection may make a second. 0 lifts this limit and those on addresses."""
 
     address_sockets: int = Field(default=2000, ge=1)
-    """Open sockets from one address, at each gateway."""
+    """How many sockets one address may have open at each gateway."""
 
     address_logins: int = Field(default=2000, ge=1)
-    """New players a minute from one address, at each gateway. A returning player counts as a fifth."""
+    """How many new players one address may log in a minute, at each gateway."""
 
     address_rooms: int = Field(default=1000, ge=1)
-    """New rooms a minute from one address, at each gateway. A search or a challenge counts as half."""
+    """How many rooms one address may make a minute, at each gateway."""
 
     address_wrong_codes: int = Field(default=300, ge=1)
-    """Different wrong room codes a minute from one address, at each gateway."""
+    """How many different wrong room codes one address may try a minute, at each gateway."""
 
     address_work: int = Field(default=12_000, ge=1)
-    """Milliseconds a minute of costly requests from one address, at each gateway. Past it, none may join."""
+    """How many milliseconds of work one address's costly requests may take a minute, at each gateway."""
 
     address_reads: int = Field(default=1200, ge=1)
-    """Leaderboards and records read a minute from one address, at each gateway."""
+    """How many leaderboards and records one address may read a minute, at each gateway."""
 
     login_seconds: float = Field(default=30, gt=0)
-    """How long a socket has to log in, and an HTTP request to be sent and answered."""
+    """How long a socket may take to log in, and an HTTP request to be sent and answered."""
 
     grace_seconds: float = Field(default=30, ge=0)
     """How long a disconnected player's seat is held. 0 gives it up at once."""
@@ -100,43 +100,43 @@ class Settings(BaseSettings):
     """How long a room with no connection is kept."""
 
     move_seconds: float = Field(default=30, gt=0)
-    """The time for a move in a matched game."""
+    """How long a player has for a move in a matched game."""
 
     master_timeout_seconds: float = Field(default=600, gt=0)
     """How long a hosted room waits for its master, and holds its players' seats."""
 
     rule_seconds: float = Field(default=10, ge=0.1)
-    """How long one step of a game's rules may take. Past it, the request is refused as `internal`."""
+    """How long one step of a game's rules may take before it is undone."""
 
     unreadable_seconds: float = Field(default=7 * 24 * 3600, gt=0)
-    """How long a room is kept that no running worker can read."""
+    """How long a room is kept when no running worker can read it."""
 
     database_url: Annotated[SecretStr, AfterValidator(as_database_url)] | None = None
-    """For the scorekeeper: `sqlite:///PATH` or `postgresql://`. `rumpus up` has one in its data folder."""
+    """The scorekeeper's database: `sqlite:///PATH` or `postgresql://`. `rumpus up` makes its own."""
 
     history_days: float = Field(default=365, gt=0)
-    """How long each round's result is kept. Counts, ratings and best scores are kept for good."""
+    """How many days each round's result is kept."""
 
     chat: bool = True
     """Whether players may chat."""
 
     blocked_words: Path | None = None
-    """A UTF-8 file of words that names and chat may not contain. A gateway reads it when it starts."""
+    """A UTF-8 file of words that names and chat may not contain."""
 
     jwt_secret: Annotated[SecretStr, Field(min_length=16)] | None = None
-    """Checks the JWTs of your site's users, if they are signed with HMAC."""
+    """The secret that your site signs its JWTs with, if it uses HMAC. It needs 16 characters or more."""
 
     jwks_url: WebAddress | None = None
-    """Where the public keys for those JWTs are."""
+    """The URL of the public keys for your site's JWTs, if it signs them with a private key."""
 
     jwt_issuer: str | None = None
     """The `iss` that a JWT must have."""
 
     jwt_audience: Listed[str] = []
-    """A JWT's `aud` must hold one of these, separated by commas."""
+    """The audiences that are accepted. A JWT's `aud` must hold one of them."""
 
     jwt_claims: Listed[str] = []
-    """The claims that rules may see, separated by commas."""
+    """The claims of a JWT that a game's rules may see."""
 
     guests: bool = True
     """Whether anyone may play without a JWT."""
@@ -145,16 +145,16 @@ class Settings(BaseSettings):
     """Where the page sends a player who needs a JWT."""
 
     api_key: Annotated[SecretStr, Field(min_length=16)] | None = None
-    """Opens the backend's API, to whoever has it; 16 characters or more."""
+    """The key to the backend's API, of 16 characters or more. Without it, that API is off."""
 
     webhook_url: WebAddress | None = None
     """Where the scorekeeper posts each result."""
 
     webhook_secret: Annotated[SecretStr, AfterValidator(as_webhook_secret)] | None = None
-    """Signs those posts: `whsec_` and base64."""
+    """The secret that signs the webhook's posts: `whsec_`, then 16 bytes or more in base64."""
 
     games: Listed[Annotated[str, BeforeValidator(lower_case)]] = []
-    """The games on offer, separated by commas. Without it, all that are installed."""
+    """The games on offer. By default every installed game is offered."""
 
     title: str = Field(default="Rumpus", max_length=60)
     """The site's name."""
@@ -163,13 +163,13 @@ class Settings(BaseSettings):
     """A folder with your own style sheet, logo and icon."""
 
     frame_ancestors: Listed[Annotated[Site, Field(pattern=r"^[\w.:/*\[\]-]+$")]] = []
-    """The sites that may show the page in a frame, separated by commas."""
+    """The sites that may show the page in a frame."""
 
     log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(lower_case)] = "info"
-    """`debug`, `info`, `warning` or `error`. `debug` adds exceptions' messages, which can quote a secret."""
+    """How much is logged: `debug`, `info`, `warning` or `error`. At `debug` a log can quote a secret."""
 
     log_format: Annotated[Literal["auto", "text", "json"], BeforeValidator(lower_case)] = "auto"
-    """`text`, `json`, or `auto` for text in a terminal and JSON elsewhere."""
+    """The log's format: `text`, `json`, or `auto` for text in a terminal and JSON elsewhere."""
 
     game_files: Annotated[list[Path], NoDecode, BeforeValidator(split_paths)] = []
-    """Python files that each hold a game, separated by commas or as a JSON list. `up --game` sets it."""
+    """Python files that each hold a game. Give a JSON list if a path has a comma in it."""

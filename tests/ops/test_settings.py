@@ -16,7 +16,7 @@ KINDS = {int: "integer", float: "number", bool: "boolean"}
 
 
 def current_manual():
-    rows = ["| Setting | Default | |", "| --- | --- | --- |"]
+    rows = ["| Setting | Default | Meaning |", "| --- | --- | --- |"]
     for name, field in Settings.model_fields.items():
         default = "" if field.default in (None, []) else f"`{json.dumps(field.default).strip(chr(34))}`"
         rows.append(f"| `RUMPUS_{name.upper()}` | {default} | {' '.join(field.description.split())} |")
