@@ -5,6 +5,8 @@ tools=$venv/tools
 say() { printf '==> %s\n' "$*" >&2; }
 fail() { printf 'run: %s\n' "$*" >&2; exit 1; }
 has() { command -v "$1" >/dev/null 2>&1; }
+# Ubuntu's browsers are snaps, which the tests cannot drive.
+is_debian() { [ -e /etc/debian_version ] && ! grep -qsi ubuntu /etc/os-release; }
 
 # once NAME FILES COMMAND...: run COMMAND unless it has succeeded since FILES last changed.
 once() {
@@ -12,7 +14,7 @@ once() {
   sum=$(cd "$root" && cat $2 | cksum)
   shift 2
   [ "$(cat "$stamp" 2>/dev/null)" != "$sum" ] || return 0
-  "$@"
+  "$@" || return
   echo "$sum" >"$stamp"
 }
 
@@ -88,13 +90,18 @@ install_node() {
 }
 
 install_chromium() {
-  has chromium || { [ -e /etc/debian_version ] && ! grep -qsi ubuntu /etc/os-release && system_install chromium; } ||
-    playwright install --with-deps chromium
+  has chromium || { is_debian && system_install chromium; } || playwright install --with-deps chromium
 }
 
-install_other_browsers() {
-  [ -e /etc/debian_version ] && ! grep -qsi ubuntu /etc/os-release || return 1
+install_firefox() {
+  is_debian || return 1
   has firefox-esr || system_install firefox-esr || return
+  has Xvfb || system_install xvfb || return
+  conda_install geckodriver
+}
+
+install_webkit() {
+  is_debian || return 1
   has WebKitWebDriver || system_install webkit2gtk-driver || return
   has Xvfb || system_install xvfb
 }
@@ -113,28 +120,52 @@ install_promtool() {
   )
 }
 
-install_servers() {
-  conda_install redis-server && conda_install old-redis redis-server=6.2 && conda_install valkey-server &&
-    conda_install nginx || say "Other Redis servers and nginx come through micromamba or conda: their tests will be skipped"
-  conda_install postgresql postgresql=17 || say "PostgreSQL comes through micromamba or conda: its tests will be skipped"
-  conda_install helm3 kubernetes-helm=3 && conda_install helm4 kubernetes-helm=4 && conda_install prometheus ||
-    say "Helm and Prometheus come through micromamba or conda: their tests will be skipped"
-}
-
-install_for_tests() {
-  ensure_venv
-  # These take as long as all the rest.
-  install_servers &
-  install_packages requirements-dev.txt
-  PATH=$venv/bin:$PATH
+install_redis_for_tests() {
   # Debian's Redis is also the oldest that Rumpus supports, so CI tests both ends of the range.
   [ -z "${CI:-}" ] || has redis-server || system_install redis-server valkey valkey redis redis
   install_redis
-  install_chromium
-  install_promtool || say "No promtool: its tests will be skipped"
-  install_other_browsers || say "Firefox and WebKit come from Debian's packages: their tests will be skipped"
-  # Only one conda runs at a time.
-  wait
-  install_node
-  ! has firefox-esr || conda_install geckodriver || say "No geckodriver: Firefox's tests will be skipped"
+  # If it has to be fetched, that happens here and not in several tests at once.
+  python -c 'from rumpus_ops.up.redis_program import find_redis; find_redis()'
+}
+
+# The tests that install Rumpus, or build a web app on its client, do so from these two downloads.
+download_wheels() {
+  say "Downloading the wheels of requirements.txt"
+  pip download --quiet --disable-pip-version-check --dest "$venv/wheels" -r "$root/requirements.txt" hatchling editables
+}
+
+download_react_app() {
+  say "Downloading the packages of the React app"
+  mkdir -p "$venv/react-app"
+  cp "$root"/tests/devkit/react-app/package*.json "$root/tests/devkit/react-app/.npmrc" "$venv/react-app"
+  npm ci --prefix "$venv/react-app" --cache "$venv/npm-cache" --no-audit --no-fund
+}
+
+# install_tool NAME: one of the names that a test's `needs` marker takes.
+install_tool() {
+  case $1 in
+    chromium) install_chromium ;;
+    firefox) install_firefox ;;
+    helm) conda_install helm3 kubernetes-helm=3 && conda_install helm4 kubernetes-helm=4 ;;
+    nginx) conda_install nginx ;;
+    node) install_node ;;
+    other-redis) conda_install redis-server && conda_install old-redis redis-server=6.2 && conda_install valkey-server ;;
+    postgresql) conda_install postgresql postgresql=17 ;;
+    prometheus) conda_install prometheus && install_promtool ;;
+    react-app) install_node && once react-app tests/devkit/react-app/package-lock.json download_react_app ;;
+    redis) install_redis_for_tests ;;
+    webkit) install_webkit ;;
+    wheels) once wheels requirements.txt download_wheels ;;
+    *) fail "a test needs $1, which ops/install.sh does not know" ;;
+  esac
+}
+
+install_tools() {
+  for tool; do
+    install_tool "$tool" && continue
+    case $tool in
+      chromium | node | redis | react-app | wheels) fail "could not install $tool" ;;
+      *) say "Could not install $tool, which comes through micromamba, conda or Debian: its tests cannot run" ;;
+    esac
+  done
 }

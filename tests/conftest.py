@@ -1,4 +1,4 @@
-"""Fixtures that start real processes. Under pytest-xdist each worker has its own."""
+"""Which tests run, and the fixtures that start real processes. Each pytest-xdist worker has its own."""
 
 import os
 import signal
@@ -13,22 +13,15 @@ from tests.support.redis_kinds import REDIS_KINDS
 from tests.support.stack import Stack
 
 LOG_LINES = 40
-LONG_TESTS = tuple(Path(__file__).with_name("long.txt").read_text().splitlines())
-SLOW_FILES = {
-    "test_schedule",
-    "test_upgrade",
-    "test_install",
-    "test_replicas",
-    "test_backend",
-    "test_mutants",
-}
+PROTOCOL_TESTS = Path(__file__).with_name("protocol")
 
 # A shell's background job ignores SIGINT, and so would every process that a test then sends Ctrl-C to.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_addoption(parser):
-    parser.addoption("--long", action="store_true", help="also run the tests in tests/long.txt")
+    parser.addoption("--long", action="store_true", help="run every test, and not only the quick ones")
+    parser.addoption("--write-needs", metavar="FILE", help="list there the tools that the chosen tests need")
     parser.addoption(
         "--redis",
         choices=REDIS_KINDS,
@@ -38,11 +31,47 @@ def pytest_addoption(parser):
 
 
 def pytest_collection_modifyitems(config, items):
-    if not config.getoption("--long"):
-        config.hook.pytest_deselected(items=[item for item in items if item.nodeid in LONG_TESTS])
-        items[:] = [item for item in items if item.nodeid not in LONG_TESTS]
-    # Files that take minutes go first, so that no core is left to finish one alone.
-    items.sort(key=lambda item: item.path.stem not in SLOW_FILES)
+    given_paths = config.args_source == pytest.Config.ArgsSource.ARGS
+    if not given_paths and not config.getoption("--long"):
+        config.hook.pytest_deselected(items=[item for item in items if not is_quick(item)])
+        items[:] = [item for item in items if is_quick(item)]
+    # Files with slow tests go first and those with no I/O last, so that no core is left to finish alone.
+    slow_files = {item.path for item in items if item.get_closest_marker("slow")}
+    files_with_io = {item.path for item in items if does_io(item)}
+    items.sort(key=lambda item: (item.path not in slow_files, item.path not in files_with_io))
+
+
+def pytest_collection_finish(session):
+    if file := session.config.getoption("--write-needs"):
+        needs = {tool for item in session.items for tool in needs_of(item)}
+        Path(file).write_text(" ".join(sorted(needs)))
+
+
+def is_quick(item):
+    if item.get_closest_marker("slow") or item.get_closest_marker("needs"):
+        return False
+    if item.get_closest_marker("quick") or item.path.is_relative_to(PROTOCOL_TESTS):
+        return True
+    return not does_io(item)
+
+
+def does_io(item):
+    # Every fixture that starts a server or writes a file gets its folder from `tmp_path_factory`.
+    by_a_fixture = "tmp_path_factory" in item.fixturenames or "browser" in item.fixturenames
+    return by_a_fixture or hasattr(item.module, "subprocess")
+
+
+def needs_of(item):
+    """The tools that `./run test` installs for this test, by their names in ops/install.sh."""
+    needs = {tool for marker in item.iter_markers("needs") for tool in marker.args}
+    if does_io(item):
+        needs.add("redis")
+    if "browser" in item.fixturenames:
+        # The accessibility checker is a package of Node's.
+        needs |= {"chromium", "node"}
+    if item.config.getoption("--redis") in ("newest", "valkey"):
+        needs.add("other-redis")
+    return needs
 
 
 @pytest.hookimpl(wrapper=True)

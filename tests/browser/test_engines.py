@@ -18,6 +18,8 @@ from tests.browser.visitor import stored_identity
 from tests.support.programs import program
 from tests.support.waiting import PATIENCE
 
+pytestmark = pytest.mark.slow
+
 
 def firefox(_env):
     options = webdriver.FirefoxOptions()
@@ -86,7 +88,13 @@ def site(make_module_stack):
     return make_module_stack(workers=["tictactoe", "minesweeper", "impostor"], matchmakers=0, rate_limit=0)
 
 
-@pytest.fixture(scope="module", params=[firefox, webkit], ids=lambda start: start.__name__)
+@pytest.fixture(
+    scope="module",
+    params=[
+        pytest.param(firefox, id="firefox", marks=pytest.mark.needs("firefox")),
+        pytest.param(webkit, id="webkit", marks=pytest.mark.needs("webkit")),
+    ],
+)
 def page(request, site):
     program("Xvfb")
     env = dict(os.environ)

@@ -61,6 +61,7 @@ async def scores(visitor):
 
 
 @pytest.mark.timeout(480)
+@pytest.mark.quick
 async def test_five_browsers_play_three_rounds(visit, site):
     # Guests are on plain http under a name, as phones on a home network are.
     lan = site.url.replace("127.0.0.1", HOME_NETWORK_HOST)

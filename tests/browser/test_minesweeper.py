@@ -40,6 +40,7 @@ async def choose_custom(visitor, width, height, mines, lives=1, no_guess=False):
 
 
 @pytest.mark.timeout(480)
+@pytest.mark.quick
 async def test_three_browsers_lose_restart_and_win_together(visit, onlooker):
     ann = Minefield(await visit("Ann"))
     await ann.page.evaluate("([key, value]) => localStorage.setItem(key, value)", [BESTS, BESTS_VERSION_1])

@@ -14,6 +14,7 @@ COUNT_NOTES = """() => {
 }"""
 
 
+@pytest.mark.quick
 async def test_two_newcomers_play_from_the_name_to_the_rematch(visit):
     ann = await visit()
     await ann.rename("Ann")

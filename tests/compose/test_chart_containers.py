@@ -16,7 +16,7 @@ from tests.support.ports import free_port
 from tests.support.tables import Draws
 from tests.support.waiting import eventually, wait_until
 
-pytestmark = pytest.mark.timeout(600)
+pytestmark = [pytest.mark.timeout(600), pytest.mark.needs("helm")]
 
 NAME = f"rumpus-test-chart-{os.getpid()}"
 REDIS, GATEWAY = "rumpus-redis", "rumpus-gateway"

@@ -17,7 +17,7 @@ from tests.support.tables import Draws
 from tests.support.waiting import eventually, wait_until
 
 # The first test also builds the image.
-pytestmark = pytest.mark.timeout(600)
+pytestmark = [pytest.mark.timeout(600), pytest.mark.slow]
 
 CONSUMERS = ("matchmaker", "tictactoe", "minesweeper", "impostor")
 LOG_IN = """

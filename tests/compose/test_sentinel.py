@@ -9,7 +9,7 @@ from tests.compose.playing import playing
 
 OVERLAY = "ops/compose.sentinel.yml"
 
-pytestmark = pytest.mark.timeout(600)
+pytestmark = [pytest.mark.timeout(600), pytest.mark.slow]
 
 
 async def test_killing_the_primarys_container_during_play(deployment, tables):

@@ -41,16 +41,8 @@ def app(with_new_game, tmp_path_factory):
     """An author's own project, with the client as `npm pack` builds it."""
     folder = shutil.copytree(Path(__file__).with_name("react-app"), tmp_path_factory.mktemp("npm") / "app")
     packed = run("npm", "pack", "--silent", STATIC / "client", cwd=folder).strip()
-    run(
-        "npm",
-        "install",
-        "--no-save",
-        "--no-audit",
-        "--no-fund",
-        "--prefer-offline",
-        f"./{packed}",
-        cwd=folder,
-    )
+    offline = ["--offline", "--cache", Path(sys.prefix, "npm-cache"), "--no-audit", "--no-fund"]
+    run("npm", "install", "--no-save", *offline, f"./{packed}", cwd=folder)
     (folder / "game.d.ts").write_text(run(RUMPUS, "types", NAME, env=environment() | with_new_game))
     return folder
 
@@ -133,6 +125,7 @@ async def test_a_lone_seeker_is_offered_a_bot_and_the_owner_adds_and_removes_mor
     await bob.check_screen("new-game")
 
 
+@pytest.mark.needs("react-app")
 def test_the_client_in_node_applies_a_move_once_and_is_a_svelte_store(site, app):
     assert json.loads(run("node", "in-node.js", site.url, cwd=app, timeout=60)) == {
         "copies": 2,
@@ -144,6 +137,7 @@ def test_the_client_in_node_applies_a_move_once_and_is_a_svelte_store(site, app)
 
 
 @pytest.mark.asyncio(loop_scope="session")
+@pytest.mark.needs("react-app")
 async def test_a_react_client_is_typed_and_plays_from_another_origin(
     site, app, visit, processes, console_errors
 ):

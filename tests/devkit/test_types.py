@@ -74,6 +74,7 @@ class Odd(Game):
     spec = Spec(name="odd", title="Odd", seats=Seats(1, 1), requests=[Lay], pushes=[Laid], view=Shown)
 
 
+@pytest.mark.needs("node")
 def test_each_kind_of_field_means_the_same_to_typescript(tmp_path):
     uses = """
     const lay: Requests["lay"] = { suit: "hearts", "odd-name": [1, null], tree: { branches: { a: {} } } };

@@ -13,6 +13,8 @@ from tests.support.retrying import persist
 from tests.support.tables import Draws
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.slow
+
 HOSTILE = Path(__file__).with_name("hostile.py")
 
 

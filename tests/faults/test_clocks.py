@@ -9,6 +9,8 @@ from rumpus_bus.engine.lane import SILENCE_SECONDS
 from tests.faults.scenes import matched_pair
 from tests.support.retrying import persist
 
+pytestmark = pytest.mark.slow
+
 CLOCK_SECONDS = 4
 
 

@@ -13,6 +13,8 @@ from tests.support.retrying import persist, refusal_to_start
 from tests.support.tables import Draws, Flags
 from tests.support.waiting import eventually, wait_until
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def pairs(make_module_stack):

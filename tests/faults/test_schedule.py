@@ -10,6 +10,8 @@ from tests.faults.trial import GAMES, SETTINGS, Trial
 from tests.support.redis_kinds import REPLICATED
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.slow
+
 SEED = 5
 
 
@@ -63,6 +65,7 @@ async def test_no_honest_room_is_harmed_by_a_hostile_one_of_the_same_game(make_s
 
 
 @pytest.mark.timeout(400)
+@pytest.mark.needs("postgresql")
 async def test_every_record_is_right_through_crashes_of_the_scorekeepers_the_database_and_redis(make_stack):
     stack = make_stack(gateways=2, workers=GAMES, **SETTINGS)
     stack.add_scorekeeper("postgresql")

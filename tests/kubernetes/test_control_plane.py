@@ -14,6 +14,8 @@ from tests.support.helm import CHART, HELMS, production, run_helm
 from tests.support.programs import missing
 from tests.support.waiting import wait_until
 
+pytestmark = pytest.mark.needs("helm")
+
 
 class Namespace:
     def __init__(self, name, version):

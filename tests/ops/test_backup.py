@@ -14,6 +14,7 @@ from tests.support.retrying import persist
 
 
 @pytest.mark.parametrize("kind", ["default", "newest", "valkey"])
+@pytest.mark.needs("other-redis")
 async def test_a_game_goes_on_from_a_backup(make_stack, tmp_path, kind):
     stack = make_stack(matchmakers=0, redis=kind)
     backup, folder = tmp_path / "rumpus.rdb", Path(stack.redis.folder)

@@ -9,6 +9,8 @@ import yaml
 from tests.support.helm import CHART, HELMS, pods, production, render, run_helm
 from tests.support.programs import ROOT
 
+pytestmark = pytest.mark.needs("helm")
+
 
 def environment(pod):
     return {each["name"]: each.get("value") or each["valueFrom"] for each in pod["containers"][0]["env"]}

@@ -12,6 +12,8 @@ from tests.support.ports import free_port
 from tests.support.programs import RUMPUS, program
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.needs("prometheus")
+
 
 async def test_every_query_finds_figures(make_stack):
     stack = make_stack(workers=(), rate_limit=0)

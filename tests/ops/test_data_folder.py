@@ -52,6 +52,7 @@ def with_first(*names):
     return environment() | {"PATH": os.pathsep.join([*folders, os.environ["PATH"]]), "LC_ALL": "xx_XX.UTF-8"}
 
 
+@pytest.mark.needs("other-redis")
 async def test_a_game_goes_on_after_a_power_cut_with_valkey_found_first(processes):
     up = start_up(processes, env=with_first("redis-server"))
     async with AsyncExitStack() as cleanup:

@@ -45,7 +45,10 @@ def test_with_none_it_gives_this_system_s_command(only_on_path, manager, command
         find_redis()
 
 
-def test_micromamba_fetches_one_once(only_on_path, tmp_path):
+@pytest.mark.needs("other-redis")
+def test_micromamba_fetches_one_once(only_on_path, tmp_path, monkeypatch):
+    # Installing the other Redis servers has left the packages in micromamba's cache.
+    monkeypatch.setenv("MAMBA_OFFLINE", "true")
     (tmp_path / "micromamba").symlink_to(MICROMAMBA or missing("micromamba is not installed"))
     fetched = find_redis()
     assert b"Redis server" in subprocess.check_output([fetched, "--version"])

@@ -1,4 +1,4 @@
-"""Rumpus as it reaches a user: a fresh clone, a wheel, a git URL. These need the package index."""
+"""Rumpus as it reaches a user: a fresh clone, a wheel, a git URL."""
 
 import re
 import shutil
@@ -12,11 +12,21 @@ import pytest
 from tests.support.programs import ROOT
 from tests.support.up import start_up
 
+pytestmark = [pytest.mark.slow, pytest.mark.needs("wheels")]
+
 UV = Path(sys.executable).with_name("uv")
+WHEELS = Path(sys.prefix, "wheels")
 
 
 def run(*command, cwd=None):
     return subprocess.run(command, cwd=cwd, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+@pytest.fixture(autouse=True)
+def no_package_index(monkeypatch):
+    """pip takes everything from the wheels that `./run test` has downloaded."""
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    monkeypatch.setenv("PIP_FIND_LINKS", WHEELS.as_uri())
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +47,8 @@ def clone(tmp_path_factory):
 def venv(tmp_path):
     """Holds the pinned dependencies and nothing that only tests use."""
     run(UV, "venv", "--quiet", "--python", sys.executable, tmp_path / "venv")
-    run(UV, "pip", "sync", "--quiet", "--compile", "--python", tmp_path / "venv", ROOT / "requirements.txt")
+    offline = ["--no-index", "--find-links", WHEELS]
+    run(UV, "pip", "sync", "--quiet", *offline, "--python", tmp_path / "venv", ROOT / "requirements.txt")
     return tmp_path / "venv"
 
 

@@ -4,6 +4,8 @@ import pytest
 
 from tests.support.programs import ROOT, program
 
+pytestmark = pytest.mark.needs("prometheus")
+
 
 @pytest.mark.parametrize(
     "command", ["check config ops/prometheus/prometheus.yml", "test rules tests/ops/alerts.yml"]

@@ -170,6 +170,7 @@ async def test_a_taken_metrics_port_gets_one_line(watched):
     assert "cannot serve metrics" in ran.stderr
 
 
+@pytest.mark.needs("prometheus")
 def test_promtool_accepts_the_metrics_and_each_is_documented(watched):
     texts = [
         httpx.get(f"{url}/metrics", trust_env=False).text for url in (watched.url, watched.metrics["clumsy"])

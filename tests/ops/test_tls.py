@@ -16,6 +16,8 @@ from tests.support.ports import free_port
 from tests.support.programs import ROOT, program
 from tests.support.wire import wire
 
+pytestmark = pytest.mark.needs("nginx")
+
 
 @pytest.fixture
 def proxied(make_stack, tmp_path):

@@ -22,6 +22,8 @@ from tests.support.retrying import persist
 from tests.support.tables import Draws
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def stack(make_module_stack):

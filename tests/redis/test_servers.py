@@ -14,6 +14,7 @@ from tests.support.tables import Deals, Draws, Flags
 
 
 @pytest.mark.parametrize("kind", ["default", "newest", "valkey"])
+@pytest.mark.needs("other-redis")
 async def test_all_games_outlive_a_restart_and_cut_connections(make_stack, cleanup, kind):
     stack = make_stack(redis=kind, workers=["tictactoe", "minesweeper", "impostor"], rate_limit=0)
     tables = [await game().open(stack.url, cleanup) for game in (Draws, Flags, Deals)]

@@ -22,6 +22,7 @@ async def warnings_for(url):
             return [entry["event"] for entry in logs if entry["log_level"] == "warning"]
 
 
+@pytest.mark.needs("other-redis")
 def test_redis_6_is_refused_in_one_line(processes):
     old = Path(sys.prefix, "tools", "old-redis", "bin", "redis-server")
     server = RedisServer(processes, str(old) if old.exists() else missing("Redis 6 is not installed"))

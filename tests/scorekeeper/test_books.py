@@ -22,6 +22,8 @@ from rumpus_scorekeeper.recording import record
 from tests.support.databases import DATABASES
 from tests.support.processes import Processes
 
+pytestmark = pytest.mark.needs("postgresql")
+
 _ids = itertools.count()
 WEEK = 7 * 86_400
 

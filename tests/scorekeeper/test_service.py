@@ -42,6 +42,7 @@ async def lose(loser, winner, rounds=1):
 
 
 @pytest.mark.parametrize("kind", databases.DATABASES)
+@pytest.mark.needs("postgresql")
 async def test_no_crash_miscounts(make_stack, cleanup, kind):
     stack = make_stack(rate_limit=0)
     first = stack.add_scorekeeper(kind, wait=False)

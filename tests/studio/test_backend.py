@@ -15,6 +15,8 @@ from rumpus.client import Client, Refused
 from rumpus_gateway.backend import models
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.slow
+
 KEY, SECRET = "the-key-of-the-backend", "a secret of the studio's, long enough for HS256"
 WEBHOOK_SECRET = "whsec_" + "c2VjcmV0" * 4
 DUEL = {"game": "tictactoe", "players": [{"account": "ann", "name": "Ann"}, {"account": "bob"}]}

@@ -14,7 +14,7 @@ RUMPUS = str(Path(sys.executable).with_name("rumpus"))
 def program(name, package=None):
     """The path of `name`, such as "valkey-server" or "promtool": conda-forge's if `./run test` fetched it."""
     path = shutil.which(Path(sys.prefix, "tools", package or name, "bin", name)) or shutil.which(name)
-    return path or missing(f"{name} is not installed")
+    return path or missing(f"{name} is not installed: `./run test` installs what a `needs` marker names")
 
 
 def missing(reason):

@@ -9,6 +9,7 @@ from rumpus_games.tictactoe import TicTacToe, bot
 from rumpus_games.tictactoe.board import OTHER, after, free_cells, line_through
 
 
+@pytest.mark.slow
 def test_the_rules_give_the_known_counts_of_games_and_positions():
     play = Playtest(TicTacToe)
     play.join("ann", "bob")
