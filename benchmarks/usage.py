@@ -46,7 +46,7 @@ class ProcessTree:
 
 
 def _parts_named(process: psutil.Process) -> Iterator[str]:
-    return (PARTS[word] for word in (process.name(), *" ".join(process.cmdline()).split()) if word in PARTS)
+    return (PARTS[word] for word in (process.name(), *process.cmdline()) if word in PARTS)
 
 
 class Meter:

@@ -1,7 +1,6 @@
 """The `rumpus` command. Each command imports what it runs, so that a process loads nothing else."""
 
 import sys
-from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
@@ -48,11 +47,9 @@ def up(
     Starts a gateway, the matchmaker, a scorekeeper, a worker for each game and, unless RUMPUS_REDIS_URL is
     set, a private Redis. Whichever of them dies is started again.
     """
-    from rumpus_ops.up.spares import Spares
     from rumpus_ops.up.stack import serve
 
-    with closing(Spares(len(game or ()), main)) as spares:
-        run_service(serve, port, data, lan, game or [], spares)
+    run_service(serve, port, data, lan, game or [])
 
 
 @app.command()

@@ -1,12 +1,12 @@
 """One process that is started again whenever it dies."""
 
 import asyncio
+import subprocess
 import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from typing import Protocol
 
 from rumpus_bus.errors import StartupError
 
@@ -15,15 +15,8 @@ LONGEST_PAUSE_SECONDS = 5
 HANDOVER_SECONDS = 10
 
 
-class Running(Protocol):
-    def poll(self) -> int | None: ...
-    def wait(self) -> int: ...
-    def terminate(self) -> None: ...
-    def kill(self) -> None: ...
-
-
 class Child:
-    def __init__(self, name: str, start: Callable[[], Running]) -> None:
+    def __init__(self, name: str, start: Callable[[], subprocess.Popen[bytes]]) -> None:
         self.name = name
         self._start = start
         self._process = start()

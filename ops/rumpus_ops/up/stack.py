@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import sys
 from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
@@ -16,7 +17,6 @@ from rumpus_ops.up.child import Child, started
 from rumpus_ops.up.network import check_port, gateway_health, gateway_json, lan_address
 from rumpus_ops.up.private_redis import PrivateRedis, default_folder
 from rumpus_ops.up.process_group import ProcessGroup
-from rumpus_ops.up.spares import Spares
 
 PRIVATE_PARTITIONS = 4
 """With one worker a game, more would only make each batch smaller. One would rule out a second worker."""
@@ -29,7 +29,6 @@ async def serve(
     data: Path | None,
     lan: bool,
     game_files: list[Path],
-    spares: Spares,
 ) -> None:
     host = "0.0.0.0" if lan else "127.0.0.1"
     check_port(host, port)
@@ -50,7 +49,8 @@ async def serve(
         group = cleanup.enter_context(closing(ProcessGroup()))
 
         def start_service(name: str, *options: str) -> None:
-            services.append(Child(name, partial(spares.start, [*name.split(), *options], environment, group)))
+            command = [sys.executable, sys.argv[0], *name.split(), *options]
+            services.append(Child(name, partial(group.start, command, env=environment)))
 
         try:
             if "redis_url" in settings.model_fields_set:
@@ -71,7 +71,6 @@ async def serve(
             start_service("scorekeeper")
             for game in games:
                 start_service(f"worker {game}")
-            spares.close()
             if await started(
                 services, partial(_serves_everything, port, next(iter(games))), stop, "its reason is above"
             ):
