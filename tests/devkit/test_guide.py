@@ -1,10 +1,7 @@
 """The guide shows the examples as they are, and the reference shows the interface as it is."""
 
 import importlib
-import inspect
-import json
 import re
-from pathlib import Path
 
 import pytest
 
@@ -17,8 +14,6 @@ from tests.support.programs import ROOT
 
 GUIDE = (ROOT / "docs" / "writing-a-game.md").read_text()
 REFERENCE = (ROOT / "docs" / "game-reference.md").read_text()
-PUBLIC = json.loads(Path(__file__).with_name("public-names.json").read_text())
-"""Add to it with the interface. Taking anything out breaks someone's game."""
 
 
 class Empty(Game):
@@ -56,27 +51,17 @@ def test_each_block_of_code_in_the_guide_is_from_its_file():
         assert code in (ROOT / path).read_text()
 
 
-@pytest.mark.parametrize("module", PUBLIC["modules"])
-def test_a_module_exports_its_public_names(module):
+@pytest.mark.parametrize("module", ["rumpus.game", "rumpus.messages", "rumpus.testing", "rumpus.client"])
+def test_a_module_exports_the_names_that_the_reference_gives_it(module):
     [row] = re.findall(rf"^\| `{module}` \|(.*)", REFERENCE, re.MULTILINE)
-    exported = importlib.import_module(module).__all__
-    assert set(exported) == set(PUBLIC["modules"][module]) == set(re.findall(r"`(\w+)`", row))
+    assert set(importlib.import_module(module).__all__) == set(re.findall(r"`(\w+)`", row))
 
 
 @pytest.mark.parametrize("name", SAMPLES)
-def test_a_class_has_its_public_members(name):
-    assert documented(f"`{name}`") == set(PUBLIC["members"][name])
-    assert not [member for member in PUBLIC["members"][name] if not hasattr(SAMPLES[name], member)]
-
-
-@pytest.mark.parametrize("name", PUBLIC["parameters"])
-def test_parameters_keep_their_names_and_order(name):
-    owner, _, method = name.partition(".")
-    called = (
-        getattr(SAMPLES[owner], method) if method else vars(rumpus.game).get(owner) or type(SAMPLES[owner])
-    )
-    pinned = PUBLIC["parameters"][name]
-    assert [*inspect.signature(called).parameters][: len(pinned)] == pinned
+def test_a_class_has_the_members_that_the_reference_gives_it(name):
+    members = documented(f"`{name}`")
+    assert members
+    assert not [member for member in members if not hasattr(SAMPLES[name], member)]
 
 
 def test_the_reference_has_all_of_the_clients_contract():

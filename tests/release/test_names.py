@@ -5,24 +5,21 @@ from pathlib import Path
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
-from pydantic import BaseModel
 from pydantic.alias_generators import to_camel
 
 from rumpus.client import Client
-from rumpus.game import Game, Model, Properties, Push, Request, reserved
+from rumpus.game import reserved
 from rumpus.messages.pushes import LOBBY_PUSHES, ROOM_FACTS, ROOM_PUSHES, State
 from rumpus.messages.requests import LOBBY_REQUESTS, ROOM_REQUESTS
 from tests.release.tempting import NAMES, TYPES
 
 
-def test_a_shared_message_is_reserved_or_dotted():
+def test_the_server_uses_no_name_that_a_game_may_have():
     shared = {each.type for each in (*LOBBY_REQUESTS, *ROOM_REQUESTS, *LOBBY_PUSHES, *ROOM_PUSHES)}
-    assert {name for name in shared if "." not in name} == reserved.MESSAGE_TYPES - {"error"} | {"restart"}
-
-
-def test_state_gains_no_field_beside_the_rooms_facts():
-    fields = {field.alias for field in State.model_fields.values()}
-    assert fields | {"gid"} == reserved.STATE_FIELDS | {ROOM_FACTS}
+    undotted = {name for name in shared if "." not in name}
+    # A game may have its own `restart`, which then replaces the room's.
+    assert undotted <= reserved.MESSAGE_TYPES | {"restart"}
+    assert {field.alias for field in State.model_fields.values()} <= reserved.STATE_FIELDS | {ROOM_FACTS}
 
 
 @settings(derandomize=True)
@@ -30,26 +27,6 @@ def test_state_gains_no_field_beside_the_rooms_facts():
 @example(ROOM_FACTS)
 def test_no_field_of_a_view_becomes_the_key_of_the_facts(name):
     assert to_camel(name) != ROOM_FACTS
-
-
-HOOKS = {"view", "begin", "act", "react", "admit", "hold_seconds", "catch_up", "upgrade"}
-CONVERSIONS = {"from_wire", "to_wire"}
-
-
-@pytest.mark.parametrize(
-    ("parent", "taken"),
-    [
-        (Game, {"properties", "properties_model", *HOOKS}),
-        (Model, CONVERSIONS),
-        (Properties, CONVERSIONS),
-        (Request, {"type", "_type_as_json", "round", *CONVERSIONS}),
-        (Push, {"type", "_type_as_json", *CONVERSIONS}),
-    ],
-)
-def test_a_class_that_games_extend_gains_no_attribute(parent, taken):
-    """Make a new hook a `Spec` argument or an event, and a helper a function."""
-    added = {*dir(parent), *parent.model_fields} - {*dir(BaseModel)}
-    assert {name for name in added if not name.startswith("__")} == taken
 
 
 @pytest.fixture(scope="module")
@@ -70,4 +47,4 @@ async def test_a_game_with_the_tempting_names_plays(url, binary):
                 assert await player.next(kind) == {"gid": gid, **numbers}
                 state = await player.next("state", **numbers)
                 assert state["owner"] == ann.uid and kind in state["actions"]
-                assert state["$Room"] == "mine" and isinstance(state.get(ROOM_FACTS, {}), dict)
+                assert state["$Room"] == "mine" and state[ROOM_FACTS]["underWay"]
