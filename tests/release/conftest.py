@@ -18,8 +18,3 @@ def install_release(tmp_path_factory):
             return missing(str(error))
 
     return install
-
-
-@pytest.fixture
-def release(install_release):
-    return install_release(releases.FIRST)

@@ -27,7 +27,7 @@ def backend(url):
 
 
 def results(api):
-    return api.get("/results").json().get("results", [])
+    return api.get("/results", params={"limit": 1000}).json().get("results", [])
 
 
 async def look(player):

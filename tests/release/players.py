@@ -1,11 +1,32 @@
-"""Plays every game for ever, with whichever `rumpus` is first on the path. A lost move ends it."""
+"""Plays for ever with whichever `rumpus` is first on the path: `python -m tests.release.players URL TABLE...`
+
+It prints where its client came from, and then each table's progress as lines of JSON. It ends when a move is
+lost or made twice, or when a seat or a game is lost.
+"""
 
 import asyncio
+import json
 import sys
 from contextlib import AsyncExitStack
 
 import rumpus
+from rumpus.client import Client
 from tests.support.tables import Deals, Draws, Flags, Table
+
+PAUSE_SECONDS = 0.1
+
+
+class MatchedDraws(Draws):
+    """Tic-tac-toe between strangers, where each move has a time limit and each round is rated."""
+
+    async def open(self, url, cleanup):
+        self.players = [await cleanup.enter_async_context(Client(url)) for _ in range(self.seats)]
+        for player in self.players:
+            await player.request("search", game=self.game)
+        for player in self.players:
+            self.gid = (await player.next("matched"))["gid"]
+            await player.join(self.gid)
+        return self
 
 
 class Stones(Table):
@@ -47,15 +68,31 @@ class Bids(Table):
         await mover.request("bid" if progress else "start", gid=self.gid, **self.BIDS[progress - 1])
 
 
-async def play(url):
+TABLES = {"matched": MatchedDraws} | {kind.game: kind for kind in (Draws, Flags, Deals, Stones, Bids)}
+
+
+async def keep_playing(table):
+    """Each table has its own pace, so that none runs out of time while it waits for another."""
+    while True:
+        await table.step()
+        for player in table.players:
+            left = [push for push in player.unread if push["type"] in ("playerleft", "roomclosed")]
+            assert not left, (table.game, left)
+        await asyncio.sleep(PAUSE_SECONDS)
+
+
+async def play(url, names):
     print(rumpus.__file__, flush=True)
-    async with AsyncExitStack() as cleanup:
-        tables = [await kind().open(url, cleanup) for kind in (Draws, Flags, Deals, Stones, Bids)]
+    async with AsyncExitStack() as cleanup, asyncio.TaskGroup() as group:
+        tables = []
+        for name in names:
+            table = await TABLES[name]().open(url, cleanup)
+            group.create_task(keep_playing(table))
+            tables.append(table)
         while True:
-            await asyncio.gather(*(table.step() for table in tables))
-            print("lap", flush=True)
-            await asyncio.sleep(0.2)
+            print(json.dumps({table.gid: table.acknowledged for table in tables}), flush=True)
+            await asyncio.sleep(PAUSE_SECONDS)
 
 
 if __name__ == "__main__":
-    asyncio.run(play(sys.argv[1]))
+    asyncio.run(play(sys.argv[1], sys.argv[2:]))
