@@ -1,6 +1,7 @@
 """The `rumpus` command. Each command imports what it runs, so that a process loads nothing else."""
 
 import sys
+from importlib import metadata
 from pathlib import Path
 from typing import Annotated
 
@@ -27,6 +28,21 @@ MetricsPort = Annotated[
     int | None, typer.Option(min=1, max=65535, metavar="N", help="Serve metrics and probes on this port.")
 ]
 MetricsHost = Annotated[str, typer.Option(metavar="H", help="The address to serve them on.")]
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"rumpus {metadata.version('rumpus')}")
+        raise typer.Exit
+
+
+@app.callback()
+def common_options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
 
 
 @app.command()

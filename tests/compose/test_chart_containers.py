@@ -3,6 +3,7 @@
 import asyncio
 import os
 import subprocess
+from importlib.metadata import version
 
 import httpx
 import pytest
@@ -26,7 +27,7 @@ REDIS, GATEWAY = "rumpus-redis", "rumpus-gateway"
 def specs():
     require_docker()
     python = [f"--build-arg=PYTHON_IMAGE={image}" for image in filter(None, [os.getenv("PYTHON_IMAGE")])]
-    docker("build", "--file=ops/Dockerfile", "--tag=rumpus-test-chart:0.1.0", *python, ".")
+    docker("build", "--file=ops/Dockerfile", f"--tag=rumpus-test-chart:{version('rumpus')}", *python, ".")
     docker("network", "create", NAME)
     values = {
         "image": {"repository": "rumpus-test-chart"},

@@ -2,6 +2,7 @@
 
 import json
 import re
+from importlib import metadata
 
 import pytest
 import yaml
@@ -33,6 +34,11 @@ def test_every_container_has_resources_and_probes():
         assert container["resources"]["requests"].keys() == {"cpu", "memory"}
         assert container["resources"]["limits"].keys() == {"memory"}
         assert {"livenessProbe", "readinessProbe"} <= container.keys()
+
+
+def test_the_images_tag_is_the_version_so_that_an_upgrade_replaces_every_service():
+    services = [pod for name, pod in pods(render()).items() if name != "rumpus-redis"]
+    assert {pod["containers"][0]["image"] for pod in services} == {f"rumpus:{metadata.version('rumpus')}"}
 
 
 def test_production_holds_no_data_and_gives_a_secret_only_to_its_readers():
