@@ -21,11 +21,11 @@ RATE = 1000
 SEATED_SOCKETS = 4000
 
 # State sync flat out would measure its patch timer, and python-socketio may not reach the fixed rate.
-OURS = ["rumpus", "spread", "release"]
+OURS = ["rumpus", "spread"]
 ROWS = {
     "cpu": [*OURS, "few-partitions", "image", "limited", "colyseus", "boardgame", "socketio"],
     "latency": [*OURS, "colyseus", "colyseus-sync", "boardgame"],
-    "memory": ["rumpus", "release", "colyseus", "colyseus-sync"],
+    "memory": ["rumpus", "colyseus", "colyseus-sync"],
     "capacity": [*OURS, "colyseus", "boardgame", "socketio"],
 }
 HALVINGS = 6

@@ -13,7 +13,6 @@ SOURCES = Path(__file__).parent / "peers"
 CACHE = Path(__file__).parent / ".peers_cache"
 PROJECT = Path(__file__).parents[1]
 NODE_MAJOR = 22
-RELEASED = "d85f14c74d3091e9336aecbea611e21f1aec3c87"
 IMAGE_PYTHON = "3.13"
 
 
@@ -44,16 +43,6 @@ def python_peer(script: str) -> list[str]:
 
     _once_for(SOURCES / "requirements.txt", install)
     return [str(python), str(SOURCES / script)]
-
-
-def released_rumpus() -> list[str]:
-    """The release's `rumpus` command, from git, on this checkout's libraries."""
-    source = CACHE / RELEASED
-    if not source.exists():
-        archive = subprocess.check_output(["git", "archive", f"--prefix={RELEASED}/", RELEASED], cwd=PROJECT)
-        subprocess.run(["tar", "-x", "-C", CACHE], input=archive, check=True)
-    packages = os.pathsep.join(str(each) for each in source.iterdir() if any(each.glob("rumpus*")))
-    return ["env", f"PYTHONPATH={packages}", str(Path(sys.executable).with_name("rumpus"))]
 
 
 def rumpus_on_the_images_python() -> list[str]:

@@ -14,17 +14,10 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.install import (
-    CACHE,
-    IMAGE_PYTHON,
-    node_peer,
-    python_peer,
-    released_rumpus,
-    rumpus_on_the_images_python,
-)
+from benchmarks.install import CACHE, IMAGE_PYTHON, node_peer, python_peer, rumpus_on_the_images_python
 from benchmarks.load.colyseus_seats import MessagesSeat, StateSeat
 from benchmarks.load.match import Seat
-from benchmarks.load.rumpus_seat import ReleasedSeat, RumpusSeat
+from benchmarks.load.rumpus_seat import RumpusSeat
 from benchmarks.load.socketio_seats import BoardgameSeat, PythonSocketIoSeat
 from benchmarks.usage import ProcessTree
 from rumpus_ops.up.network import gateway_health, gateway_json
@@ -143,7 +136,6 @@ SERVERS = {
         f"Rumpus on Python {IMAGE_PYTHON}", RumpusSeat, _up(rumpus_on_the_images_python), _serves_every_game
     ),
     "limited": Server("Rumpus with its limits", RumpusSeat, _up(_with_limits), _serves_every_game),
-    "release": Server("Rumpus 0.1", ReleasedSeat, _up(released_rumpus), _serves_every_game),
     "colyseus": Server("Colyseus, plain messages", MessagesSeat, _node("colyseus_messages.js"), _listens),
     "colyseus-sync": Server("Colyseus, state sync", StateSeat, _node("colyseus_state.js"), _listens),
     "boardgame": Server("boardgame.io, in memory", BoardgameSeat, _node("boardgame.js"), _listens),

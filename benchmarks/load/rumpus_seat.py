@@ -10,8 +10,6 @@ from benchmarks.load.match import Match, Seat
 
 
 class RumpusSeat(Seat):
-    marks = True
-
     def __init__(self, match: Match) -> None:
         super().__init__(match)
         self._uid = ""
@@ -61,11 +59,7 @@ class RumpusSeat(Seat):
 
     def _send(self, kind: bytes, fields: bytes) -> None:
         self._requests += 1
-        mark = b',"mark":["a1b2c3d4",%d]' % self._requests if self._gid and self.marks else b""
+        mark = b',"mark":["a1b2c3d4",%d]' % self._requests if self._gid else b""
         self.socket.send(
             WSMsgType.TEXT, b'{"type":"%s","data":{%s},"id":%d%s}' % (kind, fields, self._requests, mark)
         )
-
-
-class ReleasedSeat(RumpusSeat):
-    marks = False
