@@ -1,48 +1,130 @@
-"""The checker is worth something only if a broken engine fails it."""
+"""The checker is worth something only if a broken engine fails it.
 
-import itertools
+Each test brings about the one order of events in which a flaw shows. The sound engine goes through it too.
+"""
+
+import asyncio
 import sys
+from contextlib import closing
 
+import psutil
 import pytest
 
-from tests.faults import mutants
+from rumpus_bus.keys import LaneId
+from tests.faults.bot import Bot
 from tests.faults.checker import Checker
-from tests.faults.harms import Fault
-from tests.faults.trial import Trial
+from tests.faults.history import History
+from tests.faults.stalling import TRIGGER
+from tests.support.programs import ROOT
 from tests.support.waiting import eventually
 
-
-@pytest.mark.parametrize(
-    ("flaw", "harm", "seconds"), [("no_fence", "freeze", 3), ("publish_before_storing", "kill", 0)]
-)
-async def test_a_broken_engine_is_caught_losing_moves(make_stack, flaw, harm, seconds):
-    stack = make_stack(matchmakers=0, workers=[], rate_limit=0)
-    command = [sys.executable, mutants.__file__, flaw, "worker", "impostor"]
-    stack.workers["impostor"] = [stack.processes.start(flaw, command, env=stack.environment()) for _ in "ab"]
-    turns = itertools.count()
-
-    async def caught():
-        await trial.harms.inflict(Fault(harm, "impostor", next(turns), seconds))
-        return "lost" in {violation.guarantee for violation in Checker(trial.history).violations}
-
-    async with Trial(stack, seed=1, rooms_of_each_kind=12) as trial:
-        await eventually(lambda: Checker(trial.history).tally["Impostor moves"] > 50, "play to begin")
-        assert await eventually(caught, "the checker to report a loss", timeout=120)
+# A deal shuffles the players, and two deals to this many all but never agree.
+PLAYERS = 10
 
 
-async def test_an_engine_that_does_not_wait_for_the_replicas_is_caught(make_stack):
-    stack = make_stack(
-        gateways=3, matchmakers=0, workers=[], redis="moving-address", redis_replicas=1, rate_limit=0
-    )
-    command = [sys.executable, mutants.__file__, "publish_before_the_replicas_answer", "worker", "impostor"]
-    stack.workers["impostor"] = [
-        stack.processes.start("hasty", command, env=stack.environment()) for _ in "abc"
-    ]
+class Party:
+    """One room of Word Impostor, and all that its players saw."""
 
-    async def caught():
-        await trial.harms.inflict(Fault("cut_off", "machine", 1, 4))
-        return "lost" in {violation.guarantee for violation in Checker(trial.history).violations}
+    async def open(self, stack, cleanup):
+        self._history = cleanup.enter_context(closing(History(stack.processes.folder / "history.jsonl")))
+        self._bots = [Bot(self._history, lambda: stack.ws_url, patient=True) for _ in range(PLAYERS)]
+        for bot in self._bots:
+            cleanup.push_async_callback(bot.close)
+        self._master = self._bots[0]
+        self._gid = (await self._master.insist("newgame", game="impostor"))["gid"]
+        # A broken engine answers before there is a room to join.
+        await eventually(lambda: stored_rooms(stack), "the room to be stored")
+        await self._everyone_joins()
+        await self._ask("setplaying", playing=True)
+        await self.deal("first")
+        assert not await self.broken_guarantees()
+        return self
 
-    async with Trial(stack, seed=1, rooms_of_each_kind=12) as trial:
-        await eventually(lambda: Checker(trial.history).tally["Impostor moves"] > 50, "play to begin")
-        assert await eventually(caught, "the checker to report a loss", timeout=120)
+    async def deal(self, name):
+        await self._ask("newround", words={"secret": f"tea {name}", "impostor": f"coffee {name}"})
+
+    async def broken_guarantees(self):
+        await self._everyone_joins()
+        return {violation.guarantee for violation in Checker(self._history).violations}
+
+    async def _ask(self, kind, **data):
+        if self._master.follower is None:
+            await self._master.insist("join", gid=self._gid)
+        assert (await self._master.insist(kind, gid=self._gid, **data))["result"]
+
+    async def _everyone_joins(self):
+        for bot in self._bots:
+            assert (await bot.insist("join", gid=self._gid))["result"]
+
+
+def start(make_stack, engine, **settings):
+    """A stack with one lane, and the worker that owns it."""
+    stack = make_stack(matchmakers=0, workers=[], partitions=1, rate_limit=0, **settings)
+    command = [sys.executable, "-m", "tests.faults.stalling", engine, "worker", "impostor"]
+    return stack, stack.processes.start(engine, command, env=stack.environment(), cwd=ROOT)
+
+
+def stored_rooms(stack):
+    with stack.redis.client() as redis:
+        return redis.hvals(LaneId("impostor", 0).items)
+
+
+async def deal_until_frozen(party, worker):
+    """Returns the deal, which the worker has made and has not stored."""
+    dealing = asyncio.create_task(party.deal(TRIGGER))
+    await eventually(lambda: psutil.Process(worker.pid).status() == psutil.STATUS_STOPPED, "it to freeze")
+    return dealing
+
+
+def assert_caught_only_if_broken(engine, broken_guarantees):
+    if engine == "sound":
+        assert not broken_guarantees
+    else:
+        assert "lost" in broken_guarantees
+
+
+@pytest.mark.parametrize("engine", ["sound", "no_fence"])
+async def test_a_worker_wakes_with_a_commit_that_another_has_overtaken(make_stack, cleanup, engine):
+    stack, sleeper = start(make_stack, engine)
+    party = await Party().open(stack, cleanup)
+    dealing = await deal_until_frozen(party, sleeper)
+    successor = stack.add_worker("impostor", wait=False)
+    await dealing
+    await party.deal("last")
+    # Or it would store its own, later state over the stale one.
+    successor.kill()
+    sleeper.thaw()
+    assert_caught_only_if_broken(engine, await party.broken_guarantees())
+
+
+@pytest.mark.parametrize("engine", ["sound", "publish_before_storing"])
+async def test_a_worker_dies_just_before_it_stores_a_deal(make_stack, cleanup, engine):
+    stack, worker = start(make_stack, engine)
+    party = await Party().open(stack, cleanup)
+    dealing = await deal_until_frozen(party, worker)
+    worker.kill()
+    stack.add_worker("impostor", wait=False)
+    await dealing
+    assert_caught_only_if_broken(engine, await party.broken_guarantees())
+
+
+@pytest.mark.parametrize("engine", ["sound", "publish_before_the_replicas_answer"])
+async def test_the_primary_dies_with_a_deal_that_no_replica_has(make_stack, cleanup, engine):
+    stack, _ = start(make_stack, engine, redis="moving-address", redis_replicas=1)
+    party = await Party().open(stack, cleanup)
+    redis, primary = stack.redis, stack.redis.primary
+
+    def is_stored():
+        return any(b"unreplicated" in room for room in stored_rooms(stack))
+
+    await asyncio.to_thread(redis.wait_settled)
+    redis.network.cut([node.process for node in redis.nodes if node is not primary])
+    dealing = asyncio.create_task(party.deal("unreplicated"))
+    await eventually(is_stored, "the primary to store the deal")
+    if engine != "sound":
+        await dealing
+    primary.process.kill()
+    redis.promote()
+    redis.network.cut(None)
+    await dealing
+    assert_caught_only_if_broken(engine, await party.broken_guarantees())

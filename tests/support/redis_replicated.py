@@ -69,11 +69,11 @@ class MovingAddress(_Shard):
     def notice_loss(self, machine, seconds):
         if self.primary.machine == machine and seconds * 1000 > DOWN_AFTER_MS:
             time.sleep(DOWN_AFTER_MS / 1000)
-            self._promote()
+            self.promote()
 
     def fail_over(self, primary):
         """The old primary stays up, as a replica."""
-        self._promote()
+        self.promote()
         self.notice_return(primary.machine)
         self.wait_settled()
 
@@ -81,7 +81,8 @@ class MovingAddress(_Shard):
         if (node := self.nodes[machine]) is not self.primary:
             ask(node, "REPLICAOF", HOST, self.primary.public)
 
-    def _promote(self):
+    def promote(self):
+        """The replica that is furthest ahead becomes the primary."""
         replicas = [node for node in self.nodes if node is not self.primary]
         for node in replicas:
             ask(node, "REPLICAOF", HOST, 1)
