@@ -77,6 +77,9 @@ def needs_of(item):
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome = "failed"
+        report.longrepr = f"No test may be skipped in CI. {report.longrepr}"
     if report.failed:
         for processes in Processes.open:
             for process in processes.started:
