@@ -92,6 +92,7 @@ async def test_the_move_clock_stops_with_the_worker(visit, make_module_stack):
     clock = ann.page.locator(".to-move .clock")
     await expect(clock).not_to_be_empty()
     stack.workers["tictactoe"][0].freeze()
+    # The outage outlasts the whole clock.
     await asyncio.sleep(8.5)
     assert int(await clock.inner_text()) > 0
     stack.workers["tictactoe"][0].thaw()

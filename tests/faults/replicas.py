@@ -38,5 +38,15 @@ def stored_room(stack, rules, gid):
         return snapshot.load(redis.hget(lane.items, gid), rules)[0]
 
 
+def freeze_as_a_spare(stack, service, spare, owner):
+    """Leaves every partition to `owner`. Once thawed, the spare takes over without having to start.
+
+    On busy cores a start can outlast a gateway's patience, and sockets would close.
+    """
+    wait_until(lambda: is_serving(stack, service, spare), "the spare to start")
+    spare.freeze()
+    wait_for_takeover(stack, service, by=owner)
+
+
 def wait_for_takeover(stack, service, by):
     wait_until(lambda: set(lease_holders(stack, service).values()) == {by.pid}, "a takeover")

@@ -1,4 +1,4 @@
-"""Each service is killed once, and started again. test_schedule.py has the longer, overlapping faults."""
+"""Each service is killed once. test_schedule.py has the longer, overlapping faults."""
 
 import asyncio
 
@@ -6,6 +6,7 @@ import pytest
 
 from rumpus.client import Client
 from rumpus_ops.up.network import gateway_json
+from tests.faults.replicas import freeze_as_a_spare
 from tests.faults.scenes import close_codes, matched_pair, play
 from tests.support.retrying import persist
 from tests.support.tables import Draws
@@ -16,8 +17,10 @@ pytestmark = pytest.mark.quick
 
 @pytest.fixture(scope="module")
 def stack(make_module_stack):
-    stack = make_module_stack(redis="default", rate_limit=0)
+    stack = make_module_stack(matchmakers=2, workers=["tictactoe"] * 2, redis="default", rate_limit=0)
     stack.add_scorekeeper()
+    for service, (owner, spare) in {"matchmaker": stack.matchmakers, **stack.workers}.items():
+        freeze_as_a_spare(stack, service, spare, owner)
     return stack
 
 
@@ -36,7 +39,8 @@ async def test_a_game_goes_on_after_the_gateway_is_killed(stack, table):
 
 
 async def test_a_game_goes_on_after_the_worker_is_killed_and_no_socket_closes(stack, table):
-    await asyncio.to_thread(stack.workers["tictactoe"][0].restart)
+    stack.workers["tictactoe"][0].kill()
+    stack.workers["tictactoe"][1].thaw()
     await play([table], 2)
     assert close_codes([table]) == {None}
 
@@ -44,7 +48,8 @@ async def test_a_game_goes_on_after_the_worker_is_killed_and_no_socket_closes(st
 async def test_a_search_goes_on_after_the_matchmaker_is_killed(stack, cleanup):
     early, late = [await cleanup.enter_async_context(Client(stack.url)) for _ in range(2)]
     await early.request("search", game="tictactoe")
-    await asyncio.to_thread(stack.matchmakers[0].restart)
+    stack.matchmakers[0].kill()
+    stack.matchmakers[1].thaw()
     await persist(lambda: late.request("search", game="tictactoe"))
     assert await early.next("matched") == await late.next("matched")
 

@@ -22,7 +22,7 @@ async def test_it_can_be_cancelled_just_as_its_connection_is_lost(processes, tur
         subscriber = Subscriber(bus, "gateway1", lambda *_: None, lambda *_: cancel(turns_later))
         running = asyncio.create_task(subscriber.run())
         await eventually(lambda: subscriber.ready, "a subscription")
-        # Past its pause between tries, and into the wait for a loss.
-        await asyncio.sleep(0.2)
+        # After a ping it is past its pause between tries, and goes straight into the wait for a loss.
+        await eventually(lambda: "cmd=ping" in ask(server, "CLIENT", "LIST", "TYPE", "pubsub"), "a ping")
         ask(server, "CLIENT", "KILL", "TYPE", "pubsub")
         await eventually(running.done, "it to stop", timeout=10)

@@ -1,11 +1,11 @@
 """A party moves from game to game."""
 
-import asyncio
 from contextlib import AsyncExitStack
 
 import pytest
 
 from rumpus.client import Client, Refused
+from tests.faults.replicas import freeze_as_a_spare
 from tests.support.retrying import persist
 
 
@@ -69,13 +69,16 @@ async def test_a_switch_that_is_refused_changes_nothing(stack, connect):
 
 
 async def test_no_crash_on_the_way_splits_the_party(make_stack, connect):
-    stack = make_stack(matchmakers=0, workers=["minesweeper", "tictactoe"])
-    [leaving], [arriving] = stack.workers.values()
+    stack = make_stack(matchmakers=0, workers=["minesweeper", "tictactoe"] * 2)
+    for game, (owner, spare) in stack.workers.items():
+        freeze_as_a_spare(stack, game, spare, owner)
+    arriving = stack.workers["tictactoe"][0]
     gid, players = await gather(stack, connect, 2)
     arriving.freeze()
     await players[0].request("room.switch", gid=gid, game="tictactoe")
-    for process in leaving, arriving:
-        await asyncio.to_thread(process.restart, wait=False)
+    for owner, spare in stack.workers.values():
+        owner.kill()
+        spare.thaw()
     states = [await follow(player) for player in players]
     assert states[0]["gid"] == states[1]["gid"] != gid and states[1]["screen"] == "play"
 

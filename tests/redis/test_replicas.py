@@ -13,7 +13,7 @@ from rumpus_bus import redis_url
 from rumpus_bus.errors import BusError
 from rumpus_bus.redis_client.bus import connect
 from rumpus_bus.settings import Settings
-from tests.faults.replicas import wait_for_takeover
+from tests.faults.replicas import freeze_as_a_spare
 from tests.faults.scenes import close_codes, matched_pair, play, play_during
 from tests.support.programs import RUMPUS
 from tests.support.redis_cluster import ask
@@ -97,10 +97,8 @@ async def test_a_worker_that_is_killed_or_stopped_closes_no_socket(stack, cleanu
 
 
 async def test_what_a_killed_worker_withheld_is_published_by_the_next(stack, cleanup, freeze_replicas):
-    # The next one is already running, since a start on a busy machine can outlast a gateway's patience.
     owner, successor = stack.workers["tictactoe"]
-    successor.freeze()
-    await asyncio.to_thread(wait_for_takeover, stack, "tictactoe", by=owner)
+    freeze_as_a_spare(stack, "tictactoe", successor, owner)
     table = await Draws().open(stack.url, cleanup)
     thaw = freeze_replicas()
     chat = asyncio.create_task(table.players[0].request("chat", gid=table.gid, text="withheld"))
@@ -146,10 +144,10 @@ async def test_the_replica_that_is_not_promoted_does_not_confirm_for_the_old_pri
     await asyncio.to_thread(redis.wait_settled)
     promoted, other = [node for node in redis.nodes if node is not redis.primary]
     async with connect(Settings(redis_url=redis.url, redis_replicas=1)) as bus:
-        await bus.writer.write("key", "SET", "key", 1, "PX", 1000)
+        await bus.writer.write("key", "SET", "key", 1)
         ask(promoted, "REPLICAOF", "NO", "ONE")
-        write = asyncio.create_task(bus.writer.write("key", "SET", "key", 2, "PX", 1000))
-        await asyncio.sleep(0.05)
+        write = asyncio.create_task(bus.writer.write("key", "SET", "key", 2))
+        await eventually(lambda: ask(other, "GET", "key") == "2", "the write to reach the other replica")
         ask(other, "REPLICAOF", "127.0.0.1", promoted.public)
         with pytest.raises(BusError):
             await write

@@ -42,11 +42,26 @@ async def api(site):
         yield client
 
 
+def jwt_of(account):
+    return jwt.encode({"sub": account, "name": account.title(), "exp": time.time() + 600}, SECRET)
+
+
 async def arrive(stack, cleanup, gid, account):
-    token = jwt.encode({"sub": account, "name": account.title(), "exp": time.time() + 600}, SECRET)
-    player = await cleanup.enter_async_context(Client(stack.url, jwt=token))
+    player = await cleanup.enter_async_context(Client(stack.url, jwt=jwt_of(account)))
     await player.join(gid)
     return player
+
+
+async def outlast_an_ordinary_room(stack, api):
+    """Returns once a room that is abandoned now has held its seat, stood idle and been deleted."""
+    async with Client(stack.url, jwt=jwt_of("passer-by")) as player:
+        gid = (await player.request("newgame", game="tictactoe"))["gid"]
+        await player.join(gid)
+
+    async def is_gone():
+        return (await api.get(f"/rooms/{gid}")).status_code == 404
+
+    await eventually(is_gone, "an abandoned room to be deleted")
 
 
 async def test_there_is_no_api_without_a_key_and_no_way_in_without_it(stack, site):
@@ -67,7 +82,7 @@ async def test_a_room_waits_for_its_players_and_their_results_are_listed_once(si
         and (await api.post("/rooms", json=DUEL, headers={"Idempotency-Key": "k"})).status_code == 409
     )
     await (await arrive(site, cleanup, gid, "ann")).close()
-    await asyncio.sleep(3)  # past the idle time and the hold
+    await outlast_an_ordinary_room(site, api)
     with pytest.raises(Refused, match="full"):
         await arrive(site, cleanup, gid, "eve")
     ann, bob = [await arrive(site, cleanup, gid, account) for account in ("ann", "bob")]

@@ -84,12 +84,15 @@ class RedisCluster:
     def fail_over(self, primary):
         """The planned kind, in which the replica catches up first."""
         replica = self.replica_of(primary)
+        ask_again_at = 0
 
         def step_down():
+            nonlocal ask_again_at
             # One soon after an election is given no votes, and lapses.
-            with suppress(redis.ResponseError):
-                ask(replica, "CLUSTER", "FAILOVER")
-            time.sleep(1)
+            if time.monotonic() >= ask_again_at:
+                ask_again_at = time.monotonic() + 1
+                with suppress(redis.ResponseError):
+                    ask(replica, "CLUSTER", "FAILOVER")
             return ask(primary, "ROLE")[0] == "slave"
 
         wait_until(step_down, "the primary to step down")
