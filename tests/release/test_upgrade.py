@@ -20,6 +20,8 @@ from tests.support.programs import RUMPUS
 from tests.support.tables import Draws
 from tests.support.waiting import wait_until
 
+pytestmark = pytest.mark.slow
+
 GAMES = ["tictactoe", "minesweeper"]
 TABLES = ["matched", "matched", "matched", "tictactoe", "minesweeper"]
 SETTINGS = {
