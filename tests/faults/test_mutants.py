@@ -14,6 +14,7 @@ from rumpus_bus.keys import LaneId
 from tests.faults.bot import Bot
 from tests.faults.checker import Checker
 from tests.faults.history import History
+from tests.faults.replicas import wait_for_takeover
 from tests.faults.stalling import TRIGGER
 from tests.support.programs import ROOT
 from tests.support.waiting import eventually
@@ -33,7 +34,7 @@ class Party:
         self._master = self._bots[0]
         self._gid = (await self._master.insist("newgame", game="impostor"))["gid"]
         # A broken engine answers before there is a room to join.
-        await eventually(lambda: stored_rooms(stack), "the room to be stored")
+        await eventually(lambda: self._gid.encode() in stored_rooms(stack), "the room to be stored")
         await self._everyone_joins()
         await self._ask("setplaying", playing=True)
         await self.deal("first")
@@ -61,12 +62,14 @@ def start(make_stack, engine, **settings):
     """A stack with one lane, and the worker that owns it."""
     stack = make_stack(matchmakers=0, workers=[], partitions=1, rate_limit=0, **settings)
     command = [sys.executable, "-m", "tests.faults.stalling", engine, "worker", "impostor"]
-    return stack, stack.processes.start(engine, command, env=stack.environment(), cwd=ROOT)
+    worker = stack.processes.start(engine, command, env=stack.environment(), cwd=ROOT)
+    wait_for_takeover(stack, "impostor", by=worker)
+    return stack, worker
 
 
 def stored_rooms(stack):
     with stack.redis.client() as redis:
-        return redis.hvals(LaneId("impostor", 0).items)
+        return redis.hgetall(LaneId("impostor", 0).items)
 
 
 async def deal_until_frozen(party, worker):
@@ -115,7 +118,7 @@ async def test_the_primary_dies_with_a_deal_that_no_replica_has(make_stack, clea
     redis, primary = stack.redis, stack.redis.primary
 
     def is_stored():
-        return any(b"unreplicated" in room for room in stored_rooms(stack))
+        return any(b"unreplicated" in room for room in stored_rooms(stack).values())
 
     await asyncio.to_thread(redis.wait_settled)
     redis.network.cut([node.process for node in redis.nodes if node is not primary])
