@@ -14,8 +14,8 @@ from rumpus.messages.refusals import internal_failure
 from rumpus.room import Room
 from rumpus.room.limits import Unstorable
 from rumpus_bus.engine import Batch, Machine
-from rumpus_bus.engine.batch import Wary
-from rumpus_bus.messages.commands import Ask, Command, FullAsk, Gone, Renamed, TurnedAway
+from rumpus_bus.engine.batch import LastOwner
+from rumpus_bus.messages.commands import Ask, Command, Gone, Renamed, TurnedAway
 from rumpus_bus.messages.letters import (
     BookRoom,
     CloseRoom,
@@ -23,7 +23,7 @@ from rumpus_bus.messages.letters import (
     Letter,
     MakePartyRoom,
     MakeRoom,
-    MakeRoomWith,
+    Question,
 )
 from rumpus_bus.meters import ENGINE
 from rumpus_bus.stored.counts import Figures
@@ -37,8 +37,8 @@ Change = Callable[[Room], Effects]
 
 
 class Rooms(Machine):
-    commands = Ask | FullAsk | Gone | TurnedAway | Renamed
-    letters = MakeRoom | MakeRoomWith | CloseRoom | MakePartyRoom | BookRoom | DescribeRoom
+    commands = Ask | Gone | TurnedAway | Renamed
+    letters = MakeRoom | CloseRoom | MakePartyRoom | BookRoom | DescribeRoom
 
     def __init__(
         self,
@@ -62,7 +62,9 @@ class Rooms(Machine):
         self._unopened: dict[str, bytes] = {}
         for gid, packed in stored.items():
             # A rehearsal does its work twice, so it gets only the rooms that are suspect.
-            if batch.wary == Wary.VANISHED_WHILE_LOADING or (batch.wary and store.needs_upgrade(packed)):
+            if batch.last_owner == LastOwner.VANISHED_WHILE_LOADING or (
+                batch.last_owner == LastOwner.VANISHED and store.needs_upgrade(packed)
+            ):
                 self._unopened[gid] = packed
             else:
                 store.open(gid, packed)
@@ -97,8 +99,7 @@ class Rooms(Machine):
 
     def receive(self, letter: Letter) -> bool:
         match letter:
-            case MakeRoom(gid, players):
-                chosen = letter.properties if isinstance(letter, MakeRoomWith) else b"{}"
+            case MakeRoom(gid, players, chosen):
                 return self._create_for_letter(gid, lambda: self._create(gid, chosen, reserved=players))
             case MakePartyRoom(gid, _, party) if gid in self._rooms:
                 # The receipt for an earlier letter came too late.
@@ -107,19 +108,20 @@ class Rooms(Machine):
                 return self._create_for_letter(
                     gid, lambda: self._create(gid, properties, creator=party.owner, moving_in=party)
                 )
-            case BookRoom(gid, channel, properties, reservation):
-                made = gid in self._rooms or self._create_for_letter(
+            case BookRoom(gid, properties, reservation):
+                return gid in self._rooms or self._create_for_letter(
                     gid, lambda: self._create(gid, properties, reservation=reservation)
                 )
-                self._batch.answers += channel, b"made" * made
-            case DescribeRoom(gid, channel):
-                self._batch.answers += channel, self._describe(gid)
             case CloseRoom(gid) if gid in self._unreadable.rooms:
                 self._unreadable.delete(gid)
                 return True
             case CloseRoom(gid):
                 return self._close(gid)
         return False
+
+    def answer(self, question: Question) -> bytes | None:
+        assert isinstance(question, DescribeRoom)
+        return self._describe(question.gid) or None
 
     def settle(self, letter: Letter, accepted: bool) -> None:
         assert isinstance(letter, MakePartyRoom)
@@ -197,7 +199,7 @@ class Rooms(Machine):
 
     def _apply(self, ask: Ask) -> Effects:
         gid = ask.place
-        account = ask.account if isinstance(ask, FullAsk) else None
+        account = ask.account
         if ask.kind == "newgame":
             self._create(gid, ask.data, creator=(ask.uid, ask.name), account=account)
             return Effects(reply={"gid": gid})
@@ -205,7 +207,7 @@ class Rooms(Machine):
             request = self._batch.now, ask.connection, ask.uid, ask.name, ask.kind, ask.data
             if account:
                 held.room.state.identify(ask.uid, account)
-            if isinstance(ask, FullAsk) and ask.mark:
+            if ask.mark:
                 effects = held.room.request_once(*request, ask.mark, ask.redirected)
             else:
                 effects = held.room.request(*request)
@@ -246,7 +248,7 @@ class Rooms(Machine):
         return described.frames[0][0] if self._attempt((gid, "describe"), describe) else b""
 
     def _remember(self, ask: Ask, refused: Refused | None) -> None:
-        if isinstance(ask, FullAsk) and (mark := ask.mark) and ask.kind not in ("join", "room.peek"):
+        if (mark := ask.mark) and ask.kind not in ("join", "room.peek"):
             self._attempt((ask.place, "remember"), lambda room: room.remember(ask.uid, mark, refused))
 
     def _slip_out(self, ask: Ask) -> bool:

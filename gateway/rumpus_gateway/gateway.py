@@ -5,8 +5,7 @@ from rumpus.messages.replies import GameList, GameListing, SeatRange
 from rumpus.messages.requests import ROOM_REQUESTS
 from rumpus_bus.errors import StartupError
 from rumpus_bus.messages.connections import new_gateway_id
-from rumpus_bus.operations.records import Records
-from rumpus_bus.redis_client.bus import Bus
+from rumpus_bus.operations.mailer import Mailer
 from rumpus_bus.settings import Settings
 from rumpus_gateway.identity import Tokens
 from rumpus_gateway.lanes.health import Health
@@ -19,10 +18,11 @@ from rumpus_gateway.transport.session import Session
 
 
 class Gateway:
-    def __init__(self, settings: Settings, bus: Bus, games: dict[str, type[Game]], secret: str) -> None:
+    def __init__(self, settings: Settings, mailer: Mailer, games: dict[str, type[Game]], secret: str) -> None:
         self.id = new_gateway_id()
         self.settings = settings
-        self.bus = bus
+        self.mailer = mailer
+        self.bus = bus = mailer.bus
         self.offer(games)
         self.sessions: set[Session] = set()
         """Every open socket, logged in or not."""
@@ -32,7 +32,6 @@ class Gateway:
         self.links = Links(bus, self.id, self.health, self.addresses.bill, settings.rule_seconds)
         self.lobby_feed = LobbyFeed(bus, self.links.sessions.values())
         self.tokens = Tokens(secret, settings)
-        self.records = Records(bus)
         self.verifier = None
         if settings.jwt_secret or settings.jwks_url:
             # Its libraries are a tenth of a gateway's memory.

@@ -12,8 +12,8 @@ from rumpus_bus.setting_types import STORED_SECRET
 from rumpus_bus.settings import Settings
 from rumpus_bus.stored.players import SignedIn
 
-GUEST_TOKEN, ACCOUNT_TOKEN = 1, 2
-"""Formats."""
+TOKEN_FORMAT = 2
+"""A token is its format, a uid and a name. Format 2 adds the sign-in, for a player who has one."""
 
 _MOODS = (
     "Brave Breezy Bright Cheery Clever Cosy Dapper Eager Jolly Lucky Merry Nimble Plucky Sunny Swift Witty"
@@ -45,11 +45,10 @@ class Tokens:
         self._signer = URLSafeSerializer(known, salt="rumpus.token")
 
     def sign(self, player: Player) -> str:
+        fields: list[object] = [TOKEN_FORMAT, player.uid, player.name]
         if player.signed_in:
-            return self._signer.dumps(
-                [ACCOUNT_TOKEN, player.uid, player.name, msgspec.to_builtins(player.signed_in)]
-            )
-        return self._signer.dumps([GUEST_TOKEN, player.uid, player.name])
+            fields.append(msgspec.to_builtins(player.signed_in))
+        return self._signer.dumps(fields)
 
     def read(self, token: str) -> Player:
         try:

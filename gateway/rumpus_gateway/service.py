@@ -6,7 +6,7 @@ import os
 import socket
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import structlog
 import uvicorn
@@ -15,10 +15,11 @@ from starlette.types import ASGIApp
 from rumpus.game import Game
 from rumpus_bus.errors import BusError, StartupError
 from rumpus_bus.offer import offered_games
+from rumpus_bus.operations.mailer import open_mailer
 from rumpus_bus.redis_client import installation
 from rumpus_bus.redis_client.bus import Bus, connect
 from rumpus_bus.settings import Settings
-from rumpus_bus.stored import roster
+from rumpus_bus.stored import heartbeats
 from rumpus_gateway.gateway import Gateway
 from rumpus_gateway.http import routes
 from rumpus_gateway.http.deadline import http_protocol
@@ -49,27 +50,28 @@ async def serve_games(
     make_app: Callable[[Gateway], ASGIApp],
 ) -> None:
     with _bind(host, port) as listener:
-        async with connect(settings, stop) as bus:
+        async with connect(settings, stop) as bus, open_mailer(bus) as mailer:
             if (secret := await _stored_secret(bus, stop)) is None:
                 return
-            gateway = Gateway(settings, bus, games, secret)
+            gateway = Gateway(settings, mailer, games, secret)
             await gateway.health.look()
             await gateway.banning.catch_up()
             async with asyncio.TaskGroup() as group:
                 links = gateway.links
                 chores = (
                     links.subscriber.run(),
-                    links.keep_alive(),
-                    roster.keep_pulse(bus, gateway.id, links.subscriber.hears_all),
+                    links.keep_ticking(),
+                    links.keep_beating(),
                     gateway.health.run(),
                     gateway.lobby_feed.run(),
                     gateway.banning.enforce(),
                 )
                 tasks = [group.create_task(chore) for chore in chores]
-                group.create_task(roster.stay_listed(bus, gateway.id, stop))
                 await _Server(gateway, make_app(gateway), stop).serve([listener])
                 for task in tasks:
                     task.cancel()
+            with suppress(BusError):
+                await heartbeats.remove(bus, gateway.id)
 
 
 async def _stored_secret(bus: Bus, stop: asyncio.Event) -> str | None:

@@ -11,7 +11,7 @@ from rumpus_bus.messages.commands import Ask
 from rumpus_bus.messages.letters import Letter
 from rumpus_bus.stored.seeks import Seek
 
-POOL = keys.SEEKS_LANE.partition
+POOL = keys.SEEK_POOL.partition
 
 Outcome = Literal["made", "failed", "scattered"]
 """A group scatters when one of its members is no longer searching."""

@@ -6,7 +6,7 @@ from rumpus.codes import new_code
 from rumpus.records import Stored, pack
 from rumpus_bus.engine import Batch
 from rumpus_bus.keys import LaneId
-from rumpus_bus.messages.letters import MakeRoom, MakeRoomWith
+from rumpus_bus.messages.letters import MakeRoom
 from rumpus_bus.stored.seeks import Wish
 from rumpus_matchmaker.letters import Claim, Group, Outcome, Post, Seeker, Verdict
 
@@ -44,8 +44,8 @@ class MatchSetup:
         if (homes := _homes_of(group)) != [self._batch.partition]:
             self._homes[group.gid] = homes
             self._batch.notes[_NOTE + group.gid] = pack(Homes(partitions=homes))
-        players, chosen = [(each.uid, each.name) for each in group.members], group.properties.encode()
-        letter = MakeRoomWith(group.gid, players, chosen) if chosen else MakeRoom(group.gid, players)
+        players = [(each.uid, each.name) for each in group.members]
+        letter = MakeRoom(group.gid, players, group.properties.encode() or b"{}")
         self._batch.post(self._lane_of(group.game, group.gid), letter)
 
     def scatter(self, group: Group) -> None:

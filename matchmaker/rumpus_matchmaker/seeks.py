@@ -11,11 +11,12 @@ from rumpus.messages import Push
 from rumpus.messages.pushes import Matched, SearchEnded
 from rumpus.messages.replies import Searching
 from rumpus.messages.requests import Challenge, Search
+from rumpus.records import pack
 from rumpus_bus import keys
 from rumpus_bus.engine import Batch, Machine
 from rumpus_bus.keys import LaneId
 from rumpus_bus.messages.commands import Ask, Command, Gone, Renamed
-from rumpus_bus.messages.letters import Letter, MakeRoom, MakeRoomWith
+from rumpus_bus.messages.letters import Letter, MakeRoom
 from rumpus_bus.stored.counts import Figures
 from rumpus_bus.stored.seeks import NOT_SEARCHING, Seek
 from rumpus_matchmaker.letters import POOL, Claim, Notice, Post, Reply, Seeker, Verdict
@@ -38,7 +39,7 @@ class Wanted(msgspec.Struct):
 
 class Seeks(Machine):
     commands = Ask | Gone | Renamed
-    letters = MakeRoom | MakeRoomWith | Notice | Claim | Verdict
+    letters = MakeRoom | Notice | Claim | Verdict
 
     def __init__(
         self,
@@ -198,7 +199,9 @@ class Seeks(Machine):
         return seek
 
     def _challenge(self, ask: Ask) -> None:
-        target, home = self._target_of(ask)
+        """The gateway has read the target's seek, and sends it as the data."""
+        target = Seek.unpack(ask.data)
+        home = self._lane_of(keys.SEEKS, target.uid).partition
         # For a game that needs more than two, this is a place in its queue.
         if target.game not in self._sizes or self._sizes[target.game].min > 2:
             self._seek(ask, Wanted(*target.wish))
@@ -210,18 +213,6 @@ class Seeks(Machine):
         if ask.uid < target.uid and (own := self._seeks.get(ask.uid)):
             self._keep_for(own, group.gid)
         self._post.send(home, Claim(group, 0, ask))
-
-    def _target_of(self, ask: Ask) -> tuple[Seek, int]:
-        """A gateway sends the target's seek as it is stored. That of the first release sends only a uid."""
-        if not ask.data.startswith(b"{"):
-            target = Seek.unpack(ask.data)
-            return target, self._lane_of(keys.SEEKS, target.uid).partition
-        uid = Challenge.from_wire(ask.data).target
-        if uid == ask.uid:
-            raise Refused("illegal", "You cannot play yourself.")
-        if (listed := self._pool.listed.get(uid)) is None:
-            raise Refused("not_found", NOT_SEARCHING)
-        return listed.seek, listed.home
 
     def _conclude_challenge(self, ask: Ask, claim: Claim, claimed: bool) -> None:
         group, own = claim.group, self._seeks.get(ask.uid)
@@ -288,4 +279,4 @@ class Seeks(Machine):
             self._batch.set_place(connection, seek.uid, inside=False)
 
     def _store(self, seek: Seek) -> None:
-        self._batch.items[seek.uid] = seek.packed()
+        self._batch.items[seek.uid] = pack(seek)

@@ -14,9 +14,6 @@ from rumpus_bus.settings import Settings
 from rumpus_matchmaker.presence import Presence
 from rumpus_matchmaker.seeks import Seeks
 
-EDITION = (2,)
-"""Tells gateways that this is not the first release."""
-
 
 async def serve(settings: Settings, stop: asyncio.Event) -> None:
     structlog.contextvars.bind_contextvars(process="matchmaker")
@@ -26,8 +23,6 @@ async def serve(settings: Settings, stop: asyncio.Event) -> None:
 async def serve_games(settings: Settings, stop: asyncio.Event, games: dict[str, type[Game]]) -> None:
     sizes = {name: size for name, rules in games.items() if (size := rules.spec.search_size)}
     async with connect(settings, stop) as bus, asyncio.TaskGroup() as group:
-        run = partial(
-            run_replica, bus, stop=stop, successor_seconds=settings.successor_seconds, edition=EDITION
-        )
+        run = partial(run_replica, bus, stop=stop, successor_seconds=settings.successor_seconds)
         group.create_task(run(keys.PRESENCE, bus.partitions, Presence))
         group.create_task(run(keys.SEEKS, bus.partitions, partial(Seeks, sizes, bus.lane)))

@@ -11,9 +11,8 @@ from sqlalchemy.exc import SQLAlchemyError
 from rumpus.records import NewerFormat, decoder_of, pack
 from rumpus_bus import keys
 from rumpus_bus.errors import BusError
+from rumpus_bus.messages.entries import Envelope, Receipt
 from rumpus_bus.messages.questions import (
-    Answered,
-    Asked,
     BoardPage,
     Forget,
     PlayerHistory,
@@ -21,7 +20,7 @@ from rumpus_bus.messages.questions import (
     ResultsAfter,
 )
 from rumpus_bus.redis_client.bus import Bus
-from rumpus_bus.redis_client.listener import Listener
+from rumpus_bus.redis_client.subscriber import Subscriber
 from rumpus_bus.stored import bans
 from rumpus_bus.stored.results import rating_field
 from rumpus_scorekeeper import erasing, reading
@@ -43,23 +42,21 @@ class Answering:
         self._failures = failures
         self._holds = holds
         self._banned: list[str] = []
-        self._questions: asyncio.Queue[Asked] = asyncio.Queue(MOST_WAITING)
-        self.listener = Listener(bus, keys.QUESTIONS, self._hear)
+        self._questions: asyncio.Queue[Envelope] = asyncio.Queue(MOST_WAITING)
+        self.subscriber = Subscriber(bus, [keys.SCOREKEEPER_CHANNEL], self._hear)
 
     async def run(self) -> None:
         async with asyncio.TaskGroup() as group:
             group.create_task(self._follow_bans())
             for _ in range(AT_A_TIME):
                 group.create_task(self._keep_answering())
-            while True:
-                await self.listener.check()
-                await asyncio.sleep(1)
+            await self.subscriber.run()
 
-    def _hear(self, message: bytes) -> None:
+    def _hear(self, channel: str, message: bytes) -> None:
         with suppress(NewerFormat, asyncio.QueueFull):
-            asked = Asked.unpack(message)
-            if self._holds(asked.id % self._bus.partitions):
-                self._questions.put_nowait(asked)
+            envelope = Envelope.unpack(message)
+            if self._holds(keys.partition_of(envelope.id, self._bus.partitions)):
+                self._questions.put_nowait(envelope)
 
     async def _follow_bans(self) -> None:
         async for latest in bans.follow(self._bus):
@@ -67,19 +64,20 @@ class Answering:
 
     async def _keep_answering(self) -> None:
         while True:
-            asked, answer = await self._questions.get(), None
+            envelope = await self._questions.get()
+            answer = b""
             try:
-                question = decoder_of(Readable | Forget)(asked.question)
+                question = decoder_of(Readable | Forget)(envelope.letter)
                 if isinstance(question, Forget):
                     answer = await self._forget(question.uid)
                 else:
                     answer = await asyncio.to_thread(self._read, question)
             except (SQLAlchemyError, BusError, msgspec.ValidationError) as error:
                 self._failures.note(error)
+            receipt = Receipt(id=envelope.id, accepted=bool(answer), answer=answer)
+            assert isinstance(envelope.reply_to, str), "no lane asks the scorekeeper"
             with suppress(BusError):
-                await self._bus.call(
-                    asked.channel, "SPUBLISH", asked.channel, pack(Answered(id=asked.id, json=answer))
-                )
+                await self._bus.call(envelope.reply_to, "SPUBLISH", envelope.reply_to, pack(receipt))
 
     def _read(self, question: Readable) -> bytes:
         with self._engine.connect() as connection:

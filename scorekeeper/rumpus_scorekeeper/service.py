@@ -9,7 +9,7 @@ from sqlalchemy import Engine
 from sqlalchemy.exc import SQLAlchemyError
 
 from rumpus_bus import keys
-from rumpus_bus.engine.lease import RENEW_SECONDS, Lease
+from rumpus_bus.engine.lease import Lease
 from rumpus_bus.errors import BusError, StartupError
 from rumpus_bus.redis_client.bus import Bus, connect
 from rumpus_bus.redis_client.startup_wait import StartupWait
@@ -40,7 +40,6 @@ async def serve(settings: Settings, stop: asyncio.Event) -> None:
         intake = Intake(bus, engine, failures, with_webhook=bool(settings.webhook_url))
         answering = Answering(bus, engine, failures, lambda partition: partition in intake.partitions)
         await _make_streams(bus)
-        await answering.listener.check()
         chores = intake.run(), answering.run(), _keep_streams(bus), _prune(engine, settings, failures)
         tasks = [group.create_task(chore) for chore in chores]
         if settings.webhook_url and settings.webhook_secret:
@@ -50,6 +49,8 @@ async def serve(settings: Settings, stop: asyncio.Event) -> None:
                 bus, engine, failures, settings.webhook_url, webhook_key(settings.webhook_secret)
             )
             tasks.append(group.create_task(webhook.run()))
+        with suppress(BusError):
+            await answering.subscriber.wait_for(keys.SCOREKEEPER_CHANNEL)
         await _hold_leases(bus, intake, stop)
         for task in tasks:
             task.cancel()
@@ -65,7 +66,7 @@ async def _migrate(engine: Engine, waiting: StartupWait) -> None:
 
 
 async def _hold_leases(bus: Bus, intake: Intake, stop: asyncio.Event) -> None:
-    with Lease(bus, keys.SCOREKEEPER, bus.partitions, edition=()) as lease:
+    with Lease(bus, keys.SCOREKEEPER, bus.partitions) as lease:
         while not stop.is_set():
             with suppress(BusError):
                 held = (await lease.renew(staying=True)).partitions
@@ -73,7 +74,7 @@ async def _hold_leases(bus: Bus, intake: Intake, stop: asyncio.Event) -> None:
                     log.info("serving", service=keys.SCOREKEEPER, partitions=len(held), of=bus.partitions)
                 intake.partitions = held
             with suppress(TimeoutError):
-                await asyncio.wait_for(stop.wait(), RENEW_SECONDS)
+                await asyncio.wait_for(stop.wait(), bus.timing.lease_renewal)
         with suppress(BusError):
             await lease.renew(staying=False)
 

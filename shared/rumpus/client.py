@@ -76,7 +76,7 @@ class Client:
         self._turn = asyncio.Lock()
         """A room remembers only a sender's last request."""
         self._sender, self._number = secrets.token_urlsafe(6), 0
-        self._honours_marks = self._leaving = False
+        self._leaving = False
         self._ended = False
         self._keeper: asyncio.Task[None] | None = None
 
@@ -106,8 +106,9 @@ class Client:
             return await self._request(kind, data)
         async with self._turn:
             await self._ready.wait()
-            marked = self._honours_marks and kind not in _UNMARKED and self._is_for_my_room(data)
-            self._number += marked
+            marked = kind not in _UNMARKED and self._is_for_my_room(data)
+            if marked:
+                self._number += 1
             try:
                 self._leaving = marked and kind == "leave"
                 return await self._request(kind, data, marked)
@@ -155,7 +156,7 @@ class Client:
                 while True:
                     await asyncio.wait([self._reader], timeout=0.1)
                     await self._ready.wait()
-                    if self._ended or (marked and not self._honours_marks):
+                    if self._ended:
                         break
                     try:
                         return await self._request(kind, data, marked)
@@ -176,7 +177,7 @@ class Client:
     async def _request(self, kind: str, data: Data, marked: bool = False) -> Data:
         request_id = next(self._ids)
         message = {"type": kind, "data": data, "id": request_id}
-        if marked or (kind == "join" and self._honours_marks):
+        if marked or (kind == "join" and self._reconnect):
             message["mark"] = self._sender, self._number
         frame = (msgpack.packb if self._binary else to_json)(message)
         answer = self._waiting[request_id] = asyncio.get_running_loop().create_future()
@@ -199,9 +200,8 @@ class Client:
         self._reader = asyncio.create_task(self._read(self._socket))
         try:
             first_time = {"jwt": self._jwt} if self._jwt else {"name": self.name}
-            login = await self._request("login", {"token": self.token} if self.token else first_time)
-            self._honours_marks = self._reconnect and login.get("marks", False)
-            if self.gid and not (self._leaving and self._honours_marks):
+            await self._request("login", {"token": self.token} if self.token else first_time)
+            if self.gid and not self._leaving:
                 await self._rejoin(self.gid)
         except BaseException:
             await self._socket.close()

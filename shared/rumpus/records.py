@@ -1,7 +1,7 @@
 """Typed records, each packed as a MessagePack array of its fields.
 
-A record grows only at its end. A message may have trailing fields that this release does not know, and
-they are passed over. A stored record with any is refused, since storing it again would lose them.
+A record that is packed by itself starts with the number of its format. Raise that number with any change to
+the record or to its parts, and keep reading the earlier formats of whatever is stored.
 """
 
 from collections.abc import Callable
@@ -32,10 +32,8 @@ class Versioned(Record, kw_only=True):
         """Raises `NewerFormat`, or `msgspec.DecodeError` for what no release has written."""
         try:
             record: Self = decoder_of(cls)(packed)
-        except msgspec.ValidationError as error:
+        except msgspec.ValidationError:
             cls._check_format(decoder_of(Versioned)(packed).format)
-            if "at most length" in str(error):
-                raise NewerFormat(f"a stored {cls.__name__} has fields that this release lacks") from None
             raise
         cls._check_format(record.format)
         return record
@@ -47,7 +45,7 @@ class Versioned(Record, kw_only=True):
 
 
 class Stored(Versioned, forbid_unknown_fields=True):
-    """One that is read, changed and stored again."""
+    """This is read, changed and stored again, so a field that is not known is an error: it would be lost."""
 
 
 class StoredPart(Record, forbid_unknown_fields=True):

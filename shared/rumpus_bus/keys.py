@@ -10,8 +10,7 @@ WEBHOOKS = "rumpus:{installation}:webhooks"
 """How many are failing. It expires."""
 TOTALS = "rumpus:{installation}:totals"
 """The counts of all partitions, as a gateway has just added them up. It expires."""
-QUESTIONS = "rumpus:{installation}:questions"
-"""The scorekeepers' channel."""
+SCOREKEEPER_CHANNEL = "rumpus:{installation}:scorekeepers"
 
 # Every other service is named after its game, and a game's name has no dot.
 PRESENCE = "lobby.presence"
@@ -54,8 +53,8 @@ class LaneId(msgspec.Struct, array_like=True, frozen=True, cache_hash=True, dict
         return f"rumpus:{{{self.partition}}}:{self.service}:{name}"
 
 
-SEEKS_LANE = LaneId(SEEKS, 0)
-"""It lists who is searching. The first release keeps every seek there."""
+SEEK_POOL = LaneId(SEEKS, 0)
+"""This lane lists who is searching, and groups seeks from different partitions."""
 
 
 def partition_of(name: str, partitions: int) -> int:

@@ -4,14 +4,15 @@ import msgpack
 import pytest
 from structlog.testing import capture_logs
 
-from rumpus.records import NewerFormat, pack
+from rumpus.records import NewerFormat
 from rumpus_bus.engine import Machine
 from rumpus_bus.keys import LaneId
 from rumpus_bus.messages.commands import Ask, Command
-from rumpus_bus.messages.entries import Entry, Farewell
-from rumpus_bus.messages.letters import Letter
+from rumpus_bus.messages.entries import Entry
+from rumpus_bus.messages.letters import Letter, Question
 from rumpus_bus.messages.updates import RESET
-from tests.support.lane_on_paper import GATEWAY, LaneOnPaper, connection, envelope
+from rumpus_bus.stored.heartbeats import Heartbeat, LinkState
+from tests.support.lane_on_paper import GATEWAY, RECEIPTS, LaneOnPaper, connection, envelope
 
 SENDER = LaneId("sender", 3)
 
@@ -25,11 +26,15 @@ class Greeting(Letter, tag="greeting"):
     text: str
 
 
+class HowMany(Question, tag="how_many"):
+    pass
+
+
 class Recorder(Machine):
     """Stores all that happens to it."""
 
     commands = Note | Ask
-    letters = Greeting
+    letters = Greeting | HowMany
 
     def __init__(self, batch, stored):
         self.batch = batch
@@ -58,6 +63,9 @@ class Recorder(Machine):
     def receive(self, letter):
         self.note(letter.text)
         return True
+
+    def answer(self, question):
+        return b"%d" % len(self.lines)
 
     def settle(self, letter, accepted):
         self.note(f"{letter.text}: {accepted}")
@@ -99,41 +107,55 @@ def test_a_missing_entry_resets_the_gateway(lane):
 
 def test_a_silent_gateway_is_dropped_and_then_reset(lane):
     lane.send(Note("a"))
-    lane.wait(7.5, hearts=())
+    lane.wait(7.5, alive=())
     assert recorded(lane) == ["a"]
-    lane.wait(0.5, hearts=())
+    lane.wait(0.5, alive=())
     lane.send(Note("b"))
     assert recorded(lane) == ["a", "dropped"]
     assert lane.updates[-1].number == RESET
 
 
-def beat_for(lane, seconds):
+def beat_for(lane, seconds, incarnation=1, answered=True):
+    links = {lane.id.service: {lane.id.partition: LinkState(incarnation, answered)}}
     for _ in range(seconds):
-        lane.wait(1, hearts=())
-        lane.owned.hear({GATEWAY})
+        lane.owned.hear({GATEWAY: Heartbeat(process="host:1", links=links)})
+        lane.wait(1, alive=())
 
 
-def test_a_pulse_keeps_a_gateway_with_no_entry_and_no_update(lane):
+def test_a_heartbeat_keeps_a_gateway_with_no_entry_and_no_update(lane):
     lane.send(Note("a"))
     beat_for(lane, 30)
     assert (recorded(lane), len(lane.updates)) == (["a"], 1)
-    lane.wait(2.5, hearts=())
-    assert lane.updates[-1].probe
+    lane.wait(2, alive=())
+    assert lane.updates[-1].ping
 
 
-def test_a_farewell_is_answered_and_leaves_nothing_behind(lane):
+def test_a_heartbeat_with_a_later_incarnation_drops_the_old_one_at_once(lane):
     lane.send(Note("a"))
-    lane.write(pack(Farewell(gateway=GATEWAY, incarnation=1, number=2, commands=[])))
-    lane.turn()
-    assert (lane.owned.has_gateways, lane.updates[-1].number) == (False, RESET)
+    beat_for(lane, 1, incarnation=2, answered=False)
+    assert (recorded(lane), bool(lane.owned.peers), len(lane.updates)) == (["a", "dropped"], False, 1)
 
 
-def test_a_pulse_is_no_answer_to_a_probe(lane):
+def test_a_late_heartbeat_neither_drops_nor_keeps_a_later_incarnation(lane):
+    lane.send(Note("a"), incarnation=2)
+    beat_for(lane, 7)
+    assert recorded(lane) == ["a"]
+    beat_for(lane, 1)
+    assert recorded(lane) == ["a", "dropped"]
+
+
+@pytest.mark.parametrize(("answered", "updates"), [(True, [(3, RESET)]), (False, [])])
+def test_a_lane_that_has_lost_its_data_resets_a_link_that_relies_on_it(lane, answered, updates):
+    beat_for(lane, 1, incarnation=3, answered=answered)
+    assert [(update.incarnation, update.number) for update in lane.updates] == updates
+
+
+def test_a_heartbeat_is_no_answer_to_a_ping(lane):
     lane.send(Note("a"))
     lane.fail_over()
     beat_for(lane, 8)
     assert recorded(lane) == ["a", "dropped"]
-    assert [(update.number, update.probe) for update in lane.updates] == [
+    assert [(update.number, update.ping) for update in lane.updates] == [
         (1, False),
         (2, True),
         (RESET, False),
@@ -191,7 +213,7 @@ def test_a_letter_is_applied_once_and_forgotten_only_when_it_would_be_refused(la
     lane.write(letter)
     lane.turn()
     assert recorded(lane) == ["hello"]
-    assert lane.mail == [(SENDER, ["receipt", "id", accepted]) for accepted in (True, True, False)]
+    assert lane.mail == [(SENDER, ["receipt", "id", accepted, b""]) for accepted in (True, True, False)]
 
 
 def test_a_letter_is_sent_until_its_deadline(lane):
@@ -204,35 +226,39 @@ def test_a_letter_is_sent_until_its_deadline(lane):
     assert lane.progress.keys() - {"wary"} == {"fence", "position", "cursor_ms"}
 
 
-ASKED = [connection("ann"), "ann", "Ann", "K7M4QX", "move", 7, b"{}"]
+def test_a_sender_that_is_no_lane_gets_its_receipts_on_a_channel(lane):
+    for _ in range(2):
+        lane.write(envelope(Greeting("hello"), lane.redis_ms + 1000, RECEIPTS))
+        lane.turn()
+    assert (recorded(lane), [each.accepted for each in lane.receipts]) == (["hello"], [True, True])
 
 
-def test_a_message_may_have_more_fields_than_are_known(lane):
-    lane.write(msgpack.packb([1, "commands", GATEWAY, 1, 1, [["ask", *ASKED, "more"]], "more"]))
-    lane.turn()
-    assert lane.frames == {connection("ann"): ["answered"]}
+def test_each_copy_of_a_question_is_answered_and_none_is_remembered(lane):
+    for line in "ab":
+        lane.send(Note(line))
+        lane.write(envelope(HowMany(), lane.redis_ms + 1000, RECEIPTS))
+        lane.turn()
+    assert [each.answer for each in lane.receipts] == [b"1", b"2"]
+    assert lane.progress.keys() - {"wary"} == {"fence", "position", "cursor_ms"}
 
 
-def test_an_unknown_command_is_refused_and_spoils_no_other(lane):
+@pytest.mark.parametrize("kind", ["commands", "farewell"])
+def test_what_a_gateway_of_an_earlier_release_left_is_passed_over(lane, kind):
     with capture_logs() as logged:
-        lane.send(Note("a"), ["plead", *ASKED], ["wave"], Note("b"))
-    [refusal] = lane.frames[connection("ann")]
-    assert (refusal["type"], refusal["id"], refusal["data"]["error"]) == ("move", 7, "unavailable")
-    assert (recorded(lane), lane.updates[-1].answered) == (["a", "b"], [connection("ann")])
-    assert ["'plead'" in logged[0]["problem"], "'wave'" in logged[1]["problem"]] == [True, True]
+        lane.write(msgpack.packb([1, kind, "gateway0", 1, 1, [["note", "unacknowledged"]]]))
+        lane.send(Note("a"))
+    assert (recorded(lane), logged) == (["a"], [])
 
 
 def test_an_unknown_letter_is_refused(lane):
     lane.write(envelope(["parcel"], lane.redis_ms + 1000, SENDER))
     lane.turn()
-    assert lane.mail == [(SENDER, ["receipt", "id", False])]
+    assert lane.mail == [(SENDER, ["receipt", "id", False, b""])]
 
 
-@pytest.mark.parametrize("extended", [lambda position: position, lambda position: position[4][GATEWAY]])
-def test_a_stored_record_with_more_fields_is_left_for_a_newer_replica(lane, extended):
+def test_a_stored_record_of_a_later_format_is_left_for_a_newer_replica(lane):
     lane.send()
     position = msgpack.unpackb(lane.progress["position"])
-    extended(position).append("more")
-    lane.progress["position"] = msgpack.packb(position)
+    lane.progress["position"] = msgpack.packb([position[0] + 1, *position[1:], "more"])
     with pytest.raises(NewerFormat):
         lane.fail_over()

@@ -40,8 +40,8 @@ async def test_a_commit_needs_the_latest_fence_and_can_land_only_once(bus):
     await heard.get()
     await load(bus, b"old owner")
     await load(bus, b"new owner")
-    assert not await commit(bus, b"old owner", b"x", {"room": b"stale"}, messages=[channel, b"stale"])
-    assert await commit(bus, b"new owner", b"y", {"room": b"fresh"}, messages=[channel, b"fresh"])
+    assert not await commit(bus, b"old owner", b"x", {"room": b"stale"}, messages=[(channel, b"stale")])
+    assert await commit(bus, b"new owner", b"y", {"room": b"fresh"}, messages=[(channel, b"fresh")])
     assert not await commit(bus, b"new owner", b"z", {"room": b"repeated"})
     assert await bus.redis.hgetall(LANE.items) == {"room": "fresh"}
     assert (await heard.get())[2] == b"fresh"
@@ -102,7 +102,7 @@ async def test_out_of_memory_refuses_requests_but_not_what_drains_it(bus):
     with pytest.raises(NotApplied) as refused:
         await bus.append(LANE, b"request")
     assert refused.value.out_of_memory
-    assert await bus.append(LANE, b"heart", even_if_full=True)
+    assert await bus.append(LANE, b"notice", even_if_full=True)
     await load(bus, b"a")
     assert await commit(bus, b"a", b"b", {"room": b"stored"})
 

@@ -64,7 +64,7 @@ async def lobby(connect):
 async def tictactoe(connect):
     ann, bob, watcher = await connect(), await connect(binary=True), await connect()
     await seat([ann, bob], "tictactoe")
-    await ann.do("join", people=True)
+    await ann.do("join")
     await watcher.join(ann.gid, watch=True)
     await ann.do("invite")
     await ann.do("chat", text="Hello")

@@ -11,7 +11,7 @@ from rumpus_bus.engine.commit import store
 from rumpus_bus.redis_client import scripts
 from rumpus_ops.cli import main
 
-FENCE = b"call('HGET', KEYS[stream + 1], 'fence') ~= fence"
+FENCE = b"call('HGET', progress, 'fence') ~= batch.fence"
 STORING_DELAY_SECONDS = 0.2
 
 
@@ -24,7 +24,7 @@ def no_fence():
 def publish_before_storing():
     async def publish_then_store(writer, commits, _partitions):
         for commit in commits:
-            for channel, message in zip(commit.messages[::2], commit.messages[1::2], strict=True):
+            for channel, message in commit.messages:
                 await writer.call(channel, "SPUBLISH", channel, message)
         await asyncio.sleep(STORING_DELAY_SECONDS)
         return await store(writer, [dataclasses.replace(commit, messages=[]) for commit in commits])

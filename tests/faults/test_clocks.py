@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from rumpus_bus.engine.lane import SILENCE_SECONDS
+from rumpus_bus.timing import Timing
 from tests.faults.scenes import matched_pair
 from tests.support.retrying import persist
 
@@ -33,7 +33,7 @@ OUTAGES = {
         stack.gateways[0], 5
     ),
     "the only gateway is killed": lambda stack: outlast_by_killing(
-        stack.gateways[0], SILENCE_SECONDS + CLOCK_SECONDS + 1
+        stack.gateways[0], Timing().gateway_dead + CLOCK_SECONDS + 1
     ),
 }
 

@@ -5,8 +5,8 @@ import asyncio
 import pytest
 
 from rumpus_bus.redis_client.bus import connect
+from rumpus_bus.redis_client.subscriber import Subscriber
 from rumpus_bus.settings import Settings
-from rumpus_gateway.lanes.subscriber import Subscriber
 from tests.support.redis_cluster import ask
 from tests.support.redis_server import RedisServer
 from tests.support.waiting import eventually
@@ -19,7 +19,7 @@ async def test_it_can_be_cancelled_just_as_its_connection_is_lost(processes, tur
 
     server = RedisServer(processes)
     async with connect(Settings(redis_url=server.url, partitions=1)) as bus:
-        subscriber = Subscriber(bus, "gateway1", lambda *_: None, lambda *_: cancel(turns_later))
+        subscriber = Subscriber(bus, ["rumpus:channel"], lambda *_: None, lambda *_: cancel(turns_later))
         running = asyncio.create_task(subscriber.run())
         await eventually(lambda: subscriber.ready, "a subscription")
         # After a ping it is past its pause between tries, and goes straight into the wait for a loss.

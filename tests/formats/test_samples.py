@@ -34,7 +34,7 @@ def test_a_room_with_every_extra_and_tagged_fields():
             "ann/tab": Sender(number=7, refusal=("forbidden", "No."), connection="g1.4", watching=False)
         },
         roll={"ann": Enrolled(seat=0, name="Ann"), "bob": Enrolled(seat=1, name="Bob")},
-        told_of_people=["g1.4"],
+        unused=["g1.4"],
         rightful_owner="bob",
         abandoned=True,
         removed_unawares=["cy"],

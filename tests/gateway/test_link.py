@@ -11,12 +11,14 @@ from rumpus_bus.keys import LaneId
 from rumpus_bus.messages.commands import Ask, Gone, TurnedAway
 from rumpus_bus.messages.entries import read_entry
 from rumpus_bus.messages.updates import RESET, Update
+from rumpus_bus.stored.heartbeats import LinkState
 from rumpus_gateway.lanes import link as limits
 from rumpus_gateway.lanes.link import Link
 from rumpus_gateway.lanes.places import Place, Places
 
 LANE = LaneId("tictactoe", 0)
 ROOM = Place(LANE, "ABCDEF")
+TIMEOUT, IDLE = 10, 20
 GONE = Gone("other", ROOM.name, False)
 
 
@@ -48,6 +50,9 @@ class Desk:
         self.places.start_waiting(connection, ROOM)
         self.link.send(ask := Ask(connection, "uid", "Ada", ROOM.name, "move", 1, data))
         return ask
+
+    def tick(self, seconds_later=0):
+        self.link.tick(time.monotonic() + seconds_later, TIMEOUT, IDLE)
 
     async def written(self):
         """Each entry so far, as its incarnation, its number and its commands."""
@@ -86,7 +91,8 @@ async def test_a_write_of_unknown_outcome_is_neither_refused_nor_repeated(desk):
     ask = desk.ask("a")
     await desk.redis_answers(BusError("connection lost"))
     assert (desk.refused, desk.recoveries) == ([], ["a write of unknown outcome"])
-    assert await desk.written() == [(1, 1, [ask]), (2, 1, [])]
+    assert await desk.written() == [(1, 1, [ask])]
+    assert desk.link.state == LinkState(2, answered=False)
 
 
 @pytest.mark.parametrize("outcome", [0, NotApplied("not connected")], ids=["full", "unsent"])
@@ -97,12 +103,13 @@ async def test_an_unwritten_request_is_refused_and_notices_are_kept(desk, outcom
     await desk.redis_answers(outcome)
     assert desk.refused == [("a", limits.UNREACHABLE)]
     assert not desk.link.settled
-    desk.link.tick(time.monotonic())
+    desk.tick()
     assert (await desk.written())[-1] == (1, 1, [GONE, TurnedAway(ROOM.name, "uid")])
     assert desk.forced
 
 
-async def test_a_full_redis_still_gets_a_heart(desk):
+async def test_a_full_redis_still_gets_the_answer_to_a_ping(desk):
+    desk.link.accept(Update(incarnation=1, number=1, ping=True))
     desk.ask("a")
     await desk.redis_answers(NotApplied("OOM command not allowed"))
     assert desk.refused == [("a", limits.OUT_OF_MEMORY)]
@@ -130,69 +137,36 @@ async def test_only_the_next_update_is_taken(desk, number, reason):
 async def test_silence_starts_a_new_incarnation(desk):
     desk.ask("a")
     await desk.redis_answers(1)
-    desk.link.tick(time.monotonic() + limits.PATIENCE_SECONDS + 1)
+    desk.tick(TIMEOUT + 1)
     assert desk.recoveries == ["no answer"]
 
 
-@pytest.mark.parametrize("in_use", [True, False])
-async def test_only_a_link_in_use_sends_hearts(desk, in_use):
+@pytest.mark.parametrize(("in_use", "state"), [(True, LinkState(1, True)), (False, LinkState(2, False))])
+async def test_an_idle_link_writes_nothing_and_ends_its_incarnation_unless_in_use(desk, in_use, state):
     if in_use:
         desk.places.enter("a", ROOM)
     desk.link.send(GONE)
     await desk.redis_answers(1)
     desk.link.accept(Update(incarnation=1, number=1))
-    if desk.link.tick(time.monotonic() + limits.HEART_SECONDS + 1):
-        desk.link.beat()
-    assert (await desk.written())[1:] == ([(1, 2, [])] if in_use else [])
+    for seconds in IDLE + 1, 2 * IDLE:
+        desk.tick(seconds)
+    assert (desk.link.state, desk.recoveries) == (state, [])
+    ask = desk.ask("b")
+    assert (await desk.written())[1:] == [(1, 2, [ask]) if in_use else (2, 1, [ask])]
 
 
-async def test_a_probe_is_answered_with_a_heart(desk):
-    desk.link.accept(Update(incarnation=1, number=1, probe=True))
+async def test_a_ping_is_answered_with_an_empty_entry(desk):
+    desk.link.accept(Update(incarnation=1, number=1, ping=True))
     assert await desk.written() == [(1, 1, [])]
 
 
-@pytest.mark.parametrize("answered", [True, False])
-async def test_a_link_out_of_use_says_farewell_and_begins_afresh(desk, answered):
-    desk.link.send(GONE)
-    await desk.redis_answers(1)
-    desk.link.accept(Update(incarnation=1, number=1))
-    desk.link.tick(time.monotonic() + limits.HEART_SECONDS + 1, has_pulse=True)
-    await desk.redis_answers(1)
-    if answered:
-        desk.link.accept(Update(incarnation=1, number=RESET))
-    ask = desk.ask("a")
-    assert (await desk.written())[1:] == [(1, 2, []), (2, 1, [ask])]
-    assert ([entry.kind for entry in desk.entries], desk.recoveries) == (
-        ["commands", "farewell", "commands"],
-        [],
-    )
-
-
-@pytest.mark.parametrize("mishap", ["unsent", "obstacle", "another reset"])
-async def test_the_owner_is_told_of_a_new_incarnation_however_long_it_takes(desk, mishap):
-    desk.link.send(GONE)
-    await desk.redis_answers(1)
+@pytest.mark.parametrize("mishap", ["unsent", "obstacle"])
+async def test_the_answer_to_a_ping_is_tried_again_until_redis_takes_it(desk, mishap):
     desk.in_the_way = "No Redis." if mishap == "obstacle" else None
-    desk.link.reset("the connection to Redis was lost")
+    desk.link.accept(Update(incarnation=1, number=1, ping=True))
     if mishap == "unsent":
         await desk.redis_answers(NotApplied("CLUSTERDOWN"))
-    elif mishap == "obstacle":
-        await desk.written()
-        desk.link.tick(time.monotonic() + limits.PATIENCE_SECONDS + 1, has_pulse=True)
-    else:
-        desk.link.reset("Redis has stopped answering")
     before = len(await desk.written())
     desk.in_the_way = None
-    desk.link.tick(time.monotonic(), has_pulse=True)
-    assert (await desk.written())[before:] == [(2 if mishap == "unsent" else 3, 1, [])]
-
-
-async def test_nothing_follows_a_farewell_that_was_answered(desk):
-    desk.link.send(GONE)
-    await desk.redis_answers(1)
-    desk.link.accept(Update(incarnation=1, number=1))
-    desk.link.tick(later := time.monotonic() + limits.HEART_SECONDS + 1, has_pulse=True)
-    await desk.redis_answers(1)
-    desk.link.accept(Update(incarnation=1, number=RESET))
-    desk.link.tick(later, has_pulse=True)
-    assert len(await desk.written()) == 2
+    desk.tick()
+    assert (await desk.written())[before:] == [(1, 1, [])]

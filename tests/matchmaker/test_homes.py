@@ -13,7 +13,7 @@ from rumpus.records import pack
 from rumpus_bus import keys
 from rumpus_bus.keys import LaneId
 from rumpus_bus.messages.commands import Ask, Gone
-from rumpus_bus.messages.entries import Receipt
+from rumpus_bus.messages.entries import Entry, Receipt
 from rumpus_matchmaker.seeks import Seeks
 from rumpus_matchmaker.waiting import LISTED_IN_A_BURST
 from tests.support.lane_on_paper import LaneOnPaper, connection
@@ -59,9 +59,9 @@ class Lobby:
         to, entry = self.in_the_post.pop(choose(len(self.in_the_post)))
         if to.service == keys.SEEKS:
             self.letters_to_the_pool += to.partition == 0 and entry[0] == "letter"
-            lane, packed = self.lanes[to.partition], msgpack.packb([1, *entry])
+            lane, packed = self.lanes[to.partition], msgpack.packb([Entry.NEWEST, *entry])
         else:
-            _, letter_id, _, (_, sender), (_, gid, players) = entry
+            _, letter_id, _, (_, sender), (_, gid, players, *_) = entry
             self.rooms[gid] = [uid for uid, _ in players]
             lane, packed = self.lanes[sender], pack(Receipt(id=letter_id, accepted=True))
         lane.write(packed)

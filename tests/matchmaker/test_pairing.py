@@ -40,7 +40,7 @@ def answer_letters(lobby, accepted=True):
     for letter_id in letters:
         lobby.write(pack(Receipt(id=letter_id, accepted=accepted)))
     lobby.turn()
-    return [[uid for uid, _ in players] for _, _, players in letters.values()]
+    return [[uid for uid, _ in players] for _, _, players, *_ in letters.values()]
 
 
 def test_first_come_first_served_and_matched_only_once_the_room_exists(lobby):
@@ -57,7 +57,6 @@ def test_first_come_first_served_and_matched_only_once_the_room_exists(lobby):
 def test_a_player_has_one_seek_on_any_number_of_connections(lobby):
     assert not search(lobby, "duel", "ann", "ann")["elsewhere"]
     assert search(lobby, "duel", "ann/tab")["elsewhere"]
-    assert lobby.ask("ann/tab", "challenge", target="ann")["error"] == "illegal"
     assert (listed(lobby), lobby.mail) == (["ann"], [])
     search(lobby, "duel", "bob")
     answer_letters(lobby)
@@ -90,8 +89,9 @@ def test_a_seek_ends_with_cancelling_its_connection_or_its_gateway(lobby):
 def test_only_one_of_two_challengers_gets_the_seeker(lobby):
     search(lobby, "duel", "ann")
     search(lobby, "other", "bob")
-    assert lobby.ask("bob", "challenge", target="ann")["result"]
-    assert lobby.ask("cat", "challenge", target="ann")["error"] == "not_found"
+    seek = lobby.items["ann"]
+    assert lobby.ask("bob", "challenge", raw=seek)["result"]
+    assert lobby.ask("cat", "challenge", raw=seek)["error"] == "not_found"
     assert lobby.ask("ann", "cancelsearch")["error"] == "illegal"
     assert answer_letters(lobby) == [["ann", "bob"]]
     assert (lobby.pushes("bob", "matched")[0]["game"], listed(lobby)) == ("duel", [])
@@ -153,7 +153,7 @@ def test_lanes_stored_in_format_1_go_on():
     assert (len(lobby.pushes("ann", "matched")), listed(lobby)) == (1, ["cat"])
 
 
-def test_near_ratings_are_preferred_and_the_reach_widens(lobby):
+def test_near_ratings_are_preferred_and_the_gap_widens(lobby):
     for uid, rating in ("ann", 1200), ("bob", 1900), ("cat", 1880), ("dan", 2400):
         lobby.ask(uid, "search", game="duel", rating=rating)
     assert answer_letters(lobby) == [["bob", "cat"]]

@@ -41,12 +41,12 @@ def split(cluster, tables, primary):
 
 
 async def test_a_slot_migrates_there_and_back(clustered, tables):
-    cluster, key = clustered.redis, keys.codes(keys.SEEKS_LANE.partition)
+    cluster, key = clustered.redis, keys.codes(keys.SEEK_POOL.partition)
     home = cluster.primary_of(key)
     away = next(primary for primary in cluster.primaries() if primary is not home)
     for target in (away, home):
         await play_during(tables.values(), cluster.migrate, key, target)
-    assert were_sent_away([tables.pop(keys.SEEKS_LANE.partition)])
+    assert were_sent_away([tables.pop(keys.SEEK_POOL.partition)])
     assert close_codes(tables.values()) == {None}
 
 

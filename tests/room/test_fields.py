@@ -134,9 +134,3 @@ def test_older_code_keeps_the_fields_that_it_does_not_know(older):
     game.pieces["ann"][0].at = 5
     back = snapshot.load(store(game), new)[1]
     assert (back.pieces, back.pot) == ({"ann": [King(at=5, checked=True), King(at=1)]}, 7)
-
-
-def test_only_a_room_that_needs_it_leaves_the_first_format():
-    rules = game_with(field=Any)
-    formats = [snapshot.Snapshot.unpack(store(rules(field=value))).format for value in ([1], {1})]
-    assert formats == [1, 2]

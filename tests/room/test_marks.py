@@ -6,14 +6,14 @@ import pytest
 
 from rumpus.messages.marks import Mark
 from rumpus.room import marks, snapshot
-from rumpus_bus.messages.commands import FullAsk, Gone
+from rumpus_bus.messages.commands import Ask, Gone
 from tests.support.lane_on_paper import connection, worker
 from tests.worker.test_rooms import GID, Tally, count
 
 
 def send(lane, device, kind, number, sender="tab", **data):
     uid, asking = device.partition("/")[0], connection(device)
-    lane.send(FullAsk(asking, uid, uid, GID, kind, 1, json.dumps(data).encode(), Mark(sender, number)))
+    lane.send(Ask(asking, uid, uid, GID, kind, 1, json.dumps(data).encode(), Mark(sender, number)))
     return next(frame for frame in lane.frames.pop(asking) if "id" in frame)["data"].get("error")
 
 

@@ -8,6 +8,7 @@ from http import HTTPStatus
 from typing import Annotated, Literal
 
 import msgpack
+import msgspec
 import pytest
 from pydantic import (
     BaseModel,
@@ -22,7 +23,6 @@ from pydantic_core import to_jsonable_python
 
 from rumpus.game import Game, Member, Model, Seats, Spec
 from rumpus.game.state import RoomState
-from rumpus.records import NewerFormat
 from rumpus.room import snapshot
 from rumpus_games.tictactoe import TicTacToe
 
@@ -129,13 +129,13 @@ def test_an_undeclared_private_attribute_is_not_stored():
     assert snapshot.dump(state, game) == before
 
 
-def test_a_snapshot_with_fields_that_are_not_known_is_left_for_a_newer_release():
+def test_a_snapshot_with_fields_that_are_not_known_is_not_read_without_them():
     state = RoomState("ABC234", None, members={"ann": Member("ann", "Ann")})
     stored = snapshot.dump(state, TicTacToe())
     for grow in (lambda room: room.append("more"), lambda room: room[8][0].append("more")):
         room = msgpack.unpackb(stored)
         grow(room)
-        with pytest.raises(NewerFormat):
+        with pytest.raises(msgspec.ValidationError):
             snapshot.load(msgpack.packb(room), TicTacToe)
 
 

@@ -13,13 +13,15 @@ from rumpus_bus.engine.lane import Lane
 from rumpus_bus.engine.stopwatch import STOPWATCH
 from rumpus_bus.keys import LaneId
 from rumpus_bus.messages.commands import Ask
-from rumpus_bus.messages.entries import Commands, Envelope
+from rumpus_bus.messages.entries import Commands, Envelope, Receipt
 from rumpus_bus.messages.updates import Update
 from rumpus_bus.stored.counts import Counts
+from rumpus_bus.timing import Timing
 from rumpus_worker.rooms import Rooms
 
 GATEWAY = "gateway1"
 OTHER_GATEWAY = "gateway2"
+RECEIPTS = "the channel of a sender that is no lane"
 
 
 def connection(name, gateway=GATEWAY):
@@ -27,7 +29,7 @@ def connection(name, gateway=GATEWAY):
 
 
 def envelope(letter, deadline_ms, sender=None):
-    return pack(Envelope(id="id", deadline_ms=deadline_ms, sender=sender, letter=Raw(pack(letter))))
+    return pack(Envelope(id="id", deadline_ms=deadline_ms, reply_to=sender, letter=Raw(pack(letter))))
 
 
 def worker(rules, **stored):
@@ -41,7 +43,7 @@ class LaneOnPaper:
         self.id = LaneId(service, partition)
         self.progress, self.items, self.codes = dict(progress or {"fence": b"first"}), dict(items or {}), {}
         self.figures = None
-        self.mail, self.updates, self.frames = [], [], {}
+        self.mail, self.receipts, self.updates, self.frames = [], [], [], {}
         self.redis_ms = 1_000_000
         self._numbers = {}
         self._make_machine = make_machine
@@ -49,7 +51,7 @@ class LaneOnPaper:
 
     def fail_over(self):
         """Start again from what was committed."""
-        self.owned = Lane(self.id, dict(self.progress), dict(self.items), self._make_machine)
+        self.owned = Lane(self.id, dict(self.progress), dict(self.items), self._make_machine, Timing())
 
     def write(self, entry):
         self.redis_ms += 1
@@ -65,11 +67,13 @@ class LaneOnPaper:
         self.write(self.entry(commands, **sender))
         self.turn()
 
-    def ask(self, device, kind, gid="", gateway=GATEWAY, **data):
+    def ask(self, device, kind, gid="", gateway=GATEWAY, raw=None, **data):
         """A request from `ann` or `ann/phone`. Returns its reply's data."""
         uid = device.partition("/")[0]
         asking = connection(device, gateway)
-        self.send(Ask(asking, uid, uid.title(), gid, kind, 1, json.dumps(data).encode()), gateway=gateway)
+        self.send(
+            Ask(asking, uid, uid.title(), gid, kind, 1, raw or json.dumps(data).encode()), gateway=gateway
+        )
         [reply] = [frame for frame in self.frames[asking] if "id" in frame]
         self.frames[asking].remove(reply)
         return reply["data"]
@@ -79,11 +83,12 @@ class LaneOnPaper:
             each["data"] for each in self.frames.get(connection(device, gateway), []) if each["type"] == kind
         ]
 
-    def wait(self, seconds, hearts=(GATEWAY,)):
+    def wait(self, seconds, alive=(GATEWAY,)):
+        """Each gateway that is `alive` writes an empty entry twice a second."""
         for _ in range(round(seconds * 2)):
             self.owned.batch.now += 0.5
             self.redis_ms += 500
-            for gateway in hearts:
+            for gateway in alive:
                 self.write(self.entry([], gateway))
             self.turn()
 
@@ -107,7 +112,10 @@ class LaneOnPaper:
         for packed in commit.counts.values():
             self.figures = Counts.unpack(packed).figures
         self.mail += [(lane, msgpack.unpackb(entry)[1:]) for lane, entry in commit.mail]
-        for message in commit.messages[1::2]:
+        for channel, message in commit.messages:
+            if channel == RECEIPTS:
+                self.receipts.append(Receipt.unpack(message))
+                continue
             self.updates.append(Update.unpack(message))
             for delivery in self.updates[-1].deliveries:
                 for each in delivery.connections:

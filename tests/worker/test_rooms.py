@@ -114,14 +114,14 @@ def match():
     lane.write(envelope(MakeRoom(GID, [("ann", "A"), ("bob", "B")]), lane.redis_ms + 99))
     lane.ask("ann", "join", GID, gateway=OTHER_GATEWAY)
     lane.ask("bob", "join", GID)
-    lane.wait(29.5, hearts=(GATEWAY, OTHER_GATEWAY))
+    lane.wait(29.5, alive=(GATEWAY, OTHER_GATEWAY))
     return lane
 
 
 def test_a_clock_runs_out_once_the_gateway_is_known_to_live(match):
     match.wait(0.5)
     assert match.pushes("bob", "gameover") == []
-    assert any(update.probe for update in match.updates)
+    assert any(update.ping for update in match.updates)
     match.send(gateway=OTHER_GATEWAY)
     assert match.pushes("bob", "gameover")[0]["reason"] == "timeout"
 

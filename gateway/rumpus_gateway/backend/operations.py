@@ -14,9 +14,8 @@ from rumpus.messages import Refused
 from rumpus.room.booking import Reservation
 from rumpus_bus.messages.letters import DescribeRoom
 from rumpus_bus.messages.questions import ResultsAfter
-from rumpus_bus.operations import moderation
+from rumpus_bus.operations import moderation, scorekeeper
 from rumpus_bus.operations.booking import book
-from rumpus_bus.operations.post import inquire
 from rumpus_bus.operations.status import status
 from rumpus_bus.stored import bans
 from rumpus_gateway.backend import models
@@ -47,7 +46,7 @@ async def make_room(gateway: Gateway, request: Request, asked: models.NewRoom) -
             "unavailable", OUT_OF_MEMORY if gateway.health.nearly_full else absence_of(rules.spec.name)
         )
     gid = await book(
-        gateway.bus, rules.spec.name, properties, reservation, request.headers.get("Idempotency-Key")
+        gateway.mailer, rules.spec.name, properties, reservation, request.headers.get("Idempotency-Key")
     )
     return {"gid": gid, "url": _url(gateway, request, gid)}
 
@@ -76,9 +75,9 @@ def _reservation(asked: models.NewRoom, spec: Spec) -> Reservation:
 async def read_room(gateway: Gateway, request: Request, _: None) -> object:
     """Who is in a room, and what a spectator sees."""
     gid, lane = await moderation.find(gateway.bus, _code(request))
-    frame = await inquire(gateway.bus, lane, lambda channel: DescribeRoom(gid, channel))
+    receipt = await gateway.mailer.send(lane, DescribeRoom(gid))
     people = [person._asdict() for person in await moderation.who(gateway.bus, gid)]
-    if not frame:
+    if not receipt.accepted:
         raise Refused("unavailable", "The game cannot show that room. See its worker's log.")
     url = _url(gateway, request, gid)
     return {
@@ -86,18 +85,18 @@ async def read_room(gateway: Gateway, request: Request, _: None) -> object:
         "url": url,
         "game": lane.service,
         "players": people,
-        "state": from_json(frame)["data"],
+        "state": from_json(receipt.answer)["data"],
     }
 
 
 async def close_room(gateway: Gateway, request: Request, _: None) -> None:
     """Close a room, and tell everyone in it."""
-    await moderation.close(gateway.bus, _code(request))
+    await moderation.close(gateway.mailer, _code(request))
 
 
 async def list_results(gateway: Gateway, request: Request, query: models.ResultsQuery) -> object:
     """Every result once, from the oldest."""
-    return from_json(await gateway.records.ask(ResultsAfter(int(query.after or 0), query.limit)))
+    return from_json(await scorekeeper.ask(gateway.mailer, ResultsAfter(int(query.after or 0), query.limit)))
 
 
 async def list_bans(gateway: Gateway, request: Request, _: None) -> object:
@@ -122,7 +121,7 @@ async def read_status(gateway: Gateway, request: Request, _: None) -> object:
 
 async def forget(gateway: Gateway, request: Request, _: None) -> None:
     """Erase a player's name and record."""
-    await gateway.records.forget(moderation.read_uid(request.path_params["uid"]))
+    await scorekeeper.forget(gateway.mailer, moderation.read_uid(request.path_params["uid"]))
 
 
 def _code(request: Request) -> str:

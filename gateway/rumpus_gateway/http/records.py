@@ -11,7 +11,9 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from rumpus.messages import Refused
-from rumpus_bus.messages.questions import BoardPage, PlayerHistory, PlayerRecord, Question
+from rumpus_bus.messages.letters import Question
+from rumpus_bus.messages.questions import BoardPage, PlayerHistory, PlayerRecord
+from rumpus_bus.operations import scorekeeper
 from rumpus_bus.stored.bans import UID
 from rumpus_gateway.gateway import Gateway
 from rumpus_gateway.http.caller import caller
@@ -52,7 +54,7 @@ class RecordRoutes:
         return Route(path, endpoint)
 
     async def _ask_afresh(self, question: Question) -> Any:
-        return from_json(await self._gateway.records.ask(question))
+        return from_json(await scorekeeper.ask(self._gateway.mailer, question))
 
     async def _player(self, request: Request, kind: Callable[[str], Question]) -> Any:
         uid = request.path_params["uid"].strip().lower()

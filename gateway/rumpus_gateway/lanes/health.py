@@ -9,10 +9,7 @@ from contextlib import suppress
 from rumpus_bus import keys
 from rumpus_bus.errors import BusError
 from rumpus_bus.redis_client.bus import Bus
-from rumpus_bus.stored.roster import edition_of
 
-ABSENT_SECONDS = 5
-"""How long requests are still queued for a service that has no replica."""
 NEARLY_FULL = 0.9
 """The share of `maxmemory` from which new rooms are refused, to leave the rest to games under way."""
 
@@ -29,8 +26,6 @@ class Health:
         self._services = [*keys.LOBBY, *games]
         self.unserved = dict.fromkeys(self._services, time.monotonic())
         """The services that had no replica when last looked at, and since when that has been seen."""
-        self.of_first_release: set[str] = set()
-        """The services that have a replica of that release, which knows no marks and no pulse."""
         self.nearly_full = False
         self.has_scorekeeper = False
         self.refused = False
@@ -38,7 +33,8 @@ class Health:
         self._bus = bus
 
     def is_absent(self, service: str) -> bool:
-        return service in self.unserved and time.monotonic() - self.unserved[service] > ABSENT_SECONDS
+        since = self.unserved.get(service)
+        return since is not None and time.monotonic() - since > self._bus.timing.service_absent
 
     async def run(self) -> None:
         while True:
@@ -55,9 +51,6 @@ class Health:
         try:
             # The count is more than it can hold, so one call is enough.
             _, fields = await self._bus.call(key, "HSCAN", key, 0, "MATCH", "replica:*", "COUNT", 100_000)
-            self.of_first_release.discard(service)
-            if not all(map(edition_of, fields[::2])):
-                self.of_first_release.add(service)
             if fields:
                 self.unserved.pop(service, None)
             else:

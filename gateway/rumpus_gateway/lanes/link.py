@@ -14,12 +14,11 @@ from rumpus.records import pack
 from rumpus_bus.errors import NotApplied
 from rumpus_bus.keys import LaneId
 from rumpus_bus.messages.commands import Ask, Command, TurnedAway
-from rumpus_bus.messages.entries import Commands, Farewell
+from rumpus_bus.messages.entries import Commands
 from rumpus_bus.messages.updates import RESET, Update
+from rumpus_bus.stored.heartbeats import LinkState
 from rumpus_gateway.lanes.places import Places
 
-HEART_SECONDS = 1.5
-PATIENCE_SECONDS = 10
 LARGEST_ENTRY = 256 * 1024
 
 OUT_OF_MEMORY = "The server is out of room. Try again in a little while."
@@ -47,125 +46,128 @@ class Link:
         self._places = places
         self._outside = outside
         self._incarnation = 1
-        self._written = self._received = 0
-        """The numbers of the last entry and the last update."""
-        self._writing = self._heart_due = self._parting = False
-        self._lingering = False
-        """Whether the owner may hold an earlier incarnation, which the gateway's pulse would keep alive."""
-        self._owed_since: float | None = None
-        """Since when there has been something to say, and no update."""
+        self._last_entry = self._last_update = 0
+        """Entries and updates are each numbered from 1 within an incarnation."""
         self._pending: list[Command] = []
-        self.last_written = 0.0
+        self._writing = False
+        self._pinged = False
+        """Whether the owner is waiting for an entry, even an empty one."""
+        self._flushed_at = 0.0
+        self._owed_since: float | None = None
+        """There has been something to say, and no update, since this time."""
 
     @property
     def settled(self) -> bool:
         """Whether Redis has all that there is to say."""
         return not self._pending and not self._writing
 
+    @property
+    def state(self) -> LinkState:
+        """The gateway's heartbeat carries this, and so tells the owner of each new incarnation."""
+        return LinkState(self._incarnation, answered=self._last_update > 0)
+
     def send(self, command: Command) -> None:
         """An `Ask` may be refused. Any other is kept until Redis takes it, or the incarnation ends."""
-        if self._parting:
-            self._start_incarnation()
         self._pending.append(command)
         self._outside.flush_soon(self)
 
-    def tick(self, now: float, patience: float = PATIENCE_SECONDS, has_pulse: bool = False) -> bool:
-        """Returns whether it is in use, and has been silent for long enough to `beat`."""
-        if self._owed_since is not None and now - self._owed_since > patience:
-            self.reset("no answer")
-        elif self._pending or self._heart_due:
+    def tick(self, now: float, timeout: float, idle_seconds: float) -> None:
+        if self._pending or self._pinged:
+            # An earlier write was not possible.
             self._outside.flush_soon(self)
-        elif self._lingering and not self._written:
-            if not self._writing and not self._outside.obstacle(self.lane):
-                self.beat()
-        elif self._written and now - self.last_written > HEART_SECONDS:
-            if self._places.in_use(self.lane):
-                return True
-            if self._owed_since is None and not self._writing:
-                self._parting = has_pulse
-                # Going by no pulse, an owner forgets a silent gateway, so the next entry must be a first one.
-                self.beat() if has_pulse else self._start_incarnation(forgotten=True)
-        return False
+        if self._owed_since is not None:
+            if now - self._owed_since > timeout:
+                self.reset("no answer")
+        elif self._last_entry and now - self._flushed_at > idle_seconds and self._is_unused():
+            # The owner then forgets this gateway.
+            self._start_incarnation()
 
     def flush(self, now: float) -> None:
         """It does not wait for the last entry's update, or gateway and worker would idle in turn."""
-        pending = self._pending
-        if self._writing or not (pending or self._heart_due):
+        if self._writing or not (self._pending or self._pinged):
             return
-        self.last_written = now
+        self._flushed_at = now
         if self._owed_since is None:
             self._owed_since = now
         if obstacle := self._outside.obstacle(self.lane):
-            self._turn_away(self._take(len(pending)), obstacle)
+            self._turn_away(self._take(len(self._pending)), obstacle)
             return
-        packed, size, asks = [], 0, False
-        for command in pending:
-            packed.append(raw := Raw(pack(command)))
-            asks = asks or isinstance(command, Ask)
-            if (size := size + len(raw)) > LARGEST_ENTRY:
+        packed, size, has_requests = [], 0, False
+        for command in self._pending:
+            packed.append(Raw(pack(command)))
+            size += len(packed[-1])
+            if isinstance(command, Ask):
+                has_requests = True
+            if size > LARGEST_ENTRY:
                 break
-        entry = (Farewell if self._parting else Commands)(
-            gateway=self._gateway_id, incarnation=self._incarnation, number=self._written + 1, commands=packed
+        entry = Commands(
+            gateway=self._gateway_id,
+            incarnation=self._incarnation,
+            number=self._last_entry + 1,
+            commands=packed,
         )
-        self._writing, self._heart_due = True, False
-        then = partial(self._on_written, self._incarnation, self._take(len(packed)))
-        self._outside.append(self.lane, pack(entry), not asks, then)
+        then = partial(self._on_written, self._incarnation, self._take(len(packed)), self._pinged)
+        self._writing, self._pinged = True, False
+        self._outside.append(self.lane, pack(entry), not has_requests, then)
 
     def accept(self, update: Update) -> bool:
         """Whether this is the update that comes next."""
-        # A new owner publishes the last commit's updates again.
-        if update.incarnation != self._incarnation or RESET < update.number <= self._received:
+        if update.incarnation != self._incarnation:
             return False
-        if update.number == RESET and self._parting:
-            self._start_incarnation(forgotten=True)
+        if update.number == RESET:
+            self.reset("forgotten by the owner")
             return False
-        if update.number != self._received + 1:
-            self.reset("forgotten by the owner" if update.number == RESET else "a gap in the updates")
+        if update.number <= self._last_update:
+            # A new owner publishes the last commit's updates again.
             return False
-        self._received, self._owed_since = update.number, None
-        if update.probe:
-            self.beat()
+        if update.number > self._last_update + 1:
+            self.reset("a gap in the updates")
+            return False
+        self._last_update = update.number
+        self._owed_since = None
+        if update.ping:
+            self._pinged = True
+            self._outside.flush_soon(self)
         return True
 
     def reset(self, reason: str) -> None:
-        reached_owner = self._written > 0 or self._writing
         self._pending = []
         self._start_incarnation()
         self._outside.recover(self.lane, reason)
-        if reached_owner:
-            # So that the owner drops the old connections at once.
-            self.beat()
 
-    def beat(self) -> None:
-        self._heart_due = True
-        self._outside.flush_soon(self)
+    def _is_unused(self) -> bool:
+        return self.settled and not self._places.in_use(self.lane)
 
-    def _start_incarnation(self, forgotten: bool = False) -> None:
-        self._lingering = not forgotten and (self._lingering or self._written > 0 or self._writing)
+    def _start_incarnation(self) -> None:
         self._incarnation += 1
-        self._written = self._received = 0
-        self._writing = self._heart_due = self._parting = False
+        self._last_entry = self._last_update = 0
+        self._writing = self._pinged = False
         self._owed_since = None
 
     def _take(self, count: int) -> list[Command]:
         taken, self._pending = self._pending[:count], self._pending[count:]
         return taken
 
-    def _on_written(self, incarnation: int, taken: list[Command], outcome: int | BaseException) -> None:
+    def _on_written(
+        self, incarnation: int, taken: list[Command], answered_ping: bool, outcome: int | BaseException
+    ) -> None:
         if incarnation != self._incarnation:
             return
         if isinstance(outcome, BaseException) and not isinstance(outcome, NotApplied):
             self.reset("a write of unknown outcome")
             return
         self._writing = False
-        if type(outcome) is int and outcome:
-            self._written += 1
-            if self._pending or self._heart_due:
+        if isinstance(outcome, int) and outcome > 0:
+            self._last_entry += 1
+            if self._pending or self._pinged:
                 self._outside.flush_soon(self)
-        elif isinstance(outcome, NotApplied) and outcome.out_of_memory:
-            # Redis still takes hearts and notices, but not in an entry with requests.
+            return
+        if answered_ping:
+            self._pinged = True
+        if isinstance(outcome, NotApplied) and outcome.out_of_memory:
             self._turn_away(taken + self._take(len(self._pending)), OUT_OF_MEMORY, outage=True)
-            self.beat()
+            # Redis still takes an entry that has no request in it.
+            self._outside.flush_soon(self)
         else:
             self._turn_away(taken, UNREACHABLE, outage=True)
 
@@ -174,9 +176,10 @@ class Link:
         kept = [command for command in unsent if not isinstance(command, Ask)]
         for ask in unsent:
             if isinstance(ask, Ask) and self._places.stop_waiting(ask.connection, self.lane):
-                if outage and (room := self._places.room_of(ask.connection)) and room.lane == self.lane:
+                room = self._places.room_of(ask.connection)
+                if outage and room and room.lane == self.lane:
                     kept.append(TurnedAway(room.name, ask.uid))
                 self._outside.refuse(ask.connection, message)
-        self._pending[:0] = kept
-        if not (self._pending or self._heart_due or self._places.is_awaited(self.lane)):
+        self._pending = kept + self._pending
+        if not (self._pending or self._pinged or self._places.is_awaited(self.lane)):
             self._owed_since = None

@@ -1,33 +1,34 @@
 """All of a gateway's links: when they are written, and where their updates go."""
 
 import asyncio
-import heapq
+import os
+import socket
 import time
 from collections.abc import Callable
-from operator import attrgetter
+from contextlib import suppress
 
 import structlog
 
 from rumpus.messages import Refused
 from rumpus.records import NewerFormat
 from rumpus_bus import keys
+from rumpus_bus.errors import BusError
 from rumpus_bus.keys import LaneId
-from rumpus_bus.messages.commands import Ask, Command, FullAsk, Gone, Online
+from rumpus_bus.messages.commands import Ask, Command, Gone, Online
 from rumpus_bus.messages.updates import Update
 from rumpus_bus.redis_client.bus import Bus
+from rumpus_bus.redis_client.subscriber import Subscriber
+from rumpus_bus.stored import heartbeats
 from rumpus_gateway import meters
 from rumpus_gateway.lanes.entry_writer import EntryWriter
 from rumpus_gateway.lanes.health import Health, absence_of
-from rumpus_gateway.lanes.link import PATIENCE_SECONDS, UNREACHABLE, Link
+from rumpus_gateway.lanes.link import UNREACHABLE, Link
 from rumpus_gateway.lanes.places import Place, Places
-from rumpus_gateway.lanes.subscriber import Subscriber
 from rumpus_gateway.transport.decoding import Incoming
 from rumpus_gateway.transport.session import SERVICE_RESTART, Session
 from rumpus_gateway.transport.websocket import framed
 
 TICK_SECONDS = 0.5
-HEARTS_A_TICK = 1
-"""Owners, but for the first release's, go by the gateway's pulse. These find a lane that lost its data."""
 _SEATING = ("join", "newgame")
 
 log = structlog.get_logger()
@@ -42,11 +43,13 @@ class Links:
         bill: Callable[[str, float], None],
         rule_seconds: float,
     ) -> None:
-        self._patience = max(PATIENCE_SECONDS, rule_seconds)
+        # An update is late for as long as a slow rule may run.
+        self._timeout = max(bus.timing.link_timeout, rule_seconds)
+        self._partitions = {keys.channel(each, gateway_id): each for each in range(bus.partitions)}
         self.sessions: dict[str, Session] = {}
         """Those that are logged in, by connection."""
         self.places = Places()
-        self.subscriber = Subscriber(bus, gateway_id, self._deliver, self._doubt)
+        self.subscriber = Subscriber(bus, self._partitions, self._deliver, self._reset_partition)
         entry_writer = EntryWriter(bus)
         self.append, self.flush_soon = entry_writer.append, entry_writer.flush_soon
         self._bus = bus
@@ -63,18 +66,23 @@ class Links:
         self, session: Session, request: Incoming, place: Place, data: bytes, redirected: bool = False
     ) -> None:
         """Hand on a request, whose answer will come in an update."""
-        marked = request.mark and session.marks and place.lane.service not in keys.LOBBY
-        if marked and place.lane.service in self._health.of_first_release:
-            # The next `login` will say so.
-            session.socket.close(SERVICE_RESTART)
-        if not session.closed:
-            self.places.start_waiting(session.id, place)
-            fields = session.id, session.uid, session.name, place.name, request.kind, request.id, data
-            account = session.signed_in.account if session.signed_in and request.kind in _SEATING else None
-            mark = request.mark if marked else None
-            self.send(
-                place.lane, FullAsk(*fields, mark, redirected, account) if mark or account else Ask(*fields)
-            )
+        if session.closed:
+            return
+        ask = Ask(
+            session.id,
+            session.uid,
+            session.name,
+            place.name,
+            request.kind,
+            request.id,
+            data,
+            request.mark,
+            redirected,
+        )
+        if session.signed_in and request.kind in _SEATING:
+            ask.account = session.signed_in.account
+        self.places.start_waiting(session.id, place)
+        self.send(place.lane, ask)
 
     def send(self, lane: LaneId, command: Command) -> None:
         if (link := self._links.get(lane)) is None:
@@ -92,20 +100,24 @@ class Links:
         for place in self.places.forget(session.id, self.presence_of(session)):
             self.send(place.lane, Gone(session.id, place.name, by_server))
 
-    async def keep_alive(self) -> None:
+    async def keep_ticking(self) -> None:
         while True:
             await asyncio.sleep(TICK_SECONDS)
-            now, patience = time.monotonic(), self._patience
-            has_pulse = not self._health.of_first_release
-            silent = [link for link in list(self._links.values()) if link.tick(now, patience, has_pulse)]
-            if has_pulse:
-                silent = heapq.nsmallest(HEARTS_A_TICK, silent, key=attrgetter("last_written"))
-            for link in silent:
-                link.beat()
+            for link in list(self._links.values()):
+                link.tick(time.monotonic(), self._timeout, self._bus.timing.link_idle)
+
+    async def keep_beating(self) -> None:
+        """Write the heartbeat, by which every lane knows that this gateway and its link to it are alive."""
+        process = f"{socket.gethostname()}:{os.getpid()}"
+        while True:
+            states = {lane: link.state for lane, link in self._links.items()}
+            with suppress(BusError):
+                await heartbeats.write(self._bus, self._gateway_id, process, states)
+            await asyncio.sleep(self._bus.timing.heartbeat)
 
     def obstacle(self, lane: LaneId) -> str | None:
         """Why nothing should be written to this lane now."""
-        if not self.subscriber.hears(lane.partition):
+        if not self.subscriber.hears(keys.channel(lane.partition, self._gateway_id)):
             return UNREACHABLE
         return absence_of(lane.service) if self._health.is_absent(lane.service) else None
 
@@ -126,18 +138,18 @@ class Links:
     def presence_of(self, session: Session) -> Place:
         return Place(self._bus.lane(keys.PRESENCE, session.uid), session.uid)
 
-    def _doubt(self, partition: int, reason: str) -> None:
+    def _reset_partition(self, channel: str, reason: str) -> None:
         for link in list(self._links.values()):
-            if link.lane.partition == partition:
+            if link.lane.partition == self._partitions[channel]:
                 link.reset(reason)
 
-    def _deliver(self, partition: int, message: bytes) -> None:
+    def _deliver(self, channel: str, message: bytes) -> None:
         try:
             update = Update.unpack(message)
         except NewerFormat as newer:
-            self._doubt(partition, str(newer))
+            self._reset_partition(channel, str(newer))
             return
-        link = self._links.get(LaneId(update.service, partition))
+        link = self._links.get(LaneId(update.service, self._partitions[channel]))
         if link is None or not link.accept(update):
             return
         self._write_frames(update)
@@ -145,10 +157,10 @@ class Links:
         for change in update.places:
             if not change.inside:
                 places.leave(change.connection, Place(lane, change.place))
-            elif change.connection in sessions and (
-                left := places.enter(change.connection, Place(lane, change.place))
-            ):
-                self.send(left.lane, Gone(change.connection, left.name, by_server=False))
+            elif change.connection in sessions:
+                left = places.enter(change.connection, Place(lane, change.place))
+                if left:
+                    self.send(left.lane, Gone(change.connection, left.name, by_server=False))
         for cost in update.costs:
             if (session := sessions.get(cost.connection)) and session.allowance:
                 session.allowance.charge(cost.requests)

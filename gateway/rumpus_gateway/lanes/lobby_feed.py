@@ -40,7 +40,7 @@ class LobbyFeed:
 
     async def watch(self, session: Session) -> Seekers:
         """Returns the list as it is now, for the caller to send."""
-        seekers = _seekers(await counts.read_partition(self._bus, keys.SEEKS_LANE.partition))
+        seekers = _seekers(await counts.read_partition(self._bus, keys.SEEK_POOL.partition))
         if not session.closed:
             self.watchers[session] = seekers
         return seekers
@@ -71,7 +71,7 @@ class LobbyFeed:
         return totals
 
     async def _send_seekers(self, watching: list[Session]) -> None:
-        seekers = _seekers(await counts.read_partition(self._bus, keys.SEEKS_LANE.partition))
+        seekers = _seekers(await counts.read_partition(self._bus, keys.SEEK_POOL.partition))
         # Most watchers hold the same object, so each list is compared once.
         shown = {id(each): each for each in self.watchers.values()}
         outdated = {key for key, each in shown.items() if each != seekers}

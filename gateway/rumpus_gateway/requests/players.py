@@ -5,7 +5,6 @@ import time
 
 from rumpus.messages import Refused, requests
 from rumpus.messages.replies import DeviceLink, LoggedIn, Named
-from rumpus_bus import keys
 from rumpus_bus.errors import BusError
 from rumpus_bus.messages.commands import Renamed
 from rumpus_bus.stored import players
@@ -42,19 +41,17 @@ async def login(gateway: Gateway, session: Session, request: Incoming) -> Reply:
     if not (player.signed_in or gateway.settings.guests):
         raise Refused("unauthorized", "Sign in to play here.")
     gateway.banning.check(player.uid, session.address)
-    if asked.link is not None and not await players.use_up_link(gateway.bus, asked.link):
+    if asked.link is not None and not await players.use_up_device_link(gateway.bus, asked.link):
         raise Refused("unauthorized", _SPENT_LINK)
     if gateway.blocked_words.found_in(player.name):
         player = player._replace(name=friendly_name())
     if not session.closed:
         session.log_in(*player)
         gateway.links.come_online(session)
-    session.marks = gateway.health.of_first_release.issubset(keys.LOBBY)
     logged_in = LoggedIn(
         uid=player.uid,
         name=player.name,
         token=gateway.tokens.sign(player),
-        marks=session.marks,
         records=gateway.health.has_scorekeeper,
     )
     return Reply(logged_in.to_wire(), then=[gateway.lobby_feed.welcome()])
@@ -83,10 +80,8 @@ async def link_device(gateway: Gateway, session: Session, request: Incoming) -> 
     if session.allowance:
         session.allowance.take_slowly(request.kind)
     _check_current(Player(session.uid, session.name, signed_in := session.signed_in))
-    linked = players.Linked(
-        format=2 if signed_in else 1, uid=session.uid, name=session.name, signed_in=signed_in
-    )
-    link = await players.new_link(gateway.bus, linked)
+    linked = players.Linked(uid=session.uid, name=session.name, signed_in=signed_in)
+    link = await players.new_device_link(gateway.bus, linked)
     seconds = min(
         players.DEVICE_LINK_SECONDS, int(signed_in.expires - time.time()) if signed_in else math.inf
     )
@@ -102,7 +97,7 @@ def _check_current(player: Player) -> None:
 
 async def _identify(gateway: Gateway, asked: requests.Login) -> Player:
     if asked.link is not None:
-        if (linked := await players.read_link(gateway.bus, asked.link)) is None:
+        if (linked := await players.read_device_link(gateway.bus, asked.link)) is None:
             raise Refused("unauthorized", _SPENT_LINK)
         return Player(linked.uid, linked.name, linked.signed_in)
     if asked.jwt is not None:

@@ -8,6 +8,7 @@ from pydantic_core import to_json
 from rumpus.codes import new_code, read_code
 from rumpus.game import Spec
 from rumpus.messages import Refused, requests
+from rumpus.records import pack
 from rumpus_bus import keys
 from rumpus_bus.errors import BusError, NotApplied
 from rumpus_bus.stored import codes, players, results, seeks
@@ -58,17 +59,16 @@ async def search(gateway: Gateway, session: Session, request: Incoming) -> Forwa
 async def challenge(gateway: Gateway, session: Session, request: Incoming) -> Forward:
     target = requests.Challenge.from_wire(request.json()).target
     _allow_a_room(gateway, session, keys.SEEKS, _HALF_A_ROOM)
+    if target == session.uid:
+        raise Refused("illegal", "You cannot play yourself.")
     await _refresh_name(gateway, session)
-    home = _seeks_home(gateway, session)
-    if keys.SEEKS in gateway.health.of_first_release or target == session.uid:
-        return Forward(home, request.json())
     try:
         seek = await seeks.read(gateway.bus, target)
     except BusError as error:
         raise NotApplied(error) from None
     if seek is None or seek.gid:
         raise Refused("not_found", seeks.NOT_SEARCHING)
-    return Forward(home, seek.packed())
+    return Forward(_seeks_home(gateway, session), pack(seek))
 
 
 async def cancel_search(gateway: Gateway, session: Session, request: Incoming) -> Forward:
@@ -76,9 +76,7 @@ async def cancel_search(gateway: Gateway, session: Session, request: Incoming) -
 
 
 def _seeks_home(gateway: Gateway, session: Session) -> Place:
-    old = keys.SEEKS in gateway.health.of_first_release
-    lane = keys.SEEKS_LANE if old else gateway.bus.lane(keys.SEEKS, session.uid)
-    return gateway.links.places.seek_of(session.id) or Place(lane, session.uid)
+    return Place(gateway.bus.lane(keys.SEEKS, session.uid), session.uid)
 
 
 async def new_game(gateway: Gateway, session: Session, request: Incoming) -> Forward:

@@ -53,7 +53,7 @@ class Router:
                 _check_identity(session, request)
                 gid = rooms.code_in(request)
                 if room is None or gid != room.name:
-                    if not (request.mark and session.marks) and kind != requests.Peek.type:
+                    if not request.mark and kind != requests.Peek.type:
                         raise Refused("forbidden", "You have not joined this room.")
                     # The room may remember an earlier copy, and a peek needs no place in it.
                     self._start(rooms.to_its_room, session, request)

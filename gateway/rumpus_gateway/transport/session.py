@@ -56,7 +56,6 @@ class Session:
         "binary",
         "closed",
         "id",
-        "marks",
         "name",
         "signed_in",
         "site",
@@ -75,8 +74,6 @@ class Session:
         self.id = ""
         """Given at the first frame, since it tells the encoding."""
         self.binary = False
-        self.marks = False
-        """Whether it was told that marks are honoured."""
         self.uid = self.name = ""
         self.signed_in: SignedIn | None = None
         self._request: Incoming | None = None

@@ -63,7 +63,7 @@ def close(gid: Gid, data: Data = None) -> None:
     from rumpus_ops.admin import runner
 
     code = moderation.read_room(gid)
-    runner.run(data, lambda bus, _: moderation.close(bus, code))
+    runner.run_with_mailer(data, lambda mailer: moderation.close(mailer, code))
     print(f"{code} is closed.")
 
 
@@ -71,10 +71,9 @@ def forget(
     uid: Annotated[str, typer.Argument(metavar="UID", help="The player's uid.")], data: Data = None
 ) -> None:
     """Erase a player's name and record. It needs a running scorekeeper."""
-    from rumpus_bus.operations import moderation
-    from rumpus_bus.operations.records import Records
+    from rumpus_bus.operations import moderation, scorekeeper
     from rumpus_ops.admin import runner
 
     player = moderation.read_uid(uid)
-    runner.run(data, lambda bus, _: Records(bus).forget(player))
+    runner.run_with_mailer(data, lambda mailer: scorekeeper.forget(mailer, player))
     print(f"{player} is forgotten.")

@@ -8,6 +8,7 @@ from typing import TypeVar
 from urllib.parse import quote
 
 from rumpus_bus.errors import BusError, StartupError
+from rumpus_bus.operations.mailer import Mailer, open_mailer
 from rumpus_bus.redis_client.bus import Bus, connect
 from rumpus_bus.settings import Settings
 from rumpus_ops import logs
@@ -32,6 +33,14 @@ def run(data: Path | None, command: Callable[[Bus, Settings], Awaitable[Outcome]
         sys.exit(f"rumpus: Redis failed: {error}")
     except TimeoutError as error:
         sys.exit(f"rumpus: {error}")
+
+
+def run_with_mailer(data: Path | None, command: Callable[[Mailer], Awaitable[Outcome]]) -> Outcome:
+    async def with_mailer(bus: Bus, settings: Settings) -> Outcome:
+        async with open_mailer(bus) as mailer:
+            return await command(mailer)
+
+    return run(data, with_mailer)
 
 
 def redis_url(settings: Settings, data: Path | None) -> str:

@@ -97,8 +97,8 @@ class Extras(StoredPart):
     """By uid and sender, in the order in which they last joined."""
     roll: dict[str, Enrolled] = {}
     """Whoever has had a seat. Empty until someone leaves, while seats follow the order of arrival."""
-    told_of_people: list[str] = []
-    """The connections that asked for `room.person`."""
+    unused: list[str] = []
+    """This keeps its place in the stored format."""
     rightful_owner: str | None = None
     """Who gets the room back on returning."""
     abandoned: bool = False

@@ -72,11 +72,11 @@ class Person(Model):
 class RoomFacts(Model):
     """What the server says of a room, beyond the fields whose names a game cannot use."""
 
-    people: list[Person] = []
+    people: list[Person]
     """Members, the last 100 who have left, and spectators."""
-    under_way: bool = False
+    under_way: bool
     """Whether a round is being played."""
-    broken: bool = False
+    broken: bool
     """The game failed on a timer, and may not go on. Any player may send `restart`."""
 
 
@@ -101,8 +101,8 @@ class State(Push):
     """Whether `search` or `challenge` made the room."""
     watching: bool
     """Whether this connection is a spectator."""
-    facts: RoomFacts = Field(default=RoomFacts(), alias=ROOM_FACTS)
-    """More about the room. Version 0.1 leaves it out."""
+    facts: RoomFacts = Field(alias=ROOM_FACTS)
+    """More about the room."""
 
 
 class PlayerJoined(Push):
@@ -156,7 +156,7 @@ class RoomFailed(Push):
 
 
 class PersonChanged(Push):
-    """To those who joined with `people`, when `$room.people` changes between two `state`s."""
+    """To everyone, when `$room.people` changes between two `state`s."""
 
     type = "room.person"
 

@@ -21,9 +21,9 @@ class Named(Model):
 class LoggedIn(Named):
     uid: str
     """Your public identity."""
-    marks: bool = False
-    """Whether a marked request is applied once, however often it is sent. Version 0.1 leaves it out."""
-    records: bool = False
+    marks: Literal[True] = True
+    """Always true: a marked request is applied once, however often it is sent."""
+    records: bool
     """Whether a scorekeeper is running."""
 
 
@@ -46,7 +46,7 @@ class GameListing(Model):
     """A JSON Schema of its options."""
     requests: dict[str, dict[str, Any]]
     """A JSON Schema for each of its own requests."""
-    bots: bool = False
+    bots: bool
     """Whether it takes `room.addbot`."""
 
 

@@ -89,8 +89,6 @@ class Join(Request):
 
     watch: bool = False
     """Be a spectator on this connection, even if you have a seat."""
-    people: bool = False
-    """Be sent `room.person`."""
 
 
 class Leave(Request):

@@ -63,13 +63,10 @@ def answer(step: Step, connection: str, uid: str, name: str, request: Request, d
             seating.add_bots(step, start)
         case Close():
             table.close()
-        case Join(watch=watch, people=people):
+        case Join(watch=watch):
             member = state.members.get(uid)
             elsewhere = member is not None and any(each != connection for each in member.connections)
             seating.join(step, connection, uid, name, watch)
-            others = set(state.connections()) - {connection}
-            told = [each for each in state.extras.told_of_people if each in others]
-            state.extras.told_of_people = [*told, connection] if people else told
             step.effects.reply = views.joined(step, elsewhere)
         case Leave():
             seating.leave(step, connection, uid)

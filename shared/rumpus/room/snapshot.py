@@ -1,16 +1,14 @@
 """A room as it is stored."""
 
-from typing import Any, Self
+from typing import Any
 
 import msgspec
 
 from rumpus.game import Game, Member
 from rumpus.game.state import Extras, RoomState, Watcher
 from rumpus.records import NewerFormat, Stored, StoredPart, decoder_of, pack
-from rumpus.room import bots, fields
+from rumpus.room import fields
 from rumpus.room.limits import LARGEST_ROOM, check_size
-
-_NO_EXTRAS = Extras()
 
 
 class StoredMember(StoredPart):
@@ -28,9 +26,10 @@ class StoredWatcher(StoredPart):
     name: str
 
 
-class _FirstSnapshot(Stored, kw_only=True):
-    """Format 1. A room that needs no more is still stored so, and the first release can take it back."""
+class Snapshot(Stored, kw_only=True):
+    """Format 1 had no extras, and its fields were never tagged with their types."""
 
+    NEWEST = 2
     version: int
     """The game's."""
     fields: msgspec.Raw
@@ -44,22 +43,7 @@ class _FirstSnapshot(Stored, kw_only=True):
     past_spectators: list[str]
     banned: list[str]
     timers: dict[Any, float]
-
-
-class Snapshot(_FirstSnapshot, kw_only=True):
-    """Format 2 adds the extras, and lets fields be tagged with their types."""
-
-    NEWEST = 2
     extras: Extras = msgspec.field(default_factory=Extras)
-
-    @classmethod
-    def unpack(cls, packed: bytes) -> Self:
-        try:
-            return super().unpack(packed)
-        except msgspec.ValidationError:
-            # What follows the first format's fields, and is not our extras, is a later release's.
-            _FirstSnapshot.unpack(packed)
-            raise
 
     def room_state(self) -> RoomState:
         """All but the game's fields, so it needs no game."""
@@ -85,7 +69,7 @@ _decode = decoder_of(Snapshot)
 
 def dump(state: RoomState, game: Game) -> bytes:
     """What is returned is sure to load."""
-    packed, tagged = fields.dump(game)
+    packed = fields.dump(game)
     extras = state.extras
     # In the order of `Snapshot`, which loading it checks.
     record = [
@@ -104,9 +88,6 @@ def dump(state: RoomState, game: Game) -> bytes:
         state.timers,
         extras,
     ]
-    # The first release would let the bots' timer pass, and they would never move.
-    if not (extras.senders or tagged or extras != _NO_EXTRAS or bots.TIMER in state.timers):
-        record = [_FirstSnapshot.NEWEST, *record[1:-1]]
     stored = pack(record)
     check_size("the stored room", len(stored), LARGEST_ROOM)
     # A rule can put anything into a bot's name or a timer.

@@ -72,8 +72,7 @@ def with_facts(step: Step, due: States) -> States:
 
 
 def _tell_of_people(step: Step) -> None:
-    people, inside = roll.people(step.state), set(step.state.connections())
-    told = [each for each in step.state.extras.told_of_people if each in inside]
+    people, told = roll.people(step.state), step.state.connections()
     for uid in dict.fromkeys(step.effects.people):
         person = Person(**people.get(uid, roll.person(uid, "")))
         step.effects.frames.append((frames.push(PersonChanged(person=person), step.state.gid), told))
@@ -118,7 +117,7 @@ def show(step: Step, before: States | None) -> None:
         effects.frames.append((frames.reply("join", None, joined(step, False)), step.state.connections()))
         _send_whole(step, viewers)
         return
-    if effects.people and step.state.extras.told_of_people and not effects.refresh_all:
+    if effects.people and not effects.refresh_all:
         _tell_of_people(step)
     newcomer: dict[Viewer, list[str]] = {}
     if entered := effects.entered:

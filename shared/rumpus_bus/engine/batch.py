@@ -1,17 +1,16 @@
 """All that a machine asks for between two commits."""
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
 
 from rumpus import frames
 from rumpus.frames import Json
+from rumpus_bus.engine.peers import Peers
 from rumpus_bus.keys import LaneId
 from rumpus_bus.messages.connections import BINARY, GATEWAY_ID_LENGTH
 from rumpus_bus.messages.letters import Letter
 from rumpus_bus.messages.updates import Cost, Delivery, PlaceChange, Update
-from rumpus_bus.stored.progress import Peer
 
 LARGEST_UPDATE = 1_000_000
 """In bytes. Redis cuts off a subscriber that falls 32 MB behind."""
@@ -22,11 +21,10 @@ BYTES_A_REQUEST = 32_000
 _DEAREST_REQUEST = 80
 """Less than a burst, so that one big opening does not lock its player out."""
 
-_RECENT_SECONDS = 0.25
 _ROUTE_LENGTH = GATEWAY_ID_LENGTH + 1
 
 
-class Wary(IntEnum):
+class LastOwner(IntEnum):
     """How the lane's last owner ended."""
 
     HANDED_OVER = 0
@@ -36,21 +34,17 @@ class Wary(IntEnum):
 
 class Batch:
     def __init__(
-        self, partition: int, now: float, peers: dict[str, Peer], notes: dict[str, bytes], wary: Wary
+        self, partition: int, now: float, peers: Peers, notes: dict[str, bytes], last_owner: LastOwner
     ) -> None:
         self.partition = partition
-        self.wary = wary
+        self.last_owner = last_owner
         self.culprits: set[str] = set()
-        """The steps that a rehearsal found fatal, each as its `repr`."""
+        """A rehearsal found these steps fatal. Each is listed by its `repr`."""
         self.loaded_notes = notes
         self.now = now
-        """The lane's clock."""
-        self.peers = peers
-        self.probed: set[str] = set()
-        """The gateways that have been asked for a heart."""
-        self.wrote: dict[str, float] = {}
-        """When each gateway's last entry was applied. A pulse says nothing of the entries before it."""
+        """This is the time on the lane's clock."""
         self.bytes_sent = 0
+        self._peers = peers
         self.clear()
 
     def clear(self) -> None:
@@ -61,8 +55,6 @@ class Batch:
         self.codes: dict[str, str | None] = {}
         """Rooms made, by code, with their game. None for one deleted."""
         self.results: list[bytes] = []
-        self.answers: list[str | bytes] = []
-        """To inquiries: channels, each followed by its message."""
         self.letters: list[tuple[LaneId, Letter]] = []
         self.updates: defaultdict[str, Update] = defaultdict(Update)
         """By gateway. The lane numbers them."""
@@ -123,18 +115,8 @@ class Batch:
         self.letters.append((lane, letter))
 
     def reachable(self, connections: Iterable[str], since: float) -> bool:
-        """Whether their gateways are known to have been alive at that time. Asks any that is not.
+        """Whether their gateways are known to have been alive at that time. It pings any that is not.
 
         A timer waits for this, so that nobody runs out of time behind a gateway that has just died.
         """
-        known = True
-        for gateway in {connection[:GATEWAY_ID_LENGTH] for connection in connections}:
-            if gateway in self.peers and self.wrote.get(gateway, -math.inf) < since - _RECENT_SECONDS:
-                known = False
-                self.probe(gateway)
-        return known
-
-    def probe(self, gateway: str) -> None:
-        if gateway not in self.probed:
-            self.probed.add(gateway)
-            self.updates[gateway].probe = True
+        return self._peers.were_alive({each[:GATEWAY_ID_LENGTH] for each in connections}, since)

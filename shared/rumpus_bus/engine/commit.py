@@ -3,20 +3,27 @@
 import asyncio
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from rumpus.records import pack
+import msgpack
+
+from rumpus.records import decoder_of, pack
 from rumpus_bus.keys import LaneId
 from rumpus_bus.redis_client import scripts
-from rumpus_bus.redis_client.pipe import Argument
 from rumpus_bus.redis_client.writer import Writer
 from rumpus_bus.stored.results import MOST_WAITING
 
 STORED, FENCED_OUT = 1, 0
 WITHHELD = "updates"
-"""A field of the lane's progress."""
+"""This field of a lane's progress holds the last commit's messages, where they wait for Redis's replicas."""
 
 Changes = Mapping[str, str | bytes | None]
-"""Fields of a hash to set, or with None to delete."""
+"""These are fields of a hash to set. A field whose value is None is deleted."""
+Message = tuple[str, bytes]
+"""A message is a channel, and what to publish on it."""
+
+# Redis's Lua reads MessagePack's strings, which may hold any bytes, but not its binary type.
+_pack_for_lua = msgpack.Packer(use_bin_type=False).pack
 
 
 @dataclass(slots=True)
@@ -28,53 +35,65 @@ class Commit:
     items: Changes
     codes: Changes
     counts: Changes
-    messages: list[str | bytes]
-    """Channels, each followed by its message."""
+    messages: list[Message]
     mail: list[tuple[LaneId, bytes]]
-    """Entries for other lanes, to send once this has succeeded."""
+    """These entries go to other lanes once the commit has succeeded."""
     results: Sequence[bytes] = ()
 
-    def arguments(self, withhold: bool, most_results: int) -> list[Argument]:
+    def for_script(self, withhold: bool, most_results: int) -> bytes:
         """Messages that are withheld are stored, for the next owner to publish if this one cannot."""
         progress, messages = self.progress, self.messages
         if withhold:
-            progress, messages = {**progress, WITHHELD: pack(messages)}, []
+            flat = [part for message in messages for part in message]
+            progress, messages = {**progress, WITHHELD: pack(flat)}, []
         milliseconds, _, sequence = self.cursor.partition(b"-")
-        arguments: list[Argument] = [self.fence, b"%b-%d" % (milliseconds, int(sequence) + 1)]
-        for changes in (progress, self.items, self.codes, self.counts):
-            if not changes:
-                arguments += b"0", b"0"
-                continue
-            to_set: list[Argument] = []
-            to_delete: list[Argument] = []
-            for field, value in changes.items():
-                if value is None:
-                    to_delete.append(field)
-                else:
-                    to_set += field, value
-            arguments += len(to_set), *to_set, len(to_delete), *to_delete
-        return [*arguments, 1 + len(self.results), most_results, *self.results, len(messages), *messages]
+        batch: dict[str, Any] = {
+            "fence": self.fence,
+            "results": self.results,
+            "most_results": most_results,
+            "first_kept": b"%b-%d" % (milliseconds, int(sequence) + 1),
+            "messages": messages,
+        }
+        hashes = {"progress": progress, "items": self.items, "codes": self.codes, "counts": self.counts}
+        for name, changes in hashes.items():
+            if changes:
+                batch[name] = _set_and_delete(changes)
+        packed: bytes = _pack_for_lua(batch)
+        return packed
+
+
+def _set_and_delete(changes: Changes) -> dict[str, list[str | bytes]]:
+    to_set: list[str | bytes] = []
+    to_delete: list[str | bytes] = []
+    for field, value in changes.items():
+        if value is None:
+            to_delete.append(field)
+        else:
+            to_set += field, value
+    return {"set": to_set, "delete": to_delete}
 
 
 async def store(writer: Writer, commits: Sequence[Commit], partitions: int = 1) -> list[int | bytes]:
-    """For each, `STORED`, `FENCED_OUT` or what is wrong. In a cluster they must be of one partition."""
-    names: list[str] = []
-    arguments: list[Argument] = []
-    for commit in commits:
-        names += commit.lane.committed_keys
-        own = commit.arguments(writer.replicas > 0, MOST_WAITING // partitions)
-        arguments += len(own), *own
+    """Returns `STORED`, `FENCED_OUT` or an error for each. In a cluster they must be of one partition."""
+    names = [key for commit in commits for key in commit.lane.committed_keys]
+    batches = [commit.for_script(writer.replicas > 0, MOST_WAITING // partitions) for commit in commits]
     outcomes: list[int | bytes] = await writer.write(
-        names[0], "EVALSHA", scripts.COMMIT, len(names), *names, *arguments
+        names[0], "EVALSHA", scripts.COMMIT, len(names), *names, *batches
     )
     if writer.replicas:
-        # Not in a pipeline behind WAIT, where it would run even if that timed out.
+        # This is not in a pipeline behind WAIT, where it would run even if that timed out.
+        # If it fails, the lanes are loaded again, and that publishes the messages.
         stored = [commit for commit, outcome in zip(commits, outcomes, strict=True) if outcome == STORED]
-        # If this fails the lanes are loaded again, and that publishes them.
-        await asyncio.gather(*(sent for each in stored for sent in publish(writer, each.lane, each.messages)))
+        await _publish(writer, [message for commit in stored for message in commit.messages])
     return outcomes
 
 
-def publish(writer: Writer, lane: LaneId, messages: Sequence[str | bytes]) -> list[asyncio.Future[int]]:
-    pairs = zip(messages[::2], messages[1::2], strict=True)
-    return [writer.call(lane.stream, "SPUBLISH", channel, message) for channel, message in pairs]
+async def publish_withheld(writer: Writer, progress: Mapping[str, bytes]) -> None:
+    """The last owner may have died between storing its messages and publishing them."""
+    if WITHHELD in progress:
+        flat = decoder_of(list[Any])(progress[WITHHELD])
+        await _publish(writer, list(zip(flat[::2], flat[1::2], strict=True)))
+
+
+async def _publish(writer: Writer, messages: Sequence[Message]) -> None:
+    await asyncio.gather(*(writer.call(channel, "SPUBLISH", channel, body) for channel, body in messages))

@@ -9,9 +9,9 @@ from typing import Any
 
 import structlog
 
-from rumpus.records import decoder_of
-from rumpus_bus.engine.commit import FENCED_OUT, STORED, WITHHELD, Commit, publish, store
-from rumpus_bus.engine.lane import Lane
+from rumpus_bus.engine.batch import LastOwner
+from rumpus_bus.engine.commit import FENCED_OUT, STORED, Commit, publish_withheld, store
+from rumpus_bus.engine.lane import LAST_OWNER, Lane
 from rumpus_bus.engine.lease import Lease
 from rumpus_bus.engine.machine import MachineFactory
 from rumpus_bus.engine.rehearsal import rehearse
@@ -24,15 +24,12 @@ from rumpus_bus.redis_client import scripts
 from rumpus_bus.redis_client.bus import Bus
 from rumpus_bus.redis_client.pipe import Pipe, RedisCommand
 from rumpus_bus.redis_client.writer import Writer
+from rumpus_bus.stored.heartbeats import Heartbeat
 
 BATCH_SECONDS = 0.05
 MOST_ENTRIES_A_READ = 200
 
-# A read that is blocked while its slot migrates misses new entries, so a lane in use blocks briefly.
-_BLOCK_SECONDS = 0.2
 _IDLE_BLOCK_SECONDS = 1.0
-_SWEEP_SECONDS = 0.15
-"""How often every lane is looked at. In between, only those with an entry or a timer are."""
 _STALL_SECONDS = 0.3
 """A turn of the loop that overruns by more than this was an outage, and the clocks skip the rest of it."""
 _RETRY_SECONDS = 0.1
@@ -50,8 +47,8 @@ class Consumer:
         """By stream."""
         self.any_gateway = True
         """While no gateway runs nobody can come back, so the clock of a lane that has lost its own stops."""
-        self.pulses: set[str] = set()
-        """The gateways whose pulse has been felt since the last sweep."""
+        self.heartbeats: dict[str, Heartbeat] = {}
+        """These have come since the last sweep, by gateway."""
         self._bus = bus
         self._writer = Writer(bus.writer.replicas, bus.node, bus.open_pipe)
         self._lost_to_redis: set[LaneId] = set()
@@ -72,6 +69,10 @@ class Consumer:
         self._orphans.update(orphans)
         streams = {lane.stream for lane in lanes}
         self.lanes = {stream: each for stream, each in self.lanes.items() if stream in streams}
+        for loaded in self.lanes.values():
+            if loaded.id.partition in orphans:
+                # The lease was lost and won again, so Redis may have lost the lane too.
+                loaded.check_fence()
         self._to_load = [lane for lane in lanes if lane.stream not in self.lanes]
         if self._to_load:
             self._granted.set()
@@ -118,8 +119,7 @@ class Consumer:
             progress = _fields(
                 await writer.write(lane.stream, "EVALSHA", scripts.LOAD, 1, lane.progress, fence)
             )
-            if WITHHELD in progress:
-                await asyncio.gather(*publish(writer, lane, decoder_of(list[Any])(progress[WITHHELD])))
+            await publish_withheld(writer, progress)
             # Were another owner to commit between the two, it would have replaced this fence first.
             return progress, _fields(await writer.call(lane.stream, "HGETALL", lane.items))
         except BusError as error:
@@ -128,13 +128,17 @@ class Consumer:
             return None
 
     def _install(self, lane: LaneId, progress: dict[str, bytes], items: dict[str, bytes]) -> None:
-        orphaned = lane.partition in self._orphans
+        last_owner = LastOwner(int(progress.get(LAST_OWNER, 0)))
         if lane in self._lost_to_redis:
             # The owner that vanished was this one, and no rule is to blame.
-            progress["wary"], orphaned = b"0", False
+            last_owner = LastOwner.HANDED_OVER
+        elif lane.partition in self._orphans:
+            last_owner = max(last_owner, LastOwner.VANISHED)
         self._orphans.discard(lane.partition)
         self._lost_to_redis.discard(lane)
-        self.lanes[lane.stream] = Lane(lane, progress, items, self._make_machine, orphaned)
+        self.lanes[lane.stream] = Lane(
+            lane, progress, items, self._make_machine, self._bus.timing, last_owner
+        )
 
     async def _read(self) -> bool:
         """Fetch new entries for each lane that has none waiting, and move the clocks on."""
@@ -165,18 +169,21 @@ class Consumer:
             if len(lane.entries) < MOST_ENTRIES_A_READ:
                 lane.horizon = lane.batch.now
         for lane in lanes:
-            if self.any_gateway or lane.has_gateways:
+            if self._clock_runs(lane):
                 lane.batch.now += elapsed
         return True
 
+    def _clock_runs(self, lane: Lane) -> bool:
+        return self.any_gateway or bool(lane.peers)
+
     def _time_to_wait(self, lanes: list[Lane]) -> float:
-        in_use = any(lane.has_gateways for lane in lanes)
-        waits = [
-            lane.due - lane.batch.now
-            for lane in lanes
-            if self.any_gateway or lane.has_gateways or not lane.resumed
-        ]
-        return max(0, min(_BLOCK_SECONDS if in_use else _IDLE_BLOCK_SECONDS, min(waits, default=math.inf)))
+        # A read that is blocked while its slot migrates misses new entries, so a lane in use blocks briefly.
+        in_use = any(lane.peers for lane in lanes)
+        wait = self._bus.timing.read_block if in_use else _IDLE_BLOCK_SECONDS
+        for lane in lanes:
+            if self._clock_runs(lane) or not lane.resumed:
+                wait = min(wait, lane.due - lane.batch.now)
+        return max(0, wait)
 
     async def _fetch(self, hungry: list[Lane], wait: float) -> Any:
         node = self._bus.node(hungry[0].id.stream)
@@ -190,7 +197,11 @@ class Consumer:
         return await self._reading.call(command) or ()
 
     async def _rehearse_if_wary(self) -> None:
-        wary = [lane for lane in self.lanes.values() if not lane.resumed and lane.batch.wary]
+        wary = [
+            lane
+            for lane in self.lanes.values()
+            if not lane.resumed and lane.batch.last_owner != LastOwner.HANDED_OVER
+        ]
         if WATCH.seconds and any(lane.entries or lane.machine.has_chores() for lane in wary):
             if (seconds := rehearse(wary)) > _STALL_SECONDS:
                 await self._lease.stretch(2 * seconds)
@@ -200,12 +211,13 @@ class Consumer:
         started = time.perf_counter()
         until = started + BATCH_SECONDS
         STOPWATCH.restart()
-        if sweeping := started >= self._next_sweep:
-            self._next_sweep = started + _SWEEP_SECONDS
+        sweeping = started >= self._next_sweep
+        if sweeping:
+            self._next_sweep = started + self._bus.timing.sweep
             lanes = list(self.lanes.values())
-            for lane in lanes if self.pulses else ():
-                lane.hear(self.pulses)
-            self.pulses.clear()
+            for lane in lanes:
+                lane.hear(self.heartbeats)
+            self.heartbeats.clear()
         else:
             lanes = [lane for lane in self.lanes.values() if lane.entries or lane.due <= lane.batch.now]
         # A different lane goes first each time, so that a busy one cannot starve the rest.
@@ -240,9 +252,15 @@ class Consumer:
                     self._report_damage(commit.lane, outcome.decode())
                 ENGINE.failed_commits += 1
                 self._on_loss()
-        for entries in [[each] for each in mail] if self._bus.is_cluster else filter(None, [mail]):
-            # Whoever misses one asks again.
-            self._bus.append_all(entries, even_if_full=True).add_done_callback(self._note_time)
+        if self._bus.is_cluster:
+            for entry in mail:
+                self._send_mail([entry])
+        elif mail:
+            self._send_mail(mail)
+
+    def _send_mail(self, mail: list[tuple[LaneId, bytes]]) -> None:
+        """It does not wait for the outcome, since a letter that gets no receipt is sent again."""
+        self._bus.append_all(mail, even_if_full=True).add_done_callback(self._note_time)
 
     def _note_time(self, appended: asyncio.Future[list[int]]) -> None:
         if not appended.exception() and appended.result()[-1]:

@@ -4,39 +4,30 @@ import itertools
 import math
 import time
 from collections import deque
-from collections.abc import Callable, Set
-from contextlib import suppress
-from typing import Any
+from collections.abc import Mapping
 
 import structlog
 from msgspec import Raw, ValidationError
 
-from rumpus import frames
-from rumpus.messages import Refused
 from rumpus.records import NewerFormat, decoder_of, pack
 from rumpus_bus import keys
-from rumpus_bus.engine.batch import BYTES_A_REQUEST, SECONDS_A_REQUEST, Batch, Wary
+from rumpus_bus.engine.batch import BYTES_A_REQUEST, SECONDS_A_REQUEST, Batch, LastOwner
 from rumpus_bus.engine.commit import WITHHELD, Commit
 from rumpus_bus.engine.machine import MachineFactory
 from rumpus_bus.engine.outbox import Outbox
+from rumpus_bus.engine.peers import Peers
 from rumpus_bus.engine.stopwatch import STOPWATCH
 from rumpus_bus.keys import LaneId
-from rumpus_bus.messages.commands import Ask, UnknownAsk
-from rumpus_bus.messages.entries import Commands, Envelope, Farewell, Receipt, read_entry
-from rumpus_bus.messages.updates import RESET, Update
+from rumpus_bus.messages.commands import Ask
+from rumpus_bus.messages.entries import Commands, Envelope, Receipt, read_entry
+from rumpus_bus.messages.letters import Letter, Question
 from rumpus_bus.stored.counts import Counts, Figures
-from rumpus_bus.stored.progress import Peer, Position
+from rumpus_bus.stored.heartbeats import Heartbeat, LinkState
+from rumpus_bus.stored.progress import Position
+from rumpus_bus.timing import Timing
 
-CLOCK_STORED_EVERY_SECONDS = 2
-SETTLING_SECONDS = CLOCK_STORED_EVERY_SECONDS + 1
-"""An owner that lasts this long is past whatever killed the one before."""
-QUIET_SECONDS = 2.5
-"""A pulse or a heart comes at least every 2 s. After this, the gateway is asked for one."""
-LATE_SECONDS = 3
-"""A longer silence was a stall."""
-SILENCE_SECONDS = 8
-"""On the lane's clock. After it, a gateway is taken for dead."""
-
+LAST_OWNER = "wary"
+"""This field of a lane's progress tells the next owner how far this one got."""
 _NOTE = "note:"
 
 log = structlog.get_logger()
@@ -49,98 +40,95 @@ class Lane:
         progress: dict[str, bytes],
         items: dict[str, bytes],
         make_machine: MachineFactory,
-        orphaned: bool = False,
+        timing: Timing,
+        last_owner: LastOwner = LastOwner.HANDED_OVER,
     ) -> None:
         self.id = id
+        self.timing = timing
         self.entries: deque[tuple[bytes, bytes]] = deque()
-        """Read from the stream, and not yet wholly applied."""
+        """These have been read from the stream, and are not yet wholly applied."""
         self.horizon = 0.0
         """Every entry written before this time on the lane's clock has been read."""
-        self._fence = progress["fence"]
-        # As unique as random ones, since this load's is random, and with no system call.
-        self._fences = map(self._fence.__add__, (b"+%d" % number for number in itertools.count()))
-        self._position = Position.unpack(progress["position"]) if "position" in progress else Position()
-        self._peers = self._position.peers
-        self._strangers: dict[str, int] = {}
-        """Gateways to tell that this incarnation of theirs is unknown."""
-        self._figures: Figures | None = None
-        self._outbox = Outbox(id, progress)
-        self._advanced = True
-        notes = {name.removeprefix(_NOTE): note for name, note in progress.items() if name.startswith(_NOTE)}
-        wary = Wary(max(int(progress.get("wary", 0)), orphaned))
-        self.batch = Batch(id.partition, self._position.clock, self._peers, notes, wary)
-        self.resumed = False
         self.due = -math.inf
-        """When it next needs work, on its clock, if no entry comes."""
+        """The lane next needs work at this time on its clock, if no entry comes."""
+        self.resumed = False
+
+        self._fence = self._first_fence = progress["fence"]
+        self._commits = itertools.count()
+        self._must_commit = True
         self._has_withheld = WITHHELD in progress
-        self._settles_at: float | None = self.batch.now + SETTLING_SECONDS
+        self._figures: Figures | None = None
+        self._position = Position.unpack(progress["position"]) if "position" in progress else Position()
+        self._settles_at: float | None = self._position.clock + timing.settling
+        self._heartbeats: dict[str, LinkState] = {}
+        self._outbox = Outbox(id, progress, timing)
+
+        notes = {name.removeprefix(_NOTE): note for name, note in progress.items() if name.startswith(_NOTE)}
+        self.peers = Peers(self._position.peers, timing, self._drop_gateway, self._excuse_gateway)
+        self.batch = Batch(id.partition, self._position.clock, self.peers, notes, last_owner)
         self.machine = make_machine(self.batch, items)
-        self._read_command, self._read_letter = map(decoder_of, (self.machine.commands, self.machine.letters))
+        self._read_command = decoder_of(self.machine.commands)
+        self._read_letter = decoder_of(self.machine.letters)
 
     @property
     def cursor(self) -> bytes:
         return self._position.cursor
 
-    @property
-    def has_gateways(self) -> bool:
-        return bool(self._peers)
-
     def check_fence(self) -> None:
         """Commit even with nothing to store, to learn whether another has owned the lane meanwhile."""
-        self._advanced, self.due = True, -math.inf
+        self._must_commit = True
+        self.due = -math.inf
 
-    def hear(self, pulses: Set[str]) -> None:
-        """These gateways have a pulse. One that has been asked for a heart must still send it."""
-        batch = self.batch
-        for gateway in (self._peers.keys() & pulses) - batch.probed:
-            peer = self._peers[gateway]
-            if batch.now - peer.heard <= QUIET_SECONDS:
-                peer.heard = batch.now
-
-    def _mind_gateways(self) -> None:
-        """Ask after those that have gone quiet, and drop those that stay so."""
-        quiet_since = self.horizon - QUIET_SECONDS
-        for gateway, peer in [each for each in self._peers.items() if each[1].heard <= quiet_since]:
-            if peer.heard > self.horizon - SILENCE_SECONDS:
-                self.batch.probe(gateway)
-            else:
-                self._strangers[gateway] = peer.incarnation
-                self._drop(gateway)
+    def hear(self, heartbeats: Mapping[str, Heartbeat]) -> None:
+        """Take new heartbeats, by gateway. They count once the entries that are waiting have been applied."""
+        for gateway, heartbeat in heartbeats.items():
+            if link := heartbeat.link_to(self.id):
+                self._heartbeats[gateway] = link
 
     def work(self, until: float, sweeping: bool = True) -> None:
         """Apply entries, then timers, until the batch is full or `time.perf_counter` passes `until`."""
-        entries, position, begun = self.entries, self._position, self._position.begun
         if not self.resumed:
             self.resumed = True
             self.machine.resume()
             # The number of this update shows a gateway whether it has missed the last owner's last.
-            for gateway in self._peers:
-                self.batch.probe(gateway)
-        while entries:
-            entry_id, packed = entries[0]
-            self._advanced = True
-            if entry_id != begun.entry_id:
-                begun.entry_id, begun.applied = entry_id, 0
-            if not self._apply(entry_id, packed, until):
-                return
-            entries.popleft()
-            position.cursor = entry_id
+            self.peers.ping_all()
+        if not self._apply_entries(until):
+            return
         if sweeping:
-            self._mind_gateways()
+            while self._heartbeats:
+                self.peers.note_heartbeat(*self._heartbeats.popitem(), self.batch.now)
+            self.peers.check_silence(self.horizon)
         if self._outbox:
             self._outbox.forget_before(_milliseconds(self.cursor))
             for letter_id in self._outbox.overdue(self.horizon):
                 self._settle(letter_id, accepted=False)
         self.machine.run_timers(self.horizon, until)
-        self.due = math.inf if (deadline := self.machine.deadline()) is None else deadline
+        deadline = self.machine.deadline()
+        self.due = math.inf if deadline is None else deadline
+
+    def _apply_entries(self, until: float) -> bool:
+        """Returns false if the batch ended before the last."""
+        position = self._position
+        while self.entries:
+            entry_id, packed = self.entries[0]
+            self._must_commit = True
+            if entry_id != position.begun.entry_id:
+                position.begun.entry_id, position.begun.applied = entry_id, 0
+            if not self._apply(entry_id, packed, until):
+                return False
+            self.entries.popleft()
+            position.cursor = entry_id
+        return True
 
     def _apply(self, entry_id: bytes, packed: bytes, until: float) -> bool:
         """Returns false if the batch ended partway through the entry."""
         entry = None
         try:
             match entry := read_entry(packed):
-                case Commands() if self._position.begun.applied or self._admit(entry):
-                    return self._handle(entry.commands, until)
+                case Commands():
+                    was_admitted = self._position.begun.applied > 0
+                    if was_admitted or self.peers.admit(entry, self.batch.now):
+                        return self._handle(entry.commands, until)
                 case Envelope():
                     self._receive(entry, _milliseconds(entry_id))
                 case Receipt():
@@ -150,33 +138,9 @@ class Lane:
         except Exception:
             # Reloading would only meet the same entry again, and stop the lane for ever.
             log.exception("an entry was skipped", lane=self.id.stream, entry=entry_id.decode())
-            if isinstance(entry, Commands) and entry.gateway in self._peers:
-                # The rest of its requests go unanswered, which it must not miss.
-                self._strangers[entry.gateway] = entry.incarnation
-                self._drop(entry.gateway)
-        return True
-
-    def _admit(self, entry: Commands) -> bool:
-        """Accept only the next entry of a gateway's latest incarnation."""
-        gateway, incarnation, parting = entry.gateway, entry.incarnation, type(entry) is Farewell
-        peer = self._peers.get(gateway)
-        if peer and incarnation < peer.incarnation:
-            return False
-        if peer and (incarnation > peer.incarnation or entry.number != peer.received + 1 or parting):
-            self._drop(gateway)
-            peer = None
-        if peer is None:
-            if entry.number != 1 or parting:
-                self._strangers[gateway] = incarnation
-                return False
-            peer = self._peers[gateway] = Peer(incarnation)
-        elif self.batch.now - peer.heard > LATE_SECONDS:
-            self.machine.excuse_gateway(gateway)
-        peer.received = entry.number
-        peer.heard = self.batch.wrote[gateway] = self.batch.now
-        self.batch.probed.discard(gateway)
-        # Every entry is answered, if only by an empty update: that is how a gateway finds a gap.
-        self.batch.updates[gateway]
+            if isinstance(entry, Commands):
+                # The rest of its requests go unanswered, which the gateway must not miss.
+                self.peers.expel(entry.gateway)
         return True
 
     def _handle(self, commands: list[Raw], until: float) -> bool:
@@ -184,10 +148,8 @@ class Lane:
         started = time.perf_counter()
         for packed in commands[begun.applied :]:
             batch.bytes_sent = 0
-            if command := self._understand(packed, self._read_command):
-                self.machine.handle(command)
-            else:
-                self._refuse(packed)
+            command = self._read_command(packed)
+            self.machine.handle(command)
             begun.applied += 1
             ended = time.perf_counter()
             if ended - started > SECONDS_A_REQUEST or batch.bytes_sent > BYTES_A_REQUEST:
@@ -199,85 +161,63 @@ class Lane:
             started = ended
         return True
 
-    def _understand(self, packed: Raw, read: Callable[[Raw], Any]) -> Any:
-        """A command or a letter, or else None."""
-        try:
-            return read(packed)
-        except ValidationError as error:
-            log.error("refused what this release does not know", lane=self.id.stream, problem=str(error))
-            return None
-
-    def _refuse(self, packed: Raw) -> None:
-        with suppress(ValidationError):
-            ask = decoder_of(UnknownAsk)(packed)
-            refused = Refused("unavailable", "The server is being upgraded. Try again in a little while.")
-            self.batch.answer(ask.connection, frames.refusal(ask.kind, ask.request_id, refused))
-
-    def _drop(self, gateway: str) -> None:
-        del self._peers[gateway]
+    def _drop_gateway(self, gateway: str) -> None:
         self.machine.drop_gateway(gateway)
         self.batch.updates.pop(gateway, None)
-        self.batch.probed.discard(gateway)
-        self.batch.wrote.pop(gateway, None)
-        self._advanced = True
+        self._must_commit = True
+
+    def _excuse_gateway(self, gateway: str) -> None:
+        self.machine.excuse_gateway(gateway)
 
     def _receive(self, envelope: Envelope, written_ms: int) -> None:
-        accepted = self._outbox.verdict(envelope, written_ms)
+        accepted = self._outbox.earlier_verdict(envelope, written_ms)
         if accepted is None:
-            letter = self._understand(envelope.letter, self._read_letter)
+            letter = self._open(envelope.letter)
+            if isinstance(letter, Question):
+                answer = self.machine.answer(letter)
+                self._outbox.send_receipt(envelope, accepted=answer is not None, answer=answer or b"")
+                return
             accepted = letter is not None and self.machine.receive(letter)
             self._outbox.remember(envelope, accepted)
-        if envelope.sender:
-            self._outbox.mail.append((envelope.sender, pack(Receipt(id=envelope.id, accepted=accepted))))
+        self._outbox.send_receipt(envelope, accepted)
 
     def _settle(self, letter_id: str, accepted: bool) -> None:
         packed = self._outbox.withdraw(letter_id)
-        if packed and (letter := self._understand(packed, self._read_letter)):
+        if packed and (letter := self._open(packed)):
             self.machine.settle(letter, accepted)
 
+    def _open(self, packed: Raw) -> Letter | None:
+        try:
+            letter: Letter = self._read_letter(packed)
+        except ValidationError as error:
+            log.error("refused a letter of an unknown kind", lane=self.id.stream, problem=str(error))
+            return None
+        return letter
+
     def take_commit(self, redis_ms: int = 0) -> Commit | None:
-        """What has been done since the last one. If it fails, this object is of no further use."""
+        """Returns what has been done since the last one. If that fails, this object is of no further use."""
         batch, outbox, position = self.batch, self._outbox, self._position
         if batch.letters:
-            latest = max(redis_ms, _milliseconds(self.entries[0][0] if self.entries else position.cursor))
+            last_entry_id = self.entries[0][0] if self.entries else position.cursor
             for to, letter in batch.letters:
-                outbox.post(to, letter, batch.now, latest)
+                outbox.post(to, letter, batch.now, max(redis_ms, _milliseconds(last_entry_id)))
         if outbox:
             outbox.send_due(batch.now)
         settles = self._settles_at is not None and self.horizon > self._settles_at and not self.entries
-        if not (
-            self._advanced
-            or settles
-            or batch.items
-            or batch.notes
-            or batch.updates
-            or outbox.changes
-            or outbox.mail
-        ):
-            clock_is_old = batch.now - position.clock > CLOCK_STORED_EVERY_SECONDS
-            if not clock_is_old or self.due == math.inf:
-                return None
-        messages = self._messages()
-        fence, self._fence = self._fence, next(self._fences)
-        self._advanced, position.clock = False, batch.now
-        progress: dict[str, bytes | None] = {
-            "fence": self._fence,
-            "position": pack(position),
-            "cursor_ms": position.cursor.partition(b"-")[0],
-        }
-        if self._settles_at is not None:
-            progress["wary"] = None if settles else b"%d" % Wary.VANISHED
-        if self._has_withheld:
-            self._has_withheld, progress[WITHHELD] = False, None
-        if settles:
-            self._settles_at, batch.culprits = None, set()
-        for name, note in batch.notes.items():
-            progress[_NOTE + name] = note
+        if not (settles or self._has_changes()):
+            return None
+        messages = outbox.published
+        for gateway, update in self.peers.address(self.id.service, batch.updates):
+            messages.append((keys.channel(self.id.partition, gateway), pack(update)))
+        fence = self._fence
+        # The first fence is random, so this is as unique as a random one, and needs no system call.
+        self._fence = b"%b+%d" % (self._first_fence, next(self._commits))
+        position.clock = batch.now
         commit = Commit(
             lane=self.id,
             fence=fence,
             cursor=position.cursor,
-            progress=progress | outbox.changes,
+            progress=self._changed_progress(settles),
             items=batch.items,
             codes=batch.codes,
             counts=self._changed_counts(),
@@ -285,9 +225,37 @@ class Lane:
             mail=outbox.mail,
             results=batch.results,
         )
+        self._must_commit = False
         batch.clear()
-        outbox.changes, outbox.mail = {}, []
+        outbox.clear()
         return commit
+
+    def _has_changes(self) -> bool:
+        batch, outbox = self.batch, self._outbox
+        if self._must_commit or batch.items or batch.notes or batch.updates:
+            return True
+        if self.peers.has_news or outbox.changes or outbox.mail:
+            return True
+        has_timer = self.due != math.inf
+        return has_timer and batch.now - self._position.clock > self.timing.clock_stored
+
+    def _changed_progress(self, settles: bool) -> dict[str, bytes | None]:
+        progress: dict[str, bytes | None] = {
+            "fence": self._fence,
+            "position": pack(self._position),
+            "cursor_ms": self._position.cursor.partition(b"-")[0],
+        }
+        if settles:
+            self._settles_at, self.batch.culprits = None, set()
+            progress[LAST_OWNER] = None
+        elif self._settles_at is not None:
+            progress[LAST_OWNER] = b"%d" % LastOwner.VANISHED
+        if self._has_withheld:
+            self._has_withheld = False
+            progress[WITHHELD] = None
+        for name, note in self.batch.notes.items():
+            progress[_NOTE + name] = note
+        return progress | self._outbox.changes
 
     def _changed_counts(self) -> dict[str, bytes]:
         figures = self.machine.figures()
@@ -296,21 +264,7 @@ class Lane:
         self._figures = figures
         return {self.id.service: pack(Counts(figures=figures))}
 
-    def _messages(self) -> list[str | bytes]:
-        service, partition = self.id.service, self.id.partition
-        messages = self.batch.answers
-        while self._strangers:
-            gateway, incarnation = self._strangers.popitem()
-            reset = Update(service=service, incarnation=incarnation, number=RESET)
-            messages += keys.channel(partition, gateway), pack(reset)
-        for gateway, update in self.batch.updates.items():
-            if peer := self._peers.get(gateway):
-                peer.sent += 1
-                update.service, update.incarnation, update.number = service, peer.incarnation, peer.sent
-                messages += keys.channel(partition, gateway), pack(update)
-        return messages
-
 
 def _milliseconds(entry_id: bytes) -> int:
-    """When Redis wrote the entry."""
+    """Returns the time at which Redis wrote the entry."""
     return int(entry_id.partition(b"-")[0])

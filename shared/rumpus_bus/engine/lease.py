@@ -15,48 +15,45 @@ from rumpus_bus.errors import BusError
 from rumpus_bus.meters import LEASED
 from rumpus_bus.redis_client import scripts
 from rumpus_bus.redis_client.bus import Bus
-from rumpus_bus.stored.roster import edition_of
-
-LEASE_SECONDS = 1.6
-RENEW_SECONDS = 0.4
 
 Edition = tuple[int, ...]
-"""Of two replicas, the one with the higher can read all that the other can."""
+"""Of two replicas, the one with the higher edition can read all that the other can."""
 
 
 class Grant(NamedTuple):
     partitions: list[int]
     orphans: list[int]
-    """Those just taken whose last holder did not hand them over."""
+    """These partitions have just been taken, and their last holder did not hand them over."""
     editions: list[Edition]
-    """Of the replicas that are staying."""
+    """There is one for each replica that is staying."""
 
 
 class Lease:
-    def __init__(self, bus: Bus, service: str, partitions: int, edition: Edition) -> None:
+    def __init__(self, bus: Bus, service: str, partitions: int, edition: Edition = ()) -> None:
         self.edition = edition
         self._bus = bus
         self._service = service
         self._key = keys.leases(service)
         self._partitions = partitions
-        # In the name, since the first release's script fails on any other field.
-        marks = "".join(f"-{number}" for number in edition)
-        self._name = f"{socket.gethostname()}:{os.getpid()}:{secrets.token_hex(2)}{marks}"
-        self._renewed = time.monotonic()
+        # The other replicas learn this one's edition from its name.
+        suffix = "".join(f"-{number}" for number in edition)
+        self._name = f"{socket.gethostname()}:{os.getpid()}:{secrets.token_hex(2)}{suffix}"
+        self._renewed_at = time.monotonic()
+        """This is when the last renewal that Redis has answered was asked for."""
         self._stretched_until = 0.0
-        self._ended = threading.Event()
+        self._ended = False
 
     def __enter__(self) -> "Lease":
         LEASED[self._service] = False
-        threading.Thread(target=self._stand_by, name="lease", daemon=True).start()
+        threading.Thread(target=lambda: asyncio.run(self._stand_by()), name="lease", daemon=True).start()
         return self
 
     def __exit__(self, *failure: object) -> None:
-        self._ended.set()
+        self._ended = True
 
     async def renew(self, staying: bool) -> Grant:
         """May raise `BusError`."""
-        self._renewed = time.monotonic()
+        asked_at = time.monotonic()
         lease_ms = self._milliseconds() if staying else 0
         try:
             now_ms, held, orphans, names = await self._bus.call(
@@ -65,32 +62,40 @@ class Lease:
         except BusError:
             LEASED[self._service] = False
             raise
+        # Only the answer shows that it was sent: a slow rule can start before the loop writes it.
+        self._renewed_at = asked_at
         LEASED[self._service] = True
         self._bus.clock.observe(now_ms)
-        return Grant(held, orphans, list(map(edition_of, names)))
+        return Grant(held, orphans, [_edition_in(name) for name in names])
 
     async def stretch(self, seconds: float) -> None:
-        """Before work that may keep even the thread from running."""
+        """Lengthen the lease, ahead of work that may keep even the thread from running."""
         self._stretched_until = time.monotonic() + seconds
         with suppress(BusError):
-            await self._bus.call(self._key, *self._holding())
+            await self._bus.call(self._key, *self._hold_command())
 
     def _milliseconds(self) -> int:
-        return int(1000 * (LEASE_SECONDS + max(0, self._stretched_until - time.monotonic())))
+        return int(1000 * (self._bus.timing.lease + max(0, self._stretched_until - time.monotonic())))
 
-    def _holding(self) -> tuple[str | int, ...]:
+    def _hold_command(self) -> tuple[str | int, ...]:
         return "EVALSHA", scripts.HOLD, 1, self._key, self._name, self._milliseconds()
 
-    def _stand_by(self) -> None:
-        while not self._ended.wait(RENEW_SECONDS):
-            WATCH.look_from_another_thread(RENEW_SECONDS)
-            if time.monotonic() - self._renewed > 1.5 * RENEW_SECONDS:
-                asyncio.run(self._hold())
-
-    async def _hold(self) -> None:
+    async def _stand_by(self) -> None:
+        """It keeps a connection open, since making one beside a busy rule can outlast the lease."""
+        interval = self._bus.timing.lease_renewal
         pipe = self._bus.open_pipe_in_another_thread(self._key)
-        try:
-            with suppress(BusError):
-                await pipe.call(self._holding())
-        finally:
-            pipe.close()
+        while not self._ended:
+            if pipe.closed or pipe.node != self._bus.node(self._key):
+                pipe.close()
+                pipe = self._bus.open_pipe_in_another_thread(self._key)
+            WATCH.look_from_another_thread(interval)
+            if time.monotonic() - self._renewed_at > 1.25 * interval:
+                with suppress(BusError):
+                    await pipe.call(self._hold_command())
+            await asyncio.sleep(interval)
+        pipe.close()
+
+
+def _edition_in(name: bytes) -> Edition:
+    _, *numbers = name.rpartition(b":")[2].split(b"-")
+    return tuple(int(number) for number in numbers)

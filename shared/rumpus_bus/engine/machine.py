@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 from rumpus_bus.engine.batch import Batch
 from rumpus_bus.messages.commands import Command
-from rumpus_bus.messages.letters import Letter
+from rumpus_bus.messages.letters import Letter, Question
 from rumpus_bus.stored.counts import Figures
 
 
@@ -14,9 +14,9 @@ class Machine(ABC):
     """One lane's state in memory. It does no I/O: all that it stores and says goes through its `Batch`."""
 
     commands: ClassVar[Any]
-    """The union of those that it handles. The engine refuses any other."""
+    """This is the union of the commands that it handles."""
     letters: ClassVar[Any] = None
-    """Likewise, of those that it receives or posts."""
+    """This is the union of the letters that it receives or posts. The engine refuses any other."""
 
     @abstractmethod
     def handle(self, command: Command) -> None:
@@ -49,6 +49,10 @@ class Machine(ABC):
     def receive(self, letter: Letter) -> bool:
         """Apply a letter, once, and say whether it was accepted."""
         return False
+
+    def answer(self, question: Question) -> bytes | None:
+        """Returns the answer as JSON, or None if there is none."""
+        return None
 
     def settle(self, letter: Letter, accepted: bool) -> None:
         """Learn what became of a letter that this lane posted."""

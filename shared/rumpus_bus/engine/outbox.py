@@ -5,13 +5,13 @@ import secrets
 from msgspec import Raw
 
 from rumpus.records import pack
+from rumpus_bus.engine.commit import Message
 from rumpus_bus.keys import LaneId
-from rumpus_bus.messages.entries import Envelope
+from rumpus_bus.messages.entries import Envelope, Receipt
 from rumpus_bus.messages.letters import Letter
+from rumpus_bus.messages.migrations import letter_from_format_1
 from rumpus_bus.stored.progress import Posted, Seen
-
-LIFETIME_SECONDS = 10
-RESEND_SECONDS = 0.5
+from rumpus_bus.timing import Timing
 
 _POSTED = "posted:"
 _SEEN = "seen:"
@@ -20,36 +20,46 @@ _SEEN = "seen:"
 class Outbox:
     """The letters that this lane awaits a receipt for, and the ids of those that it has received."""
 
-    def __init__(self, lane: LaneId, progress: dict[str, bytes]) -> None:
-        self.changes: dict[str, bytes | None] = {}
-        """For the next commit to store."""
-        self.mail: list[tuple[LaneId, bytes]] = []
-        """To send after it."""
+    def __init__(self, lane: LaneId, progress: dict[str, bytes], timing: Timing) -> None:
+        self._timing = timing
         self._lane = lane
         self._posted: dict[str, Posted] = {}
         self._send_at: dict[str, float] = {}
         self._seen: dict[str, Seen] = {}
         for name, stored in progress.items():
             if name.startswith(_POSTED):
-                self._posted[name.removeprefix(_POSTED)] = Posted.unpack(stored)
+                posted = self._posted[name.removeprefix(_POSTED)] = Posted.unpack(stored)
+                if posted.format == 1:
+                    posted.letter = letter_from_format_1(posted.letter)
             elif name.startswith(_SEEN):
                 self._seen[name.removeprefix(_SEEN)] = Seen.unpack(stored)
+        self.clear()
+
+    def clear(self) -> None:
+        self.changes: dict[str, bytes | None] = {}
+        """The next commit stores these in the lane's progress."""
+        self.published: list[Message] = []
+        """It publishes these receipts, for senders that are no lanes."""
+        self.mail: list[tuple[LaneId, bytes]] = []
+        """These entries go to other lanes after it."""
 
     def __bool__(self) -> bool:
         return bool(self._posted or self._seen)
 
     def post(self, to: LaneId, letter: Letter, now: float, redis_ms: int) -> None:
         letter_id = secrets.token_urlsafe(9)
-        deadline_ms, give_up = redis_ms + LIFETIME_SECONDS * 1000, now + LIFETIME_SECONDS
+        lifetime = self._timing.letter_lifetime
+        deadline_ms, give_up = redis_ms + int(lifetime * 1000), now + lifetime
         posted = Posted(to=to, deadline_ms=deadline_ms, give_up=give_up, letter=Raw(pack(letter)))
-        self._posted[letter_id], self.changes[_POSTED + letter_id] = posted, pack(posted)
+        self._posted[letter_id] = posted
+        self.changes[_POSTED + letter_id] = pack(posted)
 
     def send_due(self, now: float) -> None:
         for letter_id, posted in self._posted.items():
             if self._send_at.get(letter_id, now) <= now:
-                self._send_at[letter_id] = now + RESEND_SECONDS
+                self._send_at[letter_id] = now + self._timing.letter_resend
                 envelope = Envelope(
-                    id=letter_id, deadline_ms=posted.deadline_ms, sender=self._lane, letter=posted.letter
+                    id=letter_id, deadline_ms=posted.deadline_ms, reply_to=self._lane, letter=posted.letter
                 )
                 self.mail.append((posted.to, pack(envelope)))
 
@@ -64,8 +74,8 @@ class Outbox:
     def overdue(self, now: float) -> list[str]:
         return [letter_id for letter_id, posted in self._posted.items() if posted.give_up <= now]
 
-    def verdict(self, envelope: Envelope, written_ms: int) -> bool | None:
-        """What was, or must be, answered to this letter. None if it is new and in time."""
+    def earlier_verdict(self, envelope: Envelope, written_ms: int) -> bool | None:
+        """Returns what was, or must be, answered to this letter, or None if it is new and in time."""
         if seen := self._seen.get(envelope.id):
             return seen.accepted
         return False if written_ms > envelope.deadline_ms else None
@@ -73,6 +83,13 @@ class Outbox:
     def remember(self, envelope: Envelope, accepted: bool) -> None:
         seen = self._seen[envelope.id] = Seen(deadline_ms=envelope.deadline_ms, accepted=accepted)
         self.changes[_SEEN + envelope.id] = pack(seen)
+
+    def send_receipt(self, envelope: Envelope, accepted: bool, answer: bytes = b"") -> None:
+        receipt = pack(Receipt(id=envelope.id, accepted=accepted, answer=answer))
+        if isinstance(envelope.reply_to, LaneId):
+            self.mail.append((envelope.reply_to, receipt))
+        elif envelope.reply_to:
+            self.published.append((envelope.reply_to, receipt))
 
     def forget_before(self, redis_ms: int) -> None:
         """Any later copy of these letters is refused as too late, so their ids can go."""

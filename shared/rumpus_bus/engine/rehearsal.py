@@ -17,7 +17,7 @@ from typing import NoReturn
 
 import structlog
 
-from rumpus_bus.engine.lane import SETTLING_SECONDS, Lane
+from rumpus_bus.engine.lane import Lane
 from rumpus_bus.engine.watch import WATCH, exit_on
 
 _FINISHED = b"finished"
@@ -81,11 +81,10 @@ def _perform(lanes: Sequence[Lane], slate: mmap.mmap) -> NoReturn:
 
 def _run_ahead(lane: Lane) -> None:
     """The stored clock lags, so the timer that was fatal may not be due yet."""
-    for seconds in (0, SETTLING_SECONDS):
+    for seconds in (0, lane.timing.settling):
         lane.horizon = lane.batch.now + seconds
         lane.batch.now = math.nextafter(lane.horizon, math.inf)
-        for gateway, peer in lane.batch.peers.items():
-            peer.heard = lane.batch.wrote[gateway] = lane.batch.now
+        lane.peers.assume_alive(lane.batch.now)
         while True:
             lane.work(math.inf)
             if not lane.batch.full:

@@ -10,19 +10,18 @@ import structlog
 from rumpus.records import NewerFormat
 from rumpus_bus import keys
 from rumpus_bus.engine.consumer import Consumer
-from rumpus_bus.engine.lease import RENEW_SECONDS, Edition, Lease
+from rumpus_bus.engine.lease import Edition, Lease
 from rumpus_bus.engine.machine import MachineFactory
 from rumpus_bus.errors import BusError
 from rumpus_bus.keys import LaneId
 from rumpus_bus.meters import LEASED
 from rumpus_bus.redis_client.bus import Bus
-from rumpus_bus.stored import roster
-
-HANDOVER_SECONDS = 2
-STAND_ASIDE_SECONDS = 10
+from rumpus_bus.stored import heartbeats
+from rumpus_bus.stored.heartbeats import Heartbeat, StoredHeartbeat
 
 _SHORTEST_PAUSE_SECONDS = 0.05
-_GATEWAYS = keys.leases(roster.GATEWAYS)
+_EARLIER_GATEWAYS = keys.leases("lobby.gateways")
+"""Gateways whose entries are of format 1 list themselves in this key."""
 
 log = structlog.get_logger()
 
@@ -48,7 +47,7 @@ async def run_replica(
                 await replica.renew(staying=False)
                 LEASED[service] = False
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(stop.wait(), STAND_ASIDE_SECONDS)
+                    await asyncio.wait_for(stop.wait(), bus.timing.stand_aside)
 
 
 class Replica:
@@ -58,7 +57,10 @@ class Replica:
         self._service = lanes[0].service
         self._lanes = lanes
         self._held: list[int] = []
-        self._pulses: set[tuple[str, bytes]] = set()
+        self._heartbeats: dict[str, StoredHeartbeat] = {}
+        self._reading_heartbeats: asyncio.Task[None] | None = None
+        self._paused = False
+        """Whether a gateway of an earlier release runs. Its players cannot move, so no clock may run."""
         self._yielding = False
         """Whether it leaves its share to a newer replica, having met a room that only that can read."""
         self._lost_a_lane = asyncio.Event()
@@ -79,16 +81,18 @@ class Replica:
 
     async def renew(self, staying: bool) -> int | None:
         """Learn which lanes are ours. Returns how many replicas are staying, or None without an answer."""
-        # Not awaited: in a cluster their nodes may be down while the leases' is not.
-        self._bus.call(_GATEWAYS, "EXISTS", _GATEWAYS).add_done_callback(self._note_gateways)
-        self._bus.call(roster.PULSES, "HGETALL", roster.PULSES).add_done_callback(self._note_pulses)
+        # These are not awaited: in a cluster their nodes may be down while that of the leases is not.
+        self._bus.call(_EARLIER_GATEWAYS, "EXISTS", _EARLIER_GATEWAYS).add_done_callback(self._note_earlier)
+        if self._reading_heartbeats is None or self._reading_heartbeats.done():
+            self._reading_heartbeats = asyncio.create_task(self._read_heartbeats())
         try:
-            grant = await self._lease.renew(staying)
+            grant = await self._lease.renew(staying and not self._paused)
         except BusError:
             # Going on with the lanes that are loaded is safe, and in a cluster theirs may be healthy nodes.
             return None
-        if grant.partitions != self._held:
-            self._held = grant.partitions
+        partitions = [] if self._paused else grant.partitions
+        if partitions != self._held:
+            self._held = partitions
             log.info("serving", service=self._service, partitions=len(self._held), of=len(self._lanes))
         held = set(self._held)
         for consumer, lanes in self._consumers:
@@ -109,36 +113,50 @@ class Replica:
         reachable = True
         while True:
             self._lost_a_lane.clear()
-            was_reachable, reachable = reachable, await self.renew(not self._yielding) is not None
+            was_reachable = reachable
+            reachable = await self.renew(staying=not self._yielding) is not None
             if reachable != was_reachable:
                 log.warning("Redis is back" if reachable else "Redis is not answering", service=self._service)
             with suppress(TimeoutError):
-                async with asyncio.timeout(RENEW_SECONDS):
+                async with asyncio.timeout(self._bus.timing.lease_renewal):
                     await self._lost_a_lane.wait()
                 await asyncio.sleep(_SHORTEST_PAUSE_SECONDS)
 
-    def _note_gateways(self, listed: asyncio.Future[Any]) -> None:
-        if not listed.exception():
-            for consumer, _ in self._consumers:
-                consumer.any_gateway = bool(listed.result())
+    def _note_earlier(self, listed: asyncio.Future[Any]) -> None:
+        if listed.exception():
+            return
+        if listed.result() and not self._paused:
+            log.warning(
+                "waiting until the gateways of an earlier release have stopped", service=self._service
+            )
+        self._paused = bool(listed.result())
 
-    def _note_pulses(self, read: asyncio.Future[Any]) -> None:
-        if not read.exception():
-            last, self._pulses = self._pulses, roster.read_pulses(read.result())
-            if fresh := {gateway for gateway, _ in self._pulses - last}:
-                for consumer, _ in self._consumers:
-                    consumer.pulses |= fresh if consumer.lanes else set()
+    async def _read_heartbeats(self) -> None:
+        try:
+            latest = await heartbeats.read(self._bus)
+        except BusError:
+            return
+        new = {}
+        for gateway, stored in latest.items():
+            if stored != self._heartbeats.get(gateway):
+                with suppress(NewerFormat):
+                    new[gateway] = Heartbeat.unpack(stored.packed)
+        self._heartbeats = latest
+        for consumer, _ in self._consumers:
+            consumer.any_gateway = bool(latest)
+            if consumer.lanes:
+                consumer.heartbeats.update(new)
 
     async def _hand_over(self, successor_seconds: float) -> None:
         """Go on serving each lane until another replica has taken it."""
         successor_due = time.monotonic() + successor_seconds
-        give_up = time.monotonic() + HANDOVER_SECONDS
+        give_up = time.monotonic() + self._bus.timing.handover
         while time.monotonic() < give_up:
             others = await self.renew(staying=False)
             if others == 0 and time.monotonic() < successor_due:
                 # With no replica listed, the gateways would soon refuse this service's requests.
                 await self.renew(staying=True)
-                give_up = time.monotonic() + HANDOVER_SECONDS
+                give_up = time.monotonic() + self._bus.timing.handover
             elif not (others and self._held):
                 return
             await asyncio.sleep(_SHORTEST_PAUSE_SECONDS)

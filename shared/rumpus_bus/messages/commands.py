@@ -20,12 +20,7 @@ class Ask(Command, tag="ask"):
     request_id: int | None
     data: bytes
     """JSON, whichever way it came."""
-
-
-class FullAsk(Ask, tag="full_ask"):
-    """One with more than the first release takes."""
-
-    mark: Mark | None
+    mark: Mark | None = None
     redirected: bool = False
     """It named the room that the party came from."""
     account: Account | None = None
@@ -53,15 +48,3 @@ class Renamed(Command, tag="renamed"):
 class Online(Command, tag="online"):
     connection: str
     uid: str
-
-
-class UnknownAsk(Record):
-    """Any command that awaits an answer starts as `Ask` does, so that an older replica can refuse it."""
-
-    tag: str
-    connection: str
-    uid: str
-    name: str
-    place: str
-    kind: str
-    request_id: int | None

@@ -1,17 +1,20 @@
-"""What goes up a lane's stream. Commands and letters stay packed, so an unknown one spoils no other."""
+"""What goes up a lane's stream. Commands and letters stay packed, for the lane's own service to read."""
 
 from msgspec import Raw, ValidationError
 
-from rumpus.records import NewerFormat, Versioned, decoder_of
+from rumpus.records import Versioned, decoder_of
 from rumpus_bus.keys import LaneId
+from rumpus_bus.messages.migrations import letter_from_format_1
 
 
 class Entry(Versioned, kw_only=True):
+    NEWEST = 2
+    format: int = 2
     kind: str
 
 
 class Commands(Entry, kw_only=True):
-    """From a gateway. With none it is a heart."""
+    """A gateway sends these. An entry with no command is its answer to a ping."""
 
     kind: str = "commands"
     gateway: str
@@ -20,18 +23,13 @@ class Commands(Entry, kw_only=True):
     commands: list[Raw]
 
 
-class Farewell(Commands, kw_only=True):
-    """The gateway has nobody left in this lane. Its pulse would otherwise keep it there for ever."""
-
-    kind: str = "farewell"
-
-
 class Envelope(Entry, kw_only=True):
     kind: str = "letter"
     id: str
     deadline_ms: int
-    """On Redis's clock."""
-    sender: LaneId | None
+    """A copy that is written after this time on Redis's clock is refused."""
+    reply_to: LaneId | str | None
+    """The receipt goes to the sender's lane, or to the channel of a sender that is no lane."""
     letter: Raw
 
 
@@ -39,25 +37,29 @@ class Receipt(Entry, kw_only=True):
     kind: str = "receipt"
     id: str
     accepted: bool
+    answer: bytes = b""
+    """This is the answer, as JSON, if the letter was a `Question`."""
 
 
-_KINDS: dict[str, type[Entry]] = {
-    "commands": Commands,
-    "farewell": Farewell,
-    "letter": Envelope,
-    "receipt": Receipt,
-}
 _read_commands = decoder_of(Commands)
 
 
-def read_entry(packed: bytes) -> Entry:
+def read_entry(packed: bytes) -> Entry | None:
+    """Returns None for what a gateway of an earlier release sent: none of it has been acknowledged."""
     try:
-        entry: Commands = _read_commands(packed)
-        if entry.kind == "commands" and entry.format <= Commands.NEWEST:
-            return entry
+        commands: Commands = _read_commands(packed)
+        if commands.kind == "commands" and commands.format == Entry.NEWEST:
+            return commands
     except ValidationError:
         pass
-    kind = Entry.unpack(packed).kind
-    if kind not in _KINDS:
-        raise NewerFormat(f"an entry is of the kind {kind!r}, which this release lacks")
-    return _KINDS[kind].unpack(packed)
+    header = Entry.unpack(packed)
+    if header.kind == "receipt":
+        return Receipt.unpack(packed)
+    if header.kind == "letter":
+        envelope = Envelope.unpack(packed)
+        if envelope.format == 1:
+            envelope.letter = letter_from_format_1(envelope.letter)
+        return envelope
+    if header.format < Entry.NEWEST:
+        return None
+    return Commands.unpack(packed)

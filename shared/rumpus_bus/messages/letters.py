@@ -1,24 +1,29 @@
-"""What one lane, or an operator, asks of another lane."""
+"""What one lane, a gateway or an operator asks of a lane. Each letter is answered by a receipt."""
 
-from rumpus.records import Record
+from rumpus.records import Record, pack
 from rumpus.room.booking import Reservation
 from rumpus.room.party import Party
 
 
 class Letter(Record):
-    """It travels with its tag first."""
+    """A letter is applied once or not at all. It travels with its tag first."""
+
+
+class Question(Letter):
+    """A question is harmless to ask twice, so each copy is answered. Its receipt holds the answer."""
+
+    def __hash__(self) -> int:
+        """A gateway caches answers by their questions."""
+        return hash(pack(self))
 
 
 class MakeRoom(Letter, tag="make_room"):
-    """Seat these in a new matched room."""
+    """Seat these players in a new matched room."""
 
     gid: str
     players: list[tuple[str, str]]
-    """Each one's uid and name."""
-
-
-class CloseRoom(Letter, tag="close_room"):
-    gid: str
+    """Each player is a uid and a name."""
+    properties: bytes = b"{}"
 
 
 class MakePartyRoom(Letter, tag="move_party"):
@@ -29,25 +34,19 @@ class MakePartyRoom(Letter, tag="move_party"):
     party: Party
 
 
-class MakeRoomWith(MakeRoom, tag="make_room_with"):
-    """A letter of its own, which a worker that would ignore the options refuses."""
-
-    properties: bytes
-
-
-class Inquiry(Letter):
-    """One whose sender is no lane, and listens on a channel of the room's partition."""
+class BookRoom(Letter, tag="book_room"):
+    """Make a room for a studio's backend, with its seats reserved."""
 
     gid: str
-    channel: str
-
-
-class BookRoom(Inquiry, tag="book_room"):
-    """Answered with nothing if the room could not be made."""
-
     properties: bytes
     reservation: Reservation
 
 
-class DescribeRoom(Inquiry, tag="describe_room"):
-    """Answered with a spectator's `state` frame, or with nothing."""
+class CloseRoom(Letter, tag="close_room"):
+    gid: str
+
+
+class DescribeRoom(Question, tag="describe_room"):
+    """The answer is a spectator's `state` frame."""
+
+    gid: str

@@ -1,23 +1,17 @@
-"""What the scorekeeper is asked, and what it answers. They are published, so nothing of them is stored."""
+"""What the scorekeeper is asked."""
 
-from msgspec import Raw, Struct
-
-from rumpus.records import Versioned
+from rumpus_bus.messages.letters import Question
 
 
-class Question(Struct, array_like=True, frozen=True):
-    """It travels with its tag first."""
-
-
-class PlayerRecord(Question, tag="record", frozen=True):
+class PlayerRecord(Question, tag="record"):
     uid: str
 
 
-class PlayerHistory(Question, tag="history", frozen=True):
+class PlayerHistory(Question, tag="history"):
     uid: str
 
 
-class BoardPage(Question, tag="board", frozen=True):
+class BoardPage(Question, tag="board"):
     game: str
     board: str
     """`rating`, or the name of one that the game declares."""
@@ -27,23 +21,10 @@ class BoardPage(Question, tag="board", frozen=True):
     """Whose own place to add."""
 
 
-class ResultsAfter(Question, tag="results", frozen=True):
+class ResultsAfter(Question, tag="results"):
     number: int
     limit: int
 
 
-class Forget(Question, tag="forget", frozen=True):
+class Forget(Question, tag="forget"):
     uid: str
-
-
-class Asked(Versioned, kw_only=True):
-    id: int
-    channel: str
-    """For the answer."""
-    question: Raw
-
-
-class Answered(Versioned, kw_only=True):
-    id: int
-    json: bytes | None
-    """None if the database failed."""

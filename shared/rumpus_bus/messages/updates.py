@@ -39,5 +39,5 @@ class Update(Versioned, kw_only=True):
     costs: list[Cost] = []
     answered: list[str] = []
     """Connections that may now send their next request."""
-    probe: bool = False
-    """Whether the owner wants a heart at once."""
+    ping: bool = False
+    """Whether the owner wants an entry at once, to show that the gateway lives."""

@@ -7,9 +7,8 @@ from rumpus.messages import Refused
 from rumpus.records import Versioned, pack
 from rumpus.room.booking import Reservation
 from rumpus_bus.messages.letters import BookRoom
-from rumpus_bus.operations.post import inquire
+from rumpus_bus.operations.mailer import Mailer
 from rumpus_bus.redis_client import scripts
-from rumpus_bus.redis_client.bus import Bus
 
 KEY_SECONDS = 24 * 3600
 """Beyond the reservation."""
@@ -25,9 +24,10 @@ class Booked(Versioned, kw_only=True):
 
 
 async def book(
-    bus: Bus, game: str, properties: bytes, reservation: Reservation, idempotency_key: str | None
+    mailer: Mailer, game: str, properties: bytes, reservation: Reservation, idempotency_key: str | None
 ) -> str:
     """The room's code, once the room is stored."""
+    bus = mailer.bus
     digest = hashlib.sha256(pack((game, properties, reservation))).digest()
     booked = Booked(gid=new_code(_CODE_LENGTH), request=digest)
     key = idempotency_key and f"rumpus:booking:{hashlib.sha256(idempotency_key.encode()).hexdigest()}"
@@ -39,10 +39,8 @@ async def book(
         if booked.request != digest:
             raise Refused("illegal", "That Idempotency-Key was used for a different request.")
     if not booked.made:
-        lane = bus.lane(game, booked.gid)
-        if not await inquire(
-            bus, lane, lambda channel: BookRoom(booked.gid, channel, properties, reservation)
-        ):
+        receipt = await mailer.send(bus.lane(game, booked.gid), BookRoom(booked.gid, properties, reservation))
+        if not receipt.accepted:
             raise Refused("internal", "The game failed while it made the room. See its worker's log.")
         if key:
             # So that a late retry does not make the room again, once it has closed.

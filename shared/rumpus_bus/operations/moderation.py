@@ -1,7 +1,5 @@
 """Bans, and looking into or closing a room. What cannot be done raises `Refused`."""
 
-import asyncio
-import time
 from typing import Literal, NamedTuple
 from urllib.parse import urlsplit
 
@@ -13,7 +11,7 @@ from rumpus.records import NewerFormat
 from rumpus.room.snapshot import Snapshot
 from rumpus_bus.keys import LaneId
 from rumpus_bus.messages.letters import CloseRoom
-from rumpus_bus.operations.post import post
+from rumpus_bus.operations.mailer import Mailer
 from rumpus_bus.redis_client.bus import Bus
 from rumpus_bus.stored import bans, codes
 
@@ -79,17 +77,14 @@ async def who(bus: Bus, gid: str) -> list[Person]:
     return list(people.values())
 
 
-async def close(bus: Bus, gid: str) -> None:
-    gid, lane = await find(bus, gid)
-    await post(bus, lane, CloseRoom(gid))
-    give_up = time.monotonic() + CLOSING_SECONDS
-    while await codes.entry_for(bus, gid):
-        if time.monotonic() > give_up:
-            raise TimeoutError(f"no {lane.service} worker has answered; {gid} will close as soon as one does")
-        await asyncio.sleep(0.05)
-    if bus.writer.replicas:
-        # Replicas that hold this hold the closing too.
-        await bus.writer.write(lane.items, "SET", f"{lane.items}:probe", 1, "PX", 1)
+async def close(mailer: Mailer, gid: str) -> None:
+    gid, lane = await find(mailer.bus, gid)
+    try:
+        receipt = await mailer.send(lane, CloseRoom(gid), CLOSING_SECONDS)
+    except TimeoutError as error:
+        raise TimeoutError(f"{error}; {gid} will close if one does within a minute") from None
+    if not receipt.accepted:
+        raise Refused("not_found", f"{gid} has just closed")
 
 
 async def find(bus: Bus, gid: str) -> tuple[str, LaneId]:

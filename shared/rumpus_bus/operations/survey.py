@@ -8,9 +8,9 @@ from rumpus_bus import keys
 from rumpus_bus.errors import BusError
 from rumpus_bus.keys import LaneId
 from rumpus_bus.redis_client.bus import Bus
-from rumpus_bus.stored import counts
+from rumpus_bus.stored import counts, heartbeats
 from rumpus_bus.stored.counts import Figures
-from rumpus_bus.stored.roster import GATEWAYS
+from rumpus_bus.stored.heartbeats import Heartbeat
 
 Replicas = dict[str, list[int]]
 """Each live replica's name, and the partitions that it holds."""
@@ -73,17 +73,26 @@ async def survey(bus: Bus, installed: Iterable[str], only: bool = False) -> Surv
         partitions=bus.partitions,
         unreachable=[partition for partition in range(bus.partitions) if partition not in figures],
         replicas_missing=max(await asyncio.gather(*map(bus.replicas_missing, bus.key_by_node().values()))),
-        gateways=list(await _replicas(bus, GATEWAYS)),
+        gateways=await _gateways(bus),
         scorekeeper=await _scorekeeper(bus, figures),
         webhooks_failing=int(await bus.call(keys.WEBHOOKS, "GET", keys.WEBHOOKS) or 0),
         users=counts.total(figures.values(), "users"),
-        seekers=figures.get(keys.SEEKS_LANE.partition, {}).get(keys.SEEKS, {}).get("total", 0),
+        seekers=figures.get(keys.SEEK_POOL.partition, {}).get(keys.SEEKS, {}).get("total", 0),
         lobby={name: await _service(bus, name, figures) for name in keys.LOBBY},
         games={
             name: game
             for name, game in games.items()
             if name in expected or game.rooms or game.unreadable or game.replicas
         },
+    )
+
+
+async def _gateways(bus: Bus) -> list[str]:
+    now = await _now_ms(bus, heartbeats.HEARTBEATS)
+    return sorted(
+        f"{Heartbeat.unpack(stored.packed).process}:{gateway_id}"
+        for gateway_id, stored in (await heartbeats.read(bus)).items()
+        if stored.lapses_ms > now
     )
 
 

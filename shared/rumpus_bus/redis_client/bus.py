@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import asynccontextmanager, closing, suppress
+from contextlib import asynccontextmanager, suppress
 from typing import Any
 from weakref import WeakSet
 
@@ -23,6 +23,7 @@ from rumpus_bus.redis_client.pipe import CONNECT_SECONDS, NOWHERE, Node, Pipe, R
 from rumpus_bus.redis_client.startup_wait import StartupWait
 from rumpus_bus.redis_client.writer import WAIT_MS, Writer
 from rumpus_bus.settings import Settings
+from rumpus_bus.timing import Timing
 
 LONGEST_BACKLOG = 5000
 """Entries in one stream."""
@@ -46,6 +47,7 @@ class Bus:
         self._url = url = redis_url.read(settings.redis_url)
         self.is_cluster = url.is_cluster
         self.clock = RedisClock()
+        self.timing = Timing().scaled(settings.time_scale)
         pool: Any = ConnectionPool.from_url(url.plain)
         parsed = pool.make_connection()
         tls = parsed.ssl_context.get() if hasattr(parsed, "ssl_context") else None
@@ -74,7 +76,9 @@ class Bus:
         self.call = Writer(0, self.node, self.open_pipe).call
         """Run a command that does not block, on the key's node. It fails with a `BusError`."""
         self.writer = Writer(settings.redis_replicas, self.node, self.open_pipe)
-        """For what someone will be told of."""
+        """Use this for any write that someone will be told of."""
+        # WAIT holds up every later command on its connection.
+        self._call_and_wait = Writer(0, self.node, self.open_pipe).call
 
     @property
     def partitions(self) -> int:
@@ -125,9 +129,12 @@ class Bus:
     async def replicas_missing(self, key: str) -> int:
         """How many more must answer for the key's node. Only a write shows that one is frozen."""
         if wanted := self.writer.replicas:
-            with suppress(BusError), closing(self.open_pipe(self.node(key))) as pipe:
-                await pipe.call(("SET", f"{key}:probe", 1, "PX", 1))
-                return max(0, wanted - int(await pipe.call(("WAIT", wanted, 2 * WAIT_MS))))
+            with suppress(BusError):
+                _, confirmed = await asyncio.gather(
+                    self._call_and_wait(key, "SET", f"{key}:probe", 1, "PX", 1),
+                    self._call_and_wait(key, "WAIT", wanted, 2 * WAIT_MS),
+                )
+                return max(0, wanted - int(confirmed))
         return 0
 
     def note(self, error: str) -> None:

@@ -17,6 +17,7 @@ LOAD = _script("load")
 BAN = _script("ban")
 LEASE = _script("lease")
 HOLD = _script("hold")
+HEARTBEAT = _script("heartbeat")
 SECURE = _script("secure")
 TAKE = _script("take")
 RATE = _script("rate")
@@ -25,4 +26,4 @@ SHARE = _script("share")
 PROBE = _script("probe")
 APPEND = _script("append")
 APPEND_EVEN_IF_FULL = _script("append", " flags=allow-oom")
-"""For hearts and disconnections, which a Redis that is out of memory needs in order to drain."""
+"""This takes disconnections and the answers to pings, which a full Redis needs in order to drain."""

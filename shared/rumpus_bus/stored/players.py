@@ -23,9 +23,10 @@ class SignedIn(Record):
 
 
 class Linked(Versioned, kw_only=True):
-    """Format 2 is for one that is signed in, which the first release would let in for good."""
+    """A device link stands for this player. Format 1 had no `signed_in`."""
 
     NEWEST = 2
+    format: int = 2
     uid: str
     name: str
     signed_in: SignedIn | None = None
@@ -48,20 +49,20 @@ async def forget_name(bus: Bus, uid: str) -> None:
     await bus.call(key, "DEL", key)
 
 
-async def new_link(bus: Bus, player: Linked) -> str:
+async def new_device_link(bus: Bus, player: Linked) -> str:
     link = secrets.token_urlsafe(12)
     key = _link_key(link)
     await bus.writer.write(key, "SET", key, pack(player), "EX", DEVICE_LINK_SECONDS)
     return link
 
 
-async def read_link(bus: Bus, link: str) -> Linked | None:
+async def read_device_link(bus: Bus, link: str) -> Linked | None:
     key = _link_key(link)
     stored = await bus.call(key, "GET", key)
     return Linked.unpack(stored) if stored else None
 
 
-async def use_up_link(bus: Bus, link: str) -> bool:
+async def use_up_device_link(bus: Bus, link: str) -> bool:
     """Of two devices that race for a link, one gets false."""
     key = _link_key(link)
     return bool(await bus.writer.write(key, "DEL", key))

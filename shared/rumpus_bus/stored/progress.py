@@ -36,6 +36,8 @@ class Position(Stored, kw_only=True):
 class Posted(Stored, kw_only=True):
     """A letter that awaits its receipt."""
 
+    NEWEST = 2
+    format: int = 2
     to: LaneId
     deadline_ms: int
     """On Redis's clock, for the receiver."""

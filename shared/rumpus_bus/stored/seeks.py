@@ -1,8 +1,6 @@
 """A player's one seek, which is stored in the partition of their uid."""
 
-import msgspec
-
-from rumpus.records import Stored, pack
+from rumpus.records import Stored
 from rumpus_bus import keys
 from rumpus_bus.redis_client.bus import Bus
 
@@ -28,12 +26,6 @@ class Seek(Stored, kw_only=True):
     @property
     def wish(self) -> Wish:
         return self.game, self.properties
-
-    def packed(self) -> bytes:
-        """Without the last two fields if it can be, so that the first release can read it."""
-        return pack(
-            self if self.properties or self.rating is not None else msgspec.structs.astuple(self)[:-2]
-        )
 
 
 async def read(bus: Bus, uid: str) -> Seek | None:

@@ -65,7 +65,7 @@ async def replicas(stack: Stack) -> Rows:
                 _bring_back(stack, service, process)
 
     def kill_the_busy_matchmaker() -> None:
-        pid = lease_holders(stack, keys.SEEKS)[keys.SEEKS_LANE.partition]
+        pid = lease_holders(stack, keys.SEEKS)[keys.SEEK_POOL.partition]
         stack.matchmakers.sort(key=lambda process: process.pid != pid)
         stack.matchmakers[0].kill()
 

@@ -60,7 +60,7 @@ def test_the_masters_return_cancels_the_closing(party):
 def test_the_masters_television_is_not_the_master(party):
     room = party()
     room.join("mia/tv", watch=True)
-    assert room.kinds("ann") == []
+    assert room.kinds("ann") == ["room.person"]
     room.disconnect("mia")
     room.wait(600)
     assert room.closed

@@ -14,18 +14,17 @@ from rumpus.game import Refused
 from rumpus.game.state import Effects, Watcher
 from rumpus.room import Room, seating, snapshot, views
 from rumpus_bus.messages.commands import Ask
-from rumpus_bus.messages.letters import Inquiry, Letter
+from rumpus_bus.messages.letters import Letter
 from rumpus_ops.authoring.workbench.history import History, Moment
 from rumpus_worker.rooms import Change, Rooms
 
 Outcome = TypeVar("Outcome")
 
-MOST_DIARIES = 50
+MOST_HISTORIES = 50
 
 
-class Order(Inquiry, tag="workbench"):
-    """Answered with nothing if it failed."""
-
+class Order(Letter, tag="workbench"):
+    gid: str
     action: Literal["back", "skip", "refresh", "close"]
     moment: int = 0
 
@@ -45,7 +44,6 @@ class BenchRooms(Rooms):
             history.failure = ""
             if letter.action == "back":
                 del history.moments[letter.moment + 1 :]
-        self._batch.answers += letter.channel, b"done" * done
         return done
 
     def _obey(self, order: Order, room: Room) -> Effects:
@@ -71,7 +69,7 @@ class BenchRooms(Rooms):
         code = f"room = Playtest(RULES, {who}, properties={from_json(properties)!r}, seed={seed})"
         self._histories[gid] = History([])
         self._write(gid, "", code)
-        if len(self._histories) > MOST_DIARIES:
+        if len(self._histories) > MOST_HISTORIES:
             del self._histories[next(iter(self._histories))]
 
     def _apply(self, ask: Ask) -> Effects:
@@ -165,7 +163,7 @@ def _go_back(room: Room, moment: Moment, now: float) -> None:
     past = room.state
     past.timers = {name: deadline + now - moment.now for name, deadline in past.timers.items()}
     past.watchers = present.watchers
-    past.extras.senders, past.extras.told_of_people = present.extras.senders, present.extras.told_of_people
+    past.extras.senders = present.extras.senders
     for member in past.members.values():
         member.connections = []
     for uid, member in present.members.items():

@@ -21,7 +21,6 @@ from rumpus.autoplay import uids
 from rumpus.game import Game
 from rumpus.room import Room, bots, snapshot
 from rumpus_bus.engine.watch import WATCH, TooSlow
-from rumpus_bus.operations.post import inquire
 from rumpus_gateway.gateway import Gateway
 from rumpus_gateway.http.routes import make_app
 from rumpus_gateway.identity import Player
@@ -76,7 +75,7 @@ class Workbench:
         self.edition.client_number += listed != self.gateway.game_list
         for gid in reversed([*filter(None, self.histories)]):
             with suppress(TimeoutError):
-                await self._send(Order(gid, "", "refresh"))
+                await self._send(Order(gid, "refresh"))
 
     async def _client_file(self, scope: Scope, receive: Receive, send: Send) -> None:
         await StaticFiles(directory=self.edition.rules.spec.web, check_dir=False)(scope, receive, send)
@@ -128,7 +127,7 @@ class Workbench:
         try:
             asked = await request.json()
             order = msgspec.convert(
-                [Order.__struct_config__.tag, asked["gid"], "", asked["action"], asked.get("moment", 0)],
+                [Order.__struct_config__.tag, asked["gid"], asked["action"], asked.get("moment", 0)],
                 Order,
             )
             done = await self._send(order)
@@ -139,4 +138,4 @@ class Workbench:
     async def _send(self, order: Order) -> bool:
         bus = self.gateway.bus
         lane = bus.lane(self.edition.rules.spec.name, order.gid)
-        return bool(await inquire(bus, lane, lambda channel: msgspec.structs.replace(order, channel=channel)))
+        return (await self.gateway.mailer.send(lane, order)).accepted

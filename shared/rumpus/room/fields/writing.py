@@ -30,20 +30,19 @@ class _Trial(NamedTuple):
     flaws: list[_Flaw]
 
 
-def dump(game: Game) -> tuple[bytes, bool]:
-    """The fields as pydantic describes them, and whether any had to be tagged in order to come back."""
+def dump(game: Game) -> bytes:
+    """Returns the fields as pydantic describes them, with tags on those that need them to come back."""
     if packed := _dump_if_plain(game):
-        return packed, False
+        return packed
     trial = _try(game, ())
     if not trial.flaws:
-        return trial.packed, False
+        return trial.packed
     trials, with_tags = [trial], set[str]()
     while suspects := _suspects(game, trials[-1]) - with_tags:
         with_tags |= suspects
         trials.append(_try(game, with_tags))
     if harmless := [each for each in trials if not any(flaw.harm for flaw in each.flaws)]:
-        best = min(harmless, key=lambda each: len(each.flaws))
-        return best.packed, best is not trial
+        return min(harmless, key=lambda each: len(each.flaws)).packed
     path, harm = _worst_flaw(trials)
     raise Unstorable(f"{'.'.join((type(game).__name__, *path))} {harm}")
 

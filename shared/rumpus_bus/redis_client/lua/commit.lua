@@ -1,72 +1,76 @@
 #!lua flags=allow-oom
--- For each lane, stores a batch, advances past it and publishes it: all of that, or, for an owner whose fence
--- has been replaced, none. It may run out of memory, because committing is what drains the stream.
--- The lanes share a script so that they share an fsync.
+-- For each lane, stores a batch, advances past it and publishes it. It does all of that or, for an owner whose
+-- fence has been replaced, none of it. It runs when Redis is out of memory, because committing is what drains
+-- the streams. The lanes share a script so that they share an fsync.
 --
--- KEYS, for each lane: the stream, then four hashes: progress, items, codes, counts; then the results.
--- ARGV, for each lane: how many arguments follow, the fence, the first entry to keep, then runs that each start
---       with their length: for each hash its fields and values to set, and its fields to delete; the most
---       results to keep, and new ones; last, channels and messages.
---       Among the fields set in progress are the cursor and the next fence.
--- Returns for each lane 1, or 0 if it is fenced out, or the error that stopped it.
+-- KEYS, six for each lane: stream, progress, items, codes, counts, results.
+-- ARGV, one for each lane: its batch, as a MessagePack map.
+--   fence          the token that `progress` must hold
+--   progress, items, codes, counts
+--                  the changes to that hash, if any: `set` lists fields and values, and `delete` lists fields.
+--                  Those of `progress` include the cursor and the next fence.
+--   results        the results to add, of which the newest `most_results` are kept
+--   first_kept     the id of the first entry of the stream that has not been applied
+--   messages       pairs of a channel and what to publish on it
+-- Returns for each lane 1, or 0 if its owner is fenced out, or the error that stopped it.
 
-local KEYS, ARGV, call = KEYS, ARGV, redis.call
+local call = redis.call
 
--- Calls the command on the run at this position, `most` values at a time: unpack fails near 8,000.
-local function apply(position, most, command, key)
-  local last = position + ARGV[position]
-  for from = position + 1, last, most do
-    local to = math.min(from + most - 1, last)
-    if key then
-      call(command, key, unpack(ARGV, from, to))
-    else
-      call(command, unpack(ARGV, from, to))
-    end
+local function check_type(key, wanted)
+  local kind = call('TYPE', key).ok
+  if kind ~= wanted and kind ~= 'none' then
+    error(key .. ' is a ' .. kind .. ', not a ' .. wanted, 0)
   end
-  return last + 1
 end
 
-local function commit(stream, position)
-  local fence, first_kept = ARGV[position], ARGV[position + 1]
-  if call('HGET', KEYS[stream + 1], 'fence') ~= fence then
+-- Lua's unpack fails near 8,000 values, so a long list takes several calls.
+local function call_with_list(command, key, list)
+  for first = 1, #list, 1000 do
+    call(command, key, unpack(list, first, math.min(first + 999, #list)))
+  end
+end
+
+local function change_hash(key, changes)
+  if changes then
+    call_with_list('HSET', key, changes.set)
+    call_with_list('HDEL', key, changes.delete)
+  end
+end
+
+local function commit(batch, stream, progress, items, codes, counts, results)
+  if call('HGET', progress, 'fence') ~= batch.fence then
     return 0
   end
-  -- A script that fails halfway keeps its writes, so a damaged key must be found first.
-  -- A key with nothing to write has runs of two arguments in all.
-  local run = position + 2
-  for key = stream + 1, stream + 5 do
-    local is_hash, length = key < stream + 5, ARGV[run] + 1
-    if is_hash then
-      length = length + ARGV[run + length] + 1
-    end
-    if key > stream + 1 and length > 2 then
-      local kind, wanted = call('TYPE', KEYS[key]).ok, is_hash and 'hash' or 'stream'
-      if kind ~= wanted and kind ~= 'none' then
-        return KEYS[key] .. ' is a ' .. kind .. ', not a ' .. wanted
-      end
-    end
-    run = run + length
+
+  -- A script that fails halfway keeps its writes, so a damaged key must be found before the first.
+  if batch.items then check_type(items, 'hash') end
+  if batch.codes then check_type(codes, 'hash') end
+  if batch.counts then check_type(counts, 'hash') end
+  if #batch.results > 0 then check_type(results, 'stream') end
+
+  change_hash(progress, batch.progress)
+  change_hash(items, batch.items)
+  change_hash(codes, batch.codes)
+  change_hash(counts, batch.counts)
+  for _, result in ipairs(batch.results) do
+    call('XADD', results, 'NOMKSTREAM', 'MAXLEN', batch.most_results, '*', 'r', result)
   end
-  position = position + 2
-  for hash = stream + 1, stream + 4 do
-    position = apply(position, 1000, 'HSET', KEYS[hash])
-    position = apply(position, 1000, 'HDEL', KEYS[hash])
+  call('XTRIM', stream, 'MINID', batch.first_kept)
+  for _, message in ipairs(batch.messages) do
+    call('SPUBLISH', unpack(message))
   end
-  local last = position + ARGV[position]
-  for at = position + 2, last do
-    call('XADD', KEYS[stream + 5], 'NOMKSTREAM', 'MAXLEN', ARGV[position + 1], '*', 'r', ARGV[at])
-  end
-  position = last + 1
-  call('XTRIM', KEYS[stream], 'MINID', first_kept)
-  apply(position, 2, 'SPUBLISH')
   return 1
 end
 
-local outcomes, position = {}, 1
-for stream = 1, #KEYS, 6 do
+local KEYS_A_LANE = 6
+local outcomes = {}
+for lane, packed in ipairs(ARGV) do
+  local last_key = lane * KEYS_A_LANE
   -- A lane with a damaged key must not stop the others.
-  local _, outcome = pcall(commit, stream, position + 1)
-  table.insert(outcomes, type(outcome) == 'table' and outcome.err or outcome)
-  position = position + ARGV[position] + 1
+  local _, outcome = pcall(commit, cmsgpack.unpack(packed), unpack(KEYS, last_key - KEYS_A_LANE + 1, last_key))
+  if type(outcome) == 'table' then
+    outcome = outcome.err
+  end
+  outcomes[lane] = outcome
 end
 return outcomes
