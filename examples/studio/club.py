@@ -101,7 +101,7 @@ async def verdict(request: Request) -> Response:
     return PlainTextResponse(verdicts.get(room["gid"], "") if room else "")
 
 
-async def hear(request: Request) -> Response:
+async def receive_webhook(request: Request) -> Response:
     try:
         event = Webhook(os.environ["RUMPUS_WEBHOOK_SECRET"]).verify(
             await request.body(), dict(request.headers)
@@ -121,7 +121,7 @@ app = Starlette(
         Route("/login", login, methods=["GET", "POST"]),
         Route("/jwt", token),
         Route("/verdict", verdict),
-        Route("/webhook", hear, methods=["POST"]),
+        Route("/webhook", receive_webhook, methods=["POST"]),
     ],
     middleware=[Middleware(SessionMiddleware, secret_key=secrets.token_hex())],
 )

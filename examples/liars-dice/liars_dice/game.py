@@ -66,12 +66,15 @@ def bot(view: dict[str, Any], uid: str, options: Options, random: Random) -> Bid
     """It expects a third of the dice that it cannot see to match, and now and then bluffs one more."""
     if view.get("turn") != uid:
         return None
-    total, last = sum(view["counts"].values()), view["bids"][-1] if view["bids"] else {"count": 0, "face": 6}
+    total = sum(view["counts"].values())
+    last = view["bids"][-1] if view["bids"] else {"count": 0, "face": 6}
     held = {face: sum(die in (1, face) for die in view["dice"]) for face in range(2, 7)}
-    face = max(held, key=held.__getitem__)
-    count = last["count"] + (face <= last["face"])
+    face = max(held, key=lambda face: held[face])
+    count = last["count"] if face > last["face"] else last["count"] + 1
     likely = held[face] + (total - len(view["dice"])) / 3 + random.random()
-    return Call() if view["bids"] and count > min(total, likely) else Bid(count=count, face=face)
+    if view["bids"] and count > min(total, likely):
+        return Call()
+    return Bid(count=count, face=face)
 
 
 class LiarsDice(Game):
@@ -100,24 +103,31 @@ class LiarsDice(Game):
         self.cups = {uid: [table.random.randint(1, 6) for _ in cup] for uid, cup in self.cups.items()}
         self.bids, self.showdown = [], None
         table.cancel_timer("roll")
-        self._give_turn(table, self.turn if self.cups[self.turn] else self._after(self.turn))
+        self._give_turn(table, self.turn if self.cups[self.turn] else self._next_player(self.turn))
 
     def _give_turn(self, table: Table, uid: str) -> None:
         self.turn = uid
         if table.matched:
             table.set_timer("move", table.settings.move_seconds)
 
-    def _after(self, uid: str) -> str:
-        order = [*self.cups] * 2
-        return next(each for each in order[order.index(uid) + 1 :] if self.cups[each])
+    def _next_player(self, uid: str) -> str:
+        order = list(self.cups)
+        following = order.index(uid) + 1
+        return next(each for each in order[following:] + order[:following] if self.cups[each])
 
     def view(self, table: Table, viewer: str | None) -> View:
         if table.round == 0:
             return View("waiting")
         bidding = table.under_way and not self.showdown
         offered: list[type[Request]] = [Bid, Call] if self.bids else [Bid]
+        if bidding:
+            screen = "bidding"
+        elif table.under_way:
+            screen = "showdown"
+        else:
+            screen = "winner"
         return View(
-            "bidding" if bidding else "showdown" if table.under_way else "winner",
+            screen,
             offered if bidding and viewer == self.turn else [],
             dice=sorted(self.cups.get(viewer, [])) if viewer and bidding else [],
             counts={uid: len(cup) for uid, cup in self.cups.items()},
@@ -138,12 +148,13 @@ class LiarsDice(Game):
             self._call(table)
 
     def _bid(self, table: Table, count: int, face: int) -> None:
-        if count > (total := sum(map(len, self.cups.values()))):
+        total = sum(len(cup) for cup in self.cups.values())
+        if count > total:
             raise Refused("illegal", f"There are only {total} dice on the table.")
         if self.bids and (count, face) <= (self.bids[-1].count, self.bids[-1].face):
             raise Refused("illegal", "Bid more dice, or as many of a higher face.")
         self.bids.append(Claim(uid=self.turn, count=count, face=face))
-        self._give_turn(table, self._after(self.turn))
+        self._give_turn(table, self._next_player(self.turn))
 
     def _call(self, table: Table) -> None:
         if not self.bids:
@@ -159,8 +170,9 @@ class LiarsDice(Game):
         self._end_if_won(table)
 
     def _end_if_won(self, table: Table) -> None:
-        if sum(map(bool, self.cups.values())) == 1:
-            table.end_round(ranks={uid: 1 if self.cups.get(uid) else 2 for uid in table.players})
+        still_in = [uid for uid, cup in self.cups.items() if cup]
+        if len(still_in) == 1:
+            table.end_round(ranks={uid: 1 if uid in still_in else 2 for uid in table.players})
 
     def react(self, table: Table, event: Event) -> None:
         if not table.under_way:

@@ -23,7 +23,7 @@ class Deal(BaseModel):
     timed: bool
     votes: dict[str, str] = {}
     closed_by: Reason | None = None
-    """Set once voting is over."""
+    """Why the vote ended. It is None while the vote is open."""
 
     @classmethod
     def at_random(cls, players: list[str], words: Pair, options: Options, random: Random) -> Self:
@@ -43,7 +43,7 @@ class Deal(BaseModel):
 
     @property
     def accused(self) -> str | None:
-        """Who alone has the most votes."""
+        """The accused is the one player with the most votes. A tie accuses nobody."""
         match Counter(self.votes.values()).most_common(2):
             case [(uid, _)]:
                 return uid
@@ -53,15 +53,15 @@ class Deal(BaseModel):
 
     @property
     def guesser(self) -> str | None:
-        """The impostor with no word who has been caught, and is still here to guess."""
+        """An impostor with no word may guess it, once they are caught and while they are still here."""
         if self.closed_by is None or self.impostor_word is not None:
             return None
         accused = self.accused
         return accused if accused in self.impostors and accused in self.order else None
 
     @property
-    def outcome(self) -> Reason | None:
-        """Why the vote cannot go on, if it cannot."""
+    def reason_to_close(self) -> Reason | None:
+        """This says why the vote cannot go on, or is None if it can."""
         if not any(uid in self.order for uid in self.impostors):
             return "impostor_left"
         if len(self.order) < 2:
@@ -73,10 +73,10 @@ class Deal(BaseModel):
         self.order.remove(uid)
         if self.closed_by is None:
             self.votes.pop(uid, None)
-            if self.outcome != "impostor_left":
+            if self.reason_to_close != "impostor_left":
                 self.votes = {voter: target for voter, target in self.votes.items() if target != uid}
 
-    def is_secret(self, guess: str) -> bool:
+    def is_secret_word(self, guess: str) -> bool:
         return is_same_word(guess, self.secret_word)
 
     def ranks(self, guessed_right: bool) -> dict[str, int] | None:
@@ -84,12 +84,16 @@ class Deal(BaseModel):
         if self.closed_by in ("impostor_left", "too_few"):
             return None
         caught = self.accused in self.impostors and not guessed_right
-        return {uid: 2 if (uid in self.impostors) == caught else 1 for uid in self.order}
+        others = [uid for uid in self.order if uid not in self.impostors]
+        winners = others if caught else self.impostors
+        return {uid: 1 if uid in winners else 2 for uid in self.order}
 
     def points(self, guessed_right: bool) -> dict[str, int]:
         caught = None if guessed_right else self.accused
-        return {
-            uid: RIGHT_VOTE_POINTS * (self.votes.get(uid) in self.impostors)
-            + ESCAPE_POINTS * (uid in self.impostors and uid != caught)
-            for uid in self.order
-        }
+        points = dict.fromkeys(self.order, 0)
+        for uid in self.order:
+            if self.votes.get(uid) in self.impostors:
+                points[uid] += RIGHT_VOTE_POINTS
+            if uid in self.impostors and uid != caught:
+                points[uid] += ESCAPE_POINTS
+        return points

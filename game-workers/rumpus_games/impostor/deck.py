@@ -56,21 +56,26 @@ class Deck(BaseModel):
         self.used[_OWN] = [positions[pair] for pair in played if pair in positions]
 
     def draw(self, packs: Sequence[Pack], random: Random) -> Pair:
-        """An unused pair, either way round: from the master's list if there is one, else from `packs`.
+        """Draw an unused pair, either way round: from the master's list if there is one, else from `packs`.
 
         When all are used it starts again, though not with the pair that it has just dealt.
         """
-        sources: dict[str, list[Pair]] = (
-            {_OWN: self._own_pairs()} if self.own else {pack: pairs_of(pack) for pack in packs or PACKS}
-        )
-        if not (unused := self._unused(sources)):
+        sources = self._sources(packs)
+        unused = self._unused(sources)
+        if not unused:
             latest = [(pack, used[-1]) for pack, used in self.used.items() if pack in sources][-1]
             self.used = {pack: used for pack, used in self.used.items() if pack not in sources}
             unused = [card for card in self._unused(sources) if card != latest] or [latest]
         pack, position = random.choice(unused)
+        # Taking the pack out and putting it back moves it to the end.
         self.used[pack] = [*self.used.pop(pack, ()), position]
         secret, other = random.sample(sources[pack][position], 2)
         return secret, other
+
+    def _sources(self, packs: Sequence[Pack]) -> dict[str, list[Pair]]:
+        if self.own:
+            return {_OWN: self._own_pairs()}
+        return {pack: pairs_of(pack) for pack in packs or PACKS}
 
     def _unused(self, sources: dict[str, list[Pair]]) -> list[tuple[str, int]]:
         return [

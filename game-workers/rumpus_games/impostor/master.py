@@ -8,13 +8,13 @@ CLOSING = "closing"
 """The timer that runs while the master is away."""
 
 
-def of(table: Table) -> Member:
+def master_of(table: Table) -> Member:
     assert table.owner is not None
     return table.members[table.owner]
 
 
 def describe(table: Table) -> dict[str, str | bool]:
-    master = of(table)
+    master = master_of(table)
     return {"uid": master.uid, "name": master.name, "connected": master.connected, "playing": master.playing}
 
 
@@ -33,7 +33,7 @@ def depart(table: Table) -> None:
 
 
 def set_playing(table: Table, playing: bool) -> None:
-    master = of(table)
+    master = master_of(table)
     if playing == master.playing:
         return
     if playing and len(table.players) >= SEATS.max:
@@ -45,7 +45,8 @@ def set_playing(table: Table, playing: bool) -> None:
 
 def hand_over(table: Table, target: str) -> None:
     """Only a master may be in the room without a seat, so at a full table the two swap places."""
-    old, new = of(table), table.members.get(target)
+    old = master_of(table)
+    new = table.members.get(target)
     if new is None:
         raise Refused("not_found", "That player is not in this room.")
     if new is old:

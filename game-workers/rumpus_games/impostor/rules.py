@@ -64,7 +64,7 @@ class Impostor(Game):
     deck: Deck = Deck()
     scoreboard: Scoreboard = Scoreboard()
     deal: Deal | None = None
-    """The round under way."""
+    """The round under way. It is None between rounds."""
     result: Revealed | None = None
 
     def view(self, table: Table, viewer: str | None) -> View:
@@ -72,15 +72,19 @@ class Impostor(Game):
         guesser = deal.guesser if deal else None
         actions: list[type[Request]] = []
         if viewer == table.owner:
-            actions += [*_HOSTING, Reveal] if deal else _HOSTING
+            actions += _HOSTING
+            if deal:
+                actions.append(Reveal)
         if deal is None:
             screen = "reveal" if self.result else "waiting"
         elif guesser:
             screen = "guess"
-            actions += [Guess] if viewer == guesser else []
+            if viewer == guesser:
+                actions.append(Guess)
         else:
             screen = "play"
-            actions += [Vote] if viewer in deal.order else []
+            if viewer in deal.order:
+                actions.append(Vote)
         return View(
             screen,
             actions,
@@ -92,11 +96,11 @@ class Impostor(Game):
             order=deal.order if deal else [],
             impostor_count=len(deal.impostors) if deal else None,
             voted=[uid for uid in deal.order if uid in deal.votes] if deal else [],
-            clock=(table.time_left(_TALK) or 0) if deal and deal.timed and not guesser else None,
+            clock=self._time_to_talk(table),
             guesser=guesser,
             result=self.result,
             scores=self.scoreboard.scores,
-            former_names=self.scoreboard.names_beside(table.players),
+            former_names=self.scoreboard.names_of_the_unseated(table.players),
         )
 
     def catch_up(self, table: Table, viewer: str | None) -> Iterator[Push]:
@@ -117,11 +121,11 @@ class Impostor(Game):
             case Vote(target=target):
                 self._vote(table, uid, target)
             case Reveal():
-                self._close_vote(table, self._under_way(), "master")
+                self._close_vote(table, self._current_deal(), "master")
             case Guess(word=word):
-                if uid != self._under_way().guesser:
+                if uid != self._current_deal().guesser:
                     raise Refused("illegal", "Only a caught impostor with no word may guess.")
-                self._reveal(table, self._under_way(), wordlist.read_word(word))
+                self._reveal(table, self._current_deal(), wordlist.read_word(word))
             case SetPlaying(playing=playing):
                 master.set_playing(table, playing)
                 self._drop_unseated(table)
@@ -151,23 +155,33 @@ class Impostor(Game):
             case Timer():
                 table.refresh()
 
+    def _time_to_talk(self, table: Table) -> float | None:
+        deal = self.deal
+        if deal is None or not deal.timed or deal.guesser:
+            return None
+        # The timer is gone once it has run out, and the vote goes on.
+        return table.time_left(_TALK) or 0
+
     def _word_of(self, viewer: str | None) -> str | None:
-        if (result := self.result) and viewer in result.points:
+        result = self.result
+        if result and viewer in result.points:
             return result.impostor_word if viewer in result.impostors else result.secret_word
         return self.deal.word_of(viewer) if self.deal else None
 
-    def _under_way(self) -> Deal:
+    def _current_deal(self) -> Deal:
         if self.deal is None:
             raise Refused("illegal", "No round is under way.")
         return self.deal
 
     def _new_round(self, table: Table, words: Words | None) -> None:
-        players, options = table.players, self.properties
-        pair = words and wordlist.read_pair(words.secret, words.impostor)
+        players = table.players
+        options = self.properties
+        pair = wordlist.read_pair(words.secret, words.impostor) if words else None
         if len(players) < master.SEATS.min:
             raise Refused("illegal", f"A round needs at least {master.SEATS.min} players.")
         pair = pair or self.deck.draw(options.packs, table.random)
-        self.deal, self.result = Deal.at_random(players, pair, options, table.random), None
+        self.deal = Deal.at_random(players, pair, options, table.random)
+        self.result = None
         self.scoreboard.enter([table.members[uid] for uid in players])
         table.begin_round()
         table.cancel_timer(_TALK)
@@ -179,7 +193,7 @@ class Impostor(Game):
     def _vote(self, table: Table, uid: str, target: str) -> None:
         if not table.members[uid].playing:
             raise Refused("forbidden", "Only players vote.")
-        deal = self._under_way()
+        deal = self._current_deal()
         if deal.closed_by:
             raise Refused("illegal", "The vote is over.")
         if uid not in deal.order:
@@ -190,18 +204,19 @@ class Impostor(Game):
             table.refresh()
         deal.votes[uid] = target
         table.send(Ballot(target=target), to=uid)
-        if reason := deal.outcome:
+        if reason := deal.reason_to_close:
             self._close_vote(table, deal, reason)
 
     def _drop_unseated(self, table: Table) -> None:
         """Take whoever has just lost their seat out of the round."""
-        if (deal := self.deal) is None:
+        deal = self.deal
+        if deal is None:
             return
         for uid in set(deal.order).difference(table.players):
             deal.remove(uid)
         if deal.closed_by and not deal.guesser:
             self._reveal(table, deal)
-        elif not deal.closed_by and (reason := deal.outcome):
+        elif not deal.closed_by and (reason := deal.reason_to_close):
             self._close_vote(table, deal, reason)
 
     def _close_vote(self, table: Table, deal: Deal, reason: Reason) -> None:
@@ -216,7 +231,7 @@ class Impostor(Game):
 
     def _reveal(self, table: Table, deal: Deal, guess: str | None = None) -> None:
         assert deal.closed_by is not None
-        guessed_right = guess is not None and deal.is_secret(guess)
+        guessed_right = guess is not None and deal.is_secret_word(guess)
         points = deal.points(guessed_right)
         self.scoreboard.add(points)
         self.deal = None

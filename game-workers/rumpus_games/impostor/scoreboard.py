@@ -12,7 +12,7 @@ MOST_NAMES = 64
 class Scoreboard(BaseModel):
     scores: dict[str, int] = {}
     names: dict[str, str] = {}
-    """As of each player's latest deal, and in that order."""
+    """Each player's name at their latest deal. Whoever was dealt in last comes last."""
 
     def enter(self, players: list[Member]) -> None:
         """List those who are dealt in. Past the limit, whoever has sat out longest is forgotten."""
@@ -27,7 +27,7 @@ class Scoreboard(BaseModel):
         for uid, won in points.items():
             self.scores[uid] += won
 
-    def names_beside(self, players: list[str]) -> dict[str, str]:
-        """The names that a viewer cannot look up in `players`."""
+    def names_of_the_unseated(self, players: list[str]) -> dict[str, str]:
+        """Return the names that a viewer cannot look up in `players`."""
         seated = set(players)
         return {uid: name for uid, name in self.names.items() if uid not in seated}

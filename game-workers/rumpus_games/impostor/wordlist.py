@@ -4,8 +4,8 @@ import re
 import unicodedata
 
 from rumpus.game import Refused
-from rumpus_games.impostor import cells
-from rumpus_games.impostor.list_marks import unmarked
+from rumpus_games.impostor import columns
+from rumpus_games.impostor.list_formatting import without_formatting
 
 MAX_CHARACTERS = 10_000
 MAX_PAIRS = 500
@@ -13,7 +13,7 @@ MAX_WORD = 40
 
 Pair = tuple[str, str]
 
-# Marks that editors add unseen: byte-order, zero-width, soft hyphen, lost picture and writing direction.
+# Editors add these unseen: byte-order, zero-width, soft hyphen, lost picture and writing direction.
 _UNSEEN = re.compile("[\ufeff\u200b\u2060\u00ad\ufffc\u200e\u200f\u061c\u202a-\u202e\u2066-\u2069]")
 _SPACES = re.compile(r"[^\S\t]+")
 _HEADING = re.compile(r"(\w+('s)? )?word|(word|column)[ _]?[12ab]|secret|impost[oe]r", re.IGNORECASE)
@@ -24,11 +24,11 @@ def read_pairs(text: str) -> list[Pair]:
     if len(text) > MAX_CHARACTERS:
         raise Refused("invalid", f"A list may have at most {MAX_CHARACTERS:,} characters.")
     pairs: dict[frozenset[str], Pair] = {}
-    lines = unmarked([_SPACES.sub(" ", line) for line in _UNSEEN.sub("", text).splitlines()])
-    usual = cells.usual_separator(lines)
+    lines = without_formatting([_SPACES.sub(" ", line) for line in _UNSEEN.sub("", text).splitlines()])
+    usual = columns.usual_separator(lines)
     for number, line in enumerate(lines, start=1):
         try:
-            words = cells.split(line, usual)
+            words = columns.split(line, usual)
             is_heading = not pairs and number < len(lines) and all(map(_HEADING.fullmatch, words))
             if words and not is_heading:
                 pair = _pair(words)
@@ -43,6 +43,7 @@ def read_pairs(text: str) -> list[Pair]:
 
 
 def identity(pair: Pair) -> frozenset[str]:
+    """Two pairs are the same if they differ only in case or in order."""
     return frozenset(word.casefold() for word in pair)
 
 

@@ -9,19 +9,23 @@ from rumpus_games.minesweeper.grid import Grid, Layer, grid_of
 COVERED, OPEN, HIT, _FIRST_FLAG = range(4)
 MOST_FLAGGERS = 256 - _FIRST_FLAG
 
-_IS_OPEN = bytes(mark == OPEN for mark in range(256))
-_IS_FLAG = bytes(mark >= _FIRST_FLAG for mark in range(256))
+# These are tables for `bytes.translate`.
+_IS_OPEN = bytes(status == OPEN for status in range(256))
+_IS_FLAG = bytes(status >= _FIRST_FLAG for status in range(256))
 
 
 class Board(BaseModel):
-    """Two bytes a cell, because the room is stored after every move."""
+    """It takes only two bytes a cell, because the room is stored after every move."""
 
     width: int = 0
     height: int = 0
     tips: bytes = b""
-    """Secret. Empty until the mines are laid."""
+    """Each cell's number, or MINE. This is secret, and is empty until the mines are laid."""
     marks: bytes = b""
-    """COVERED, OPEN, HIT, or a flag, which also holds the number of the player who set it."""
+    """Each cell's status: COVERED, OPEN, HIT, or a flag, which holds the number of the player who set it.
+
+    The field has this name in stored rooms. Other modules use `status` and `set_status`.
+    """
 
     @classmethod
     def covered(cls, width: int, height: int) -> "Board":
@@ -38,11 +42,11 @@ class Board(BaseModel):
     def lay(self, mines: Layer) -> None:
         self.tips = field.tips_of(self.grid, mines)
 
-    def place(self, cell: int) -> tuple[int, int]:
+    def coordinates(self, cell: int) -> tuple[int, int]:
         return cell % self.width, cell // self.width
 
     def is_flagged(self, cell: int) -> bool:
-        """A mine that was hit counts."""
+        """A mine that was hit counts as flagged."""
         return self.marks[cell] >= HIT
 
     def mines(self) -> list[int]:
@@ -52,14 +56,14 @@ class Board(BaseModel):
         return self.grid.cells(self._where(_IS_OPEN))
 
     def flags(self) -> dict[int, int]:
-        """Each flag's cell, and the number of the player who set it."""
+        """Return each flag's cell, and the number of the player who set it."""
         return {cell: self.marks[cell] - _FIRST_FLAG for cell in self.grid.cells(self._where(_IS_FLAG))}
 
     def set_flag(self, cell: int, player: int) -> None:
-        self.mark(cell, _FIRST_FLAG + player)
+        self.set_status(cell, _FIRST_FLAG + player)
 
     def chord(self, cell: int) -> list[int]:
-        """The cells that a chord here would open."""
+        """Return the cells that a chord here would open."""
         block = self.grid.block(cell)
         if self.marks[cell] != OPEN or sum(map(self.is_flagged, block)) != self.tips[cell]:
             return []
@@ -70,14 +74,18 @@ class Board(BaseModel):
         grid = self.grid
         opened = field.uncovered_by(grid, self.tips, clicks) & ~self._where(_IS_OPEN)
         unflagged = opened & self._where(_IS_FLAG)
-        self.marks = grid.dump(grid.load(self.marks) & ~(opened * 0xFF) | opened * OPEN)
+        untouched = grid.load(self.marks) & ~(opened * 0xFF)
+        self.marks = grid.dump(untouched | opened * OPEN)
         return grid.cells(opened), grid.cells(unflagged)
 
-    def mark(self, cell: int, mark: int) -> None:
-        self.marks = self.marks[:cell] + bytes([mark]) + self.marks[cell + 1 :]
+    def status(self, cell: int) -> int:
+        return self.marks[cell]
+
+    def set_status(self, cell: int, status: int) -> None:
+        self.marks = self.marks[:cell] + bytes([status]) + self.marks[cell + 1 :]
 
     def three_bv(self) -> tuple[int, int]:
-        """The board's 3BV, and how much of it is done."""
+        """Return the board's 3BV, and how much of it is done."""
         return field.three_bv(self.grid, self.tips, self._where(_IS_OPEN))
 
     def _where(self, table: bytes) -> Layer:

@@ -14,25 +14,25 @@ _RUN = re.compile(b"\x01+")
 
 
 def scatter(grid: Grid, mine_count: int, first: int, random: Random) -> Layer:
-    """Random mines that spare the first click, and its neighbours if there is room."""
+    """Return random mines that spare the first click, and its neighbours if there is room."""
     spared = grid.block(first)
     if mine_count > grid.size - len(spared):
         spared = [first]
-    room = grid.all ^ grid.layer(spared)
-    places = grid.cells(room)
+    allowed = grid.all ^ grid.layer(spared)
+    places = grid.cells(allowed)
     # Drawing is the slow part, so draw whichever are fewer: the mines or the gaps.
     if mine_count * 2 > len(places):
-        return room ^ grid.layer(random.sample(places, len(places) - mine_count))
+        return allowed ^ grid.layer(random.sample(places, len(places) - mine_count))
     return grid.layer(random.sample(places, mine_count))
 
 
 def tips_of(grid: Grid, mines: Layer) -> bytes:
-    """For each cell, the number of mines around it, or MINE."""
+    """Return, for each cell, the number of mines around it, or MINE."""
     return grid.dump(grid.count(mines) + mines * MINE).translate(_MINES_TO_NINE)
 
 
 def uncovered_by(grid: Grid, tips: bytes, clicks: list[int]) -> Layer:
-    """The cells that clicks on safe cells show: themselves, and the opening around each zero."""
+    """Return the cells that clicks on safe cells show: themselves, and the opening around each zero."""
     zeros = bytearray(tips.translate(_ZEROS_TO_ONE))
     before = grid.load(zeros)
     for cell in clicks:
@@ -41,7 +41,7 @@ def uncovered_by(grid: Grid, tips: bytes, clicks: list[int]) -> Layer:
 
 
 def three_bv(grid: Grid, tips: bytes, opened: Layer) -> tuple[int, int]:
-    """The fewest clicks that clear the board, and how many of those are done.
+    """Return the fewest clicks that clear the board, and how many of those are done.
 
     Each opening takes one click, and so does each safe cell that no opening reaches.
     """
@@ -67,7 +67,8 @@ def _strike_opening(grid: Grid, zeros: bytearray, start: int) -> None:
         row = seed - seed % grid.width
         first = max(zeros.rfind(0, row, seed) + 1, row)
         end = zeros.find(0, seed, row + grid.width)
-        end = end if end >= 0 else row + grid.width
+        if end < 0:
+            end = row + grid.width
         zeros[first:end] = bytes(end - first)
         left, right = max(first - 1, row), min(end + 1, row + grid.width)
         for step in (-grid.width, grid.width):

@@ -22,12 +22,12 @@ class Grid:
         self._high_bits = self.all * 0x80
         # For each sideways step, the columns that it can reach without wrapping to another row.
         self._columns = {
-            dx: self.load(bytes(0xFF * (0 <= x - dx < width) for x in range(width)) * height)
+            dx: self.load(bytes(0xFF if 0 <= x - dx < width else 0 for x in range(width)) * height)
             for dx in range(-2, 3)
         }
 
     def block(self, cell: int) -> list[int]:
-        """A cell and its neighbours."""
+        """Return a cell and its neighbours."""
         y, x = divmod(cell, self.width)
         rows = range(max(y - 1, 0), min(y + 2, self.height))
         columns = range(max(x - 1, 0), min(x + 2, self.width))
@@ -51,20 +51,21 @@ class Grid:
     def shift(self, layer: Layer, dx: int, dy: int) -> Layer:
         """Move every value by up to two columns and any number of rows. What leaves the board is lost."""
         bits = 8 * (dy * self.width + dx)
-        return (layer << bits if bits >= 0 else layer >> -bits) & self._columns[dx]
+        shifted = layer << bits if bits >= 0 else layer >> -bits
+        return shifted & self._columns[dx]
 
     def count(self, cells: Layer) -> Layer:
-        """For each cell, how many of `cells` lie in its block."""
+        """Return, for each cell, how many of `cells` lie in its block."""
         across = cells + self.shift(cells, 1, 0) + self.shift(cells, -1, 0)
         return across + self.shift(across, 0, 1) + self.shift(across, 0, -1)
 
     def around(self, cells: Layer) -> Layer:
-        """The cells with their neighbours."""
+        """Return the cells with their neighbours."""
         across = cells | self.shift(cells, 1, 0) | self.shift(cells, -1, 0)
         return across | self.shift(across, 0, 1) | self.shift(across, 0, -1)
 
     def equal(self, first: Layer, second: Layer, among: Layer) -> Layer:
-        """The cells of `among` where two layers of values under 128 agree."""
+        """Return the cells of `among` where two layers of values under 128 agree."""
         # Taking anything but zero from 0x80 clears that bit.
         return (self._high_bits - (first ^ second)) >> 7 & among
 

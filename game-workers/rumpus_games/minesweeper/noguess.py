@@ -23,13 +23,13 @@ SHORTEST_SIDE = 4
 
 
 def most_mines(width: int, height: int) -> int:
-    """A quarter of the cells. Past 625 mines that gets slow, and the limit is 21%, a little above expert."""
+    """The limit is a quarter of the cells. Past 625 mines that gets slow, so it falls to 21%."""
     cells = width * height
     return max(min(cells // 4, 625), cells * 21 // 100)
 
 
 def likely_seconds(mine_count: int) -> float:
-    """What a search that outlasts its first slice tends to cost. The bill is due before the work is done."""
+    """Estimate the cost of a search that outlasts its first slice, since it is charged in advance."""
     return mine_count / 5000
 
 
@@ -55,10 +55,12 @@ class Search(BaseModel):
         while steps > 0:
             steps -= 1
             if not opened or opened | mines == grid.all:
-                if not (lifted := self.mine_count - mines.bit_count()):
+                lifted = self.mine_count - mines.bit_count()
+                if not lifted:
                     return mines
                 steps -= _PAIR_STEPS
-                opened, flagged = grid.layer(grid.block(self.first)), 0
+                opened = grid.layer(grid.block(self.first))
+                flagged = 0
                 mines |= grid.layer(random.sample(grid.cells(grid.all ^ opened ^ mines), lifted))
 
             unknown = grid.all ^ opened ^ flagged
@@ -68,8 +70,10 @@ class Search(BaseModel):
                 steps -= _PAIR_STEPS
                 safe, mined = from_pairs(grid, opened, wanted, unknown)
             if not safe and not mined:
-                # If no number touches an unknown mine, a wall of flags hides the rest, and one of those goes.
-                blocking = mines & unknown & grid.around(opened) or mines & grid.around(unknown & ~mines)
+                blocking = mines & unknown & grid.around(opened)
+                if not blocking:
+                    # No number touches an unknown mine, so a wall of flags hides the rest. One of those goes.
+                    blocking = mines & grid.around(unknown & ~mines)
                 safe = grid.layer([random.choice(grid.cells(blocking))])
                 mines ^= safe
                 flagged &= ~safe

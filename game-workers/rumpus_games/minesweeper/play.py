@@ -12,7 +12,9 @@ from rumpus_games.minesweeper.field import MINE
 from rumpus_games.minesweeper.messages import CheckCell, EndGame, MineHit, OpenCells, Share, Summary
 
 
-class Move(NamedTuple):
+class CellAction(NamedTuple):
+    """A player's click, chord or flag, in the one form that can wait in a stored room."""
+
     kind: Literal["click", "chord", "flag", "unflag"]
     cell: int
     uid: str
@@ -28,32 +30,35 @@ class Play(BaseModel):
     fatal_cell: int | None = None
     summary: Summary | None = None
 
-    def enlist(self, uid: str, name: str) -> None:
+    def note_player(self, uid: str, name: str) -> None:
         """Note a player before their move, so that the end screen can name them after they have left."""
-        number = self._number(uid)
+        number = self._crew_number(uid)
         if number == len(self.crew):
-            last = number == MOST_FLAGGERS - 1
-            self.crew.append(Share(uid="", name="Others") if last else Share(uid=uid, name=name))
+            if number == MOST_FLAGGERS - 1:
+                self.crew.append(Share(uid="", name="Others"))
+            else:
+                self.crew.append(Share(uid=uid, name=name))
         elif self.crew[number].uid == uid:
             self.crew[number].name = name
 
-    def apply(self, table: Table, move: Move) -> None:
+    def apply(self, table: Table, action: CellAction) -> None:
         """Make a move. One that does not fit its cell changes nothing."""
-        board, (kind, cell, uid) = self.board, move
-        mark = board.marks[cell]
+        kind, cell, uid = action
+        board = self.board
+        status = board.status(cell)
         if kind == "chord":
             self._open(table, uid, board.chord(cell))
-        elif kind == "click" and mark == COVERED:
+        elif kind == "click" and status == COVERED:
             self._open(table, uid, [cell])
-        elif kind == "flag" and mark == COVERED:
-            board.set_flag(cell, self._number(uid))
+        elif kind == "flag" and status == COVERED:
+            board.set_flag(cell, self._crew_number(uid))
             table.send(self._flag_push(cell, True, uid))
-        elif kind == "unflag" and mark not in (COVERED, OPEN, HIT):
-            board.mark(cell, COVERED)
+        elif kind == "unflag" and status not in (COVERED, OPEN, HIT):
+            board.set_status(cell, COVERED)
             table.send(self._flag_push(cell, False, uid))
 
-    def so_far(self) -> Iterator[Push]:
-        """The pushes that bring a newcomer up to date."""
+    def catch_up(self) -> Iterator[Push]:
+        """Yield the pushes that bring a newcomer up to date."""
         if cells := self.board.open_cells():
             yield self._open_push(cells)
         for cell, number in self.board.flags().items():
@@ -63,8 +68,10 @@ class Play(BaseModel):
             yield self._end_push()
 
     def _open(self, table: Table, uid: str, cells: list[int]) -> None:
-        board, share = self.board, self.crew[self._number(uid)]
-        if safe := [cell for cell in cells if board.tips[cell] != MINE]:
+        board = self.board
+        share = self.crew[self._crew_number(uid)]
+        safe = [cell for cell in cells if board.tips[cell] != MINE]
+        if safe:
             opened, unflagged = board.open(safe)
             share.opened += len(opened)
             table.send(self._open_push(opened))
@@ -75,13 +82,17 @@ class Play(BaseModel):
                 self.lives -= 1
                 share.hits += 1
                 self._hit(table, uid, cell)
-        if not self.lives or (safe and board.cleared):
-            self.summary = self._sum_up(table, hit_by=None if self.lives else uid)
+        if not self.lives:
+            self.summary = self._sum_up(table, hit_by=uid)
             table.send(self._end_push())
-            table.end_round(scores=self._times(table, self.summary.seconds) if self.lives else None)
+            table.end_round()
+        elif safe and board.cleared:
+            self.summary = self._sum_up(table, hit_by=None)
+            table.send(self._end_push())
+            table.end_round(scores=self._scores(table, self.summary.seconds))
 
-    def _times(self, table: Table, seconds: float) -> dict[str, float]:
-        """For each who opened a cell, and is still here."""
+    def _scores(self, table: Table, seconds: float) -> dict[str, float]:
+        """The round's time is the score of each player who opened a cell and is still here."""
         helpers = [share.uid for share in self.crew if share.opened]
         here = [uid for uid in helpers if uid in table.members]
         # One whose helpers have all left did not do it alone, and is no longer a team.
@@ -91,8 +102,8 @@ class Play(BaseModel):
         if not self.lives:
             self.fatal_cell = cell
             return
-        x, y = self.board.place(cell)
-        self.board.mark(cell, HIT)
+        x, y = self.board.coordinates(cell)
+        self.board.set_status(cell, HIT)
         self.hits.append(MineHit(x=x, y=y, uid=uid, lives=self.lives))
         table.send(self.hits[-1])
 
@@ -119,8 +130,8 @@ class Play(BaseModel):
             players=sorted(shares.values(), key=lambda share: -share.opened),
         )
 
-    def _number(self, uid: str) -> int:
-        """The player's place in `crew`, or the next one. When places run out, latecomers share the last."""
+    def _crew_number(self, uid: str) -> int:
+        """Return the player's place in `crew`, or the next. Once it is full, latecomers share the last."""
         found = next((number for number, share in enumerate(self.crew) if share.uid == uid), len(self.crew))
         return min(found, MOST_FLAGGERS - 1)
 
@@ -132,7 +143,7 @@ class Play(BaseModel):
         )
 
     def _flag_push(self, cell: int, flagged: bool, uid: str) -> CheckCell:
-        x, y = self.board.place(cell)
+        x, y = self.board.coordinates(cell)
         return CheckCell(check_state=flagged, cells={"x": x, "y": y}, uid=uid)
 
     def _end_push(self) -> EndGame:
@@ -140,4 +151,6 @@ class Play(BaseModel):
             return EndGame(result=True)
         mines = self.board.mines()
         mines.remove(self.fatal_cell)
-        return EndGame(result=False, mine=[self.board.place(cell) for cell in (self.fatal_cell, *mines)])
+        return EndGame(
+            result=False, mine=[self.board.coordinates(cell) for cell in (self.fatal_cell, *mines)]
+        )

@@ -36,7 +36,7 @@ from rumpus_games.minesweeper.messages import (
     Options,
     Restart,
 )
-from rumpus_games.minesweeper.play import Move, Play
+from rumpus_games.minesweeper.play import CellAction, Play
 
 MOST_WAITING_MOVES = 200
 
@@ -73,7 +73,7 @@ class Minesweeper(Game):
     play: Play = Play()
     search: noguess.Search | None = None
     """The search for a no-guess board, if it has outlasted the first click."""
-    waiting: list[Move] = []
+    waiting: list[CellAction] = []
     """That click and the moves since, in order. They are made once there is a board."""
     usercount: int = 0
 
@@ -81,10 +81,12 @@ class Minesweeper(Game):
         play = self.play
         actions: list[type[Request]]
         if play.summary:
-            screen, actions = "won" if play.lives else "lost", [Restart]
+            screen = "won" if play.lives else "lost"
+            actions = [Restart]
             seconds: float | None = play.summary.seconds
         else:
-            screen, actions = "play", [Click, Check, Chord]
+            screen = "play"
+            actions = [Click, Check, Chord]
             seconds = None if play.started is None else round(table.now - play.started, 3)
             if viewer == table.owner:
                 actions.append(Restart)
@@ -93,13 +95,14 @@ class Minesweeper(Game):
         )
 
     def catch_up(self, table: Table, viewer: str | None) -> Iterator[Push]:
-        yield from self.play.so_far()
+        yield from self.play.catch_up()
         yield GameInfo(usercount=self.usercount)
 
     def begin(self, table: Table) -> None:
         options = self.properties
         self.play = Play(board=Board.covered(options.x_count, options.y_count), lives=options.lives)
-        self.search, self.waiting = None, []
+        self.search = None
+        self.waiting = []
         table.cancel_timer("search")
 
     def act(self, table: Table, uid: str, request: Request) -> None:
@@ -107,9 +110,9 @@ class Minesweeper(Game):
             self._restart(table, uid, request)
             return
         assert isinstance(request, Click | Check | Chord)
-        move = self._read(uid, request)
-        self._check(move)
-        self.play.enlist(uid, table.members[uid].name)
+        move = self._read_action(uid, request)
+        self._check_allowed(move)
+        self.play.note_player(uid, table.members[uid].name)
         if self.search:
             self.waiting.append(move)
         elif move.kind == "click" and not self.play.board.tips:
@@ -122,14 +125,14 @@ class Minesweeper(Game):
             case Created():
                 table.begin_round()
             case Timer("search"):
-                self._search_on(table)
+                self._continue_search(table)
             case Connected() | Disconnected() | Left():
                 connected = sum(member.connected for member in table.members.values())
                 if connected != self.usercount:
                     self.usercount = connected
                     table.send(GameInfo(usercount=connected))
 
-    def _read(self, uid: str, request: Click | Check | Chord) -> Move:
+    def _read_action(self, uid: str, request: Click | Check | Chord) -> CellAction:
         x, y = request.coordinates["x"], request.coordinates["y"]
         width, height = self.play.board.width, self.play.board.height
         if not (0 <= x < width and 0 <= y < height):
@@ -137,43 +140,47 @@ class Minesweeper(Game):
                 "invalid",
                 f"That is off the board: x must be from 0 to {width - 1}, and y from 0 to {height - 1}.",
             )
+        cell = y * width + x
         if isinstance(request, Check):
-            return Move("flag" if request.check_state else "unflag", y * width + x, uid)
-        return Move("click" if isinstance(request, Click) else "chord", y * width + x, uid)
+            return CellAction("flag" if request.check_state else "unflag", cell, uid)
+        return CellAction("click" if isinstance(request, Click) else "chord", cell, uid)
 
-    def _check(self, move: Move) -> None:
+    def _check_allowed(self, move: CellAction) -> None:
         """Refuse a move that the board does not allow, or will not once the waiting moves are made."""
         if self.play.summary:
             raise Refused("illegal", "The game is over.")
         board = self.play.board
-        opened, flagged = board.marks[move.cell] == OPEN, board.is_flagged(move.cell)
+        opened = board.status(move.cell) == OPEN
+        flagged = board.is_flagged(move.cell)
         if self.search and move.cell in board.grid.block(self.search.first):
             opened, flagged = True, False
         for kind, cell, _ in self.waiting:
             if cell == move.cell and kind != "chord":
-                opened, flagged = opened or kind == "click", kind == "flag"
+                opened = opened or kind == "click"
+                flagged = kind == "flag"
         if move.kind == "click" and flagged:
             raise Refused("illegal", "That cell is flagged.")
         if move.kind in ("flag", "unflag") and opened:
             raise Refused("illegal", "That cell is already open.")
-        if move.kind == "unflag" and board.marks[move.cell] == HIT:
+        if move.kind == "unflag" and board.status(move.cell) == HIT:
             raise Refused("illegal", "That mine has gone off, so it stays flagged.")
         if len(self.waiting) >= MOST_WAITING_MOVES:
             raise Refused("rate_limited", "The mines are still being laid. Try again in a moment.")
 
-    def _deal(self, table: Table, first: Move) -> None:
-        board, mine_count = self.play.board, self.properties.mine_count
+    def _deal(self, table: Table, first: CellAction) -> None:
+        board = self.play.board
+        mine_count = self.properties.mine_count
         self.waiting = [first]
         if self.properties.no_guess:
             self.search = noguess.Search(first=first.cell, mine_count=mine_count)
-            self._search_on(table)
+            self._continue_search(table)
             if self.search:
                 table.charge(noguess.likely_seconds(mine_count))
         else:
             board.lay(field.scatter(board.grid, mine_count, first.cell, table.random))
             self._make_waiting_moves(table)
 
-    def _search_on(self, table: Table) -> None:
+    def _continue_search(self, table: Table) -> None:
         assert self.search
         board = self.play.board
         if mines := self.search.advance(board.grid, table.random):
@@ -187,7 +194,9 @@ class Minesweeper(Game):
             table.set_timer("search", 0)
 
     def _make_waiting_moves(self, table: Table) -> None:
-        moves, self.waiting, self.search = self.waiting, [], None
+        moves = self.waiting
+        self.waiting = []
+        self.search = None
         if self.play.board.tips:
             self.play.started = table.now
         for move in moves:

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from rumpus.game import Model, Properties, Push, Request
-from rumpus_games.tictactoe.board import Line, Mark
+from rumpus_games.tictactoe.board import Line, Symbol
 
 Level = Literal["easy", "perfect"]
 Reason = Literal["line", "draw", "resigned", "timeout", "left", "removed"]
@@ -34,7 +34,7 @@ class Restart(Request):
 class Moved(Push):
     """To everyone, after each move."""
 
-    board: list[Mark | None]
+    board: list[Symbol | None]
     last_move: int
     turn: str | None
     clock: float | None
@@ -61,8 +61,8 @@ class Rematch(Push):
 
 
 class Fields(Model):
-    board: list[Mark | None]
-    marks: dict[str, Mark]
+    board: list[Symbol | None]
+    marks: dict[str, Symbol]
     turn: str | None
     last_move: int | None
     clock: float | None

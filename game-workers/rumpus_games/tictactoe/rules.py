@@ -16,7 +16,7 @@ from rumpus.game import (
     View,
 )
 from rumpus_games.tictactoe import bot
-from rumpus_games.tictactoe.board import OTHER, Line, Mark, line_through
+from rumpus_games.tictactoe.board import OTHER_SYMBOL, Line, Symbol, line_through
 from rumpus_games.tictactoe.messages import (
     Fields,
     GameOver,
@@ -48,8 +48,9 @@ class TicTacToe(Game):
     )
 
     properties: Options = Options()
-    board: list[Mark | None] = [None] * 9
-    marks: dict[str, Mark] = {}
+    board: list[Symbol | None] = [None] * 9
+    marks: dict[str, Symbol] = {}
+    """Each player's symbol, by uid. The field has this name in stored rooms and on the wire."""
     turn: str | None = None
     last_move: int | None = None
     result: GameOver | None = None
@@ -84,14 +85,14 @@ class TicTacToe(Game):
 
     def begin(self, table: Table) -> None:
         if self.marks.keys() == set(table.players):
-            self.marks = {uid: OTHER[mark] for uid, mark in self.marks.items()}
+            self.marks = {uid: OTHER_SYMBOL[symbol] for uid, symbol in self.marks.items()}
         else:
             first, second = sorted(table.players, key=lambda uid: table.members[uid].bot)
             self.marks = {first: "X", second: "O"}
         self.board = [None] * 9
         self.last_move = self.result = None
         self.rematch = []
-        self._give_turn(table, next(uid for uid, mark in self.marks.items() if mark == "X"))
+        self._give_turn(table, next(uid for uid, symbol in self.marks.items() if symbol == "X"))
 
     def act(self, table: Table, uid: str, request: Request) -> None:
         if type(request) is Restart:
@@ -119,13 +120,14 @@ class TicTacToe(Game):
             case Left(uid) if table.round > 0:
                 self.rematch = [asker for asker in self.rematch if asker != uid]
                 table.refresh()
-            case Connected() if (
-                self.result and len(table.players) == 2 and self.marks.keys() != {*table.players}
-            ):
+            case Connected() if self.result and self._has_new_pair(table):
                 table.begin_round()
             case Connected(first=True) if self.result:
                 # They may have had no seat, and a rematch is now possible again.
                 table.refresh()
+
+    def _has_new_pair(self, table: Table) -> bool:
+        return len(table.players) == 2 and self.marks.keys() != set(table.players)
 
     def _move(self, table: Table, uid: str, cell: int) -> None:
         board = self.board
@@ -138,7 +140,10 @@ class TicTacToe(Game):
         line = line_through(board, cell)
         if line or all(board):
             table.send(Moved(board=board, last_move=cell, turn=None, clock=None))
-            self._end(table, uid if line else None, "line" if line else "draw", line)
+            if line:
+                self._end(table, uid, "line", line)
+            else:
+                self._end(table, None, "draw")
         else:
             self._give_turn(table, self._opponent(uid))
             table.send(Moved(board=board, last_move=cell, turn=self.turn, clock=table.time_left("move")))
@@ -148,14 +153,18 @@ class TicTacToe(Game):
         if table.matched:
             table.set_timer("move", table.settings.move_seconds)
 
-    def _end(self, table: Table, uid: str | None, reason: Reason, line: Line | None = None) -> None:
-        winner = Winner(uid=uid, name=table.members[uid].name) if uid else None
+    def _end(self, table: Table, winner_uid: str | None, reason: Reason, line: Line | None = None) -> None:
+        winner = Winner(uid=winner_uid, name=table.members[winner_uid].name) if winner_uid else None
         self.turn = None
         self.result = GameOver(winner=winner, line=line, reason=reason)
         table.cancel_timer("move")
         table.send(self.result)
-        ranks = {player: 1 if uid in (None, player) else 2 for player in self.marks}
-        table.end_round(None if reason == "removed" else ranks)
+        if reason == "removed":
+            table.end_round()
+        elif winner_uid is None:
+            table.end_round(ranks=dict.fromkeys(self.marks, 1))
+        else:
+            table.end_round(ranks={uid: 1 if uid == winner_uid else 2 for uid in self.marks})
 
     def _ask_rematch(self, table: Table, uid: str) -> None:
         if table.round == 0 or table.under_way:

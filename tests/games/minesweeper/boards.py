@@ -33,7 +33,7 @@ def at(x, y):
 
 def mines_of(test):
     board = test.game.play.board
-    return {board.place(cell) for cell in board.mines()}
+    return {board.coordinates(cell) for cell in board.mines()}
 
 
 def kinds(frames):

@@ -141,7 +141,7 @@ def test_a_room_seats_a_hundred():
 def test_more_visitors_than_a_flag_can_name_share_the_last_place():
     test = room(xCount=20, yCount=20)
     for number in range(MOST_FLAGGERS - 1):
-        test.game.play.enlist(f"p{number}", "Gone")
+        test.game.play.note_player(f"p{number}", "Gone")
     test.join("bob")
     test.send("ann", "check", **at(0, 0), checkState=True)
     test.send("bob", "check", **at(1, 0), checkState=True)

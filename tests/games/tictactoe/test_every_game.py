@@ -6,7 +6,7 @@ import pytest
 
 from rumpus.testing import Playtest
 from rumpus_games.tictactoe import TicTacToe, bot
-from rumpus_games.tictactoe.board import OTHER, after, free_cells, line_through
+from rumpus_games.tictactoe.board import OTHER_SYMBOL, free_cells, line_through, with_move
 
 
 @pytest.mark.slow
@@ -26,7 +26,7 @@ def test_the_rules_give_the_known_counts_of_games_and_positions():
             found[game.marks[game.result.winner.uid] if game.result.winner else "draw"] = 1
             return found
         stored, mover = play.stored(), game.turn
-        for cell in [cell for cell, mark in enumerate(position) if mark is None]:
+        for cell in [cell for cell, symbol in enumerate(position) if symbol is None]:
             play.restore(stored)
             play.send(mover, "move", cell=cell)
             play.frames.clear()
@@ -39,24 +39,24 @@ def test_the_rules_give_the_known_counts_of_games_and_positions():
     assert (len(outcomes), len(final)) == (5_478, 958)
 
 
-def winners(level, bots_mark, board=(None,) * 9, mark="X"):
+def winners(level, bots_symbol, board=(None,) * 9, symbol="X"):
     """Who wins in any line of play: whatever the opponent does, and whichever cell the bot picks."""
     found = set()
-    for cell in bot.choices(board, mark, level) if mark == bots_mark else free_cells(board):
-        then = after(board, cell, mark)
+    for cell in bot.best_cells(board, symbol, level) if symbol == bots_symbol else free_cells(board):
+        then = with_move(board, cell, symbol)
         found |= (
-            {mark}
+            {symbol}
             if line_through(then, cell)
-            else winners(level, bots_mark, then, OTHER[mark])
+            else winners(level, bots_symbol, then, OTHER_SYMBOL[symbol])
             if None in then
             else set()
         )
     return found
 
 
-@pytest.mark.parametrize("mark", "XO")
-def test_the_perfect_bot_loses_no_line_of_play(mark):
-    assert winners("perfect", mark) == {mark}
+@pytest.mark.parametrize("symbol", "XO")
+def test_the_perfect_bot_loses_no_line_of_play(symbol):
+    assert winners("perfect", symbol) == {symbol}
 
 
 def test_the_easy_bot_can_be_beaten():
@@ -65,4 +65,4 @@ def test_the_easy_bot_can_be_beaten():
 
 @pytest.mark.parametrize("level", ["easy", "perfect"])
 def test_a_bot_takes_a_win(level):
-    assert bot.choices(["O", "O", None, "X", "X", None, "X", None, None], "O", level) == [2]
+    assert bot.best_cells(["O", "O", None, "X", "X", None, "X", None, None], "O", level) == [2]

@@ -6,35 +6,40 @@ import re
 from rumpus.game import Refused
 
 _BETWEEN_COLUMNS = "\t;；؛፤"
-# With the commas of Chinese, Japanese, Arabic and Ethiopic.
+# These include the commas of Chinese, Japanese, Arabic and Ethiopic.
 _SEPARATORS = f"{_BETWEEN_COLUMNS},，、､،፣"
-_DOUBLE = '"“”„‟«»＂「」『』'
-_SINGLE = "'‘’‚‹›"
+_DOUBLE_QUOTES = '"“”„‟«»＂「」『』'
+_SINGLE_QUOTES = "'‘’‚‹›"
 
-_START, _END = f"(?<![^{_SEPARATORS}]) ?", f" ?(?![^{_SEPARATORS}])"
+_START = f"(?<![^{_SEPARATORS}]) ?"
+_END = f" ?(?![^{_SEPARATORS}])"
 _WRAPPED = "|".join(
     [
         r'"((?:[^"]|"")*)"',
-        f"[{_DOUBLE}]([^{_DOUBLE}]*)[{_DOUBLE}]",
-        rf"[{_SINGLE}]((?:[^{_SINGLE}]|\b['’]\b)+)[{_SINGLE}]",
+        f"[{_DOUBLE_QUOTES}]([^{_DOUBLE_QUOTES}]*)[{_DOUBLE_QUOTES}]",
+        rf"[{_SINGLE_QUOTES}]((?:[^{_SINGLE_QUOTES}]|\b['’]\b)+)[{_SINGLE_QUOTES}]",
         r"\*\*([^*]+)\*\*|\*([^*]+)\*|_([^_]+)_|`([^`]+)`",  # as chat programs write bold and italics
     ]
 )
 _QUOTED = re.compile(f"{_START}(?:{_WRAPPED}){_END}")
 _OPENS_WITH_A_QUOTATION = re.compile(f'{_START}("[^"{_SEPARATORS}]+" ?[^" {_SEPARATORS}][^"{_SEPARATORS}]*)')
-_LEFT_OPEN = re.compile(f"{_START}[{_DOUBLE}][^{_DOUBLE}]*$")
+_LEFT_OPEN = re.compile(f"{_START}[{_DOUBLE_QUOTES}][^{_DOUBLE_QUOTES}]*$")
 _GAP = re.compile(f"[{_SEPARATORS}][ {_SEPARATORS}]*")
 
 
 def usual_separator(lines: list[str]) -> str | None:
-    """A tab or a semicolon, if most of the lines that can be read in only one way have it."""
+    """Return a tab or a semicolon, if most of the lines that can be read in only one way have it."""
     found = [separator for line in lines if (separator := _separator(_gaps(line)))]
-    return next((each for each in _BETWEEN_COLUMNS if 2 * found.count(each) >= len(found) > 0), None)
+    for separator in _BETWEEN_COLUMNS:
+        if separator in found and found.count(separator) >= len(found) / 2:
+            return separator
+    return None
 
 
 def split(line: str, usual: str | None) -> list[str]:
-    """At most two words. `usual` is the list's separator, which settles what a comma is."""
-    gaps, unquoted = _gaps(line), _QUOTED.sub("word", line)
+    """Return at most two words. `usual` is the list's separator, which settles what a comma is."""
+    gaps = _gaps(line)
+    unquoted = _QUOTED.sub("word", line)
     separator = _separator(gaps)
     if _LEFT_OPEN.search(unquoted):
         raise Refused("invalid", "Two words are needed on one line, but a quotation mark is left open.")
@@ -56,8 +61,9 @@ def _separator(gaps: list[str]) -> str | None:
 
 
 def _gaps(line: str) -> list[str]:
-    """The runs of separators between words."""
-    return _GAP.findall(_trimmed(_QUOTED.sub(lambda found: "word" if _inside(found) else "", line)))
+    """Return the runs of separators between words. A separator inside quotes is not one."""
+    unquoted = _QUOTED.sub(lambda found: "word" if _inside(found) else "", line)
+    return _GAP.findall(_trimmed(unquoted))
 
 
 def _inside(quoted: re.Match[str]) -> str:
@@ -69,7 +75,7 @@ def _trimmed(text: str) -> str:
 
 
 def _requoted(line: str) -> str:
-    """With the one kind of quotes that `csv` knows around each quoted word."""
+    """Put the one kind of quotes that `csv` knows around each quoted word."""
 
     def quoted(found: re.Match[str]) -> str:
         return '"' + _inside(found).replace('"', '""') + '"'
