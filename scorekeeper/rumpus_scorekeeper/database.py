@@ -13,10 +13,10 @@ from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError
 
 from rumpus_bus.errors import StartupError
-from rumpus_scorekeeper.tables import ledger
+from rumpus_scorekeeper.tables import counter
 
 _MIGRATION_LOCK = 0x72756D70
-# A writer that freezes while it holds the ledger must not hold up the others for long.
+# A writer that freezes while it holds the counter must not hold up the others for long.
 _POSTGRESQL_OPTIONS = {"connect_timeout": 5, "tcp_user_timeout": 15_000, "keepalives_idle": 10}
 _IDLE_IN_TRANSACTION = "SET LOCAL idle_in_transaction_session_timeout = '15s'"
 
@@ -50,14 +50,14 @@ def _prepare_sqlite(connection: Any, _: object) -> None:
 def migrate(engine: Engine) -> None:
     """Any number of replicas may start at once."""
     with engine.begin() as connection:
-        on_sqlite = engine.dialect.name == "sqlite"
-        connection.execute(
-            text("BEGIN IMMEDIATE" if on_sqlite else f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})")
-        )
+        if engine.dialect.name == "sqlite":
+            connection.execute(text("BEGIN IMMEDIATE"))
+        else:
+            connection.execute(text(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})"))
         config = Config(attributes={"connection": connection})
-        config.set_main_option(
-            "script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%")
-        )
+        migrations = str(Path(__file__).with_name("migrations"))
+        # Alembic's options are interpolated, so a percent sign in a path must be doubled.
+        config.set_main_option("script_location", migrations.replace("%", "%%"))
         try:
             command.upgrade(config, "head")
         except CommandError:
@@ -66,16 +66,16 @@ def migrate(engine: Engine) -> None:
 
 @contextmanager
 def writing(engine: Engine) -> Iterator[tuple[Connection, int]]:
-    """A transaction with no other writer, and the number of the last result."""
+    """Open a transaction with no other writer. It yields the number of the last result too."""
     with engine.begin() as connection:
         if engine.dialect.name != "sqlite":
             connection.execute(text(_IDLE_IN_TRANSACTION))
-        locking = update(ledger).values(last_number=ledger.c.last_number).returning(ledger.c.last_number)
+        locking = update(counter).values(last_number=counter.c.last_number).returning(counter.c.last_number)
         yield connection, connection.execute(locking).scalar_one()
 
 
-def put(connection: Connection, table: Table, rows: Sequence[dict[str, Any]]) -> None:
-    """Insert them, or replace those that have the same keys."""
+def upsert(connection: Connection, table: Table, rows: Sequence[dict[str, Any]]) -> None:
+    """Insert the rows, or replace those that have the same keys."""
     if rows:
         dialect = sqlite if connection.dialect.name == "sqlite" else postgresql
         insert = dialect.insert(table)

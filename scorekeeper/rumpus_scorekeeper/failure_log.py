@@ -6,7 +6,7 @@ log = structlog.get_logger()
 
 
 def describe(error: Exception) -> str:
-    """The driver's own first line, with no SQL."""
+    """Return the first line of the driver's own message, which has no SQL in it."""
     return str(getattr(error, "orig", error)).partition("\n")[0]
 
 
@@ -15,7 +15,7 @@ class FailureLog:
         self._last: type[Exception] | None = None
 
     def note(self, error: Exception | None) -> None:
-        """None for a success."""
+        """Log a failure unless it repeats the last one. Give None after a success."""
         if error and type(error) is not self._last:
             log.error("results are held up", problem=describe(error))
         elif self._last and not error:

@@ -26,7 +26,7 @@ from rumpus_scorekeeper.ratings import Record
 
 BATCH = 2000
 PAUSE_SECONDS = 0.5
-"""While there is less than a batch. It spares the database a transaction for each result."""
+"""It pauses while there is less than a batch, to spare the database a transaction for each result."""
 _MOST_ARGUMENTS = 1000
 
 log = structlog.get_logger()
@@ -52,6 +52,7 @@ class Intake:
                 await asyncio.sleep(0 if more else PAUSE_SECONDS)
 
     async def _move_a_batch(self) -> bool:
+        """Returns whether more may be waiting."""
         streams = list(map(keys.results, self.partitions))
         share = math.ceil(BATCH / max(1, len(streams)))
         # In a cluster, one dead shard leaves the others' results to move.
@@ -65,12 +66,13 @@ class Intake:
         }
         if not taken:
             return False
-        results = [
-            result for entries in taken.values() for _, fields in entries if (result := _read(fields[1]))
-        ]
-        await self._copy_ratings(
-            await asyncio.to_thread(recording.record, self._engine, results, self._with_webhook)
-        )
+        results = []
+        for entries in taken.values():
+            for _, (_, packed) in entries:
+                if result := _read(packed):
+                    results.append(result)
+        settled = await asyncio.to_thread(recording.record, self._engine, results, self._with_webhook)
+        await self._copy_ratings(settled)
         self._failures.note(None)
         await asyncio.gather(
             *(
@@ -81,7 +83,10 @@ class Intake:
         return any(len(entries) == share for entries in taken.values())
 
     async def _take(self, stream: str, count: int) -> Any:
-        """If a fail-over took a result's commit back, its round would end again, with another id."""
+        """Read results only once Redis's replicas hold them.
+
+        If a fail-over took a result's commit back, its round would end again, with another id.
+        """
         if not await self._bus.call(stream, "XLEN", stream):
             return []
         return await self._writer.write(stream, "EVALSHA", scripts.TAKE, 2, stream, f"{stream}:probe", count)

@@ -7,7 +7,7 @@ import msgspec
 from openskill.models import PlackettLuce
 
 SETTLED_AFTER = 5
-"""Rated rounds. Before that a rating is provisional."""
+"""A rating is provisional until its player has had this many rated rounds."""
 
 _MODEL = PlackettLuce()
 
@@ -30,15 +30,15 @@ class Record(msgspec.Struct):
 
     @property
     def rating(self) -> int:
-        """On the scale that players know from chess, where a newcomer has 1,500."""
+        """The rating is on the scale that players know from chess, where a newcomer has 1,500."""
         return round(1500 + 40 * (self.mu - _MODEL.mu))
 
 
-class Entry(msgspec.Struct):
+class Participant(msgspec.Struct):
     """One player's part in one result."""
 
     uid: str | None
-    """None for one who has been forgotten."""
+    """It is None for a player who has been forgotten."""
     name: str
     rank: int | None
     score: float | None
@@ -47,14 +47,15 @@ class Entry(msgspec.Struct):
     account: str | None = None
     outcome: Outcome | None = None
     rating: int | None = None
-    """After the round, if it was rated."""
+    """The player's rating after the round, if the round was rated."""
     change: int | None = None
 
     def erase(self) -> None:
-        self.name, self.uid, self.account, self.rating, self.change = "", None, None, None, None
+        self.name = ""
+        self.uid = self.account = self.rating = self.change = None
 
 
-read_entries = msgspec.json.Decoder(list[Entry]).decode
+read_participants = msgspec.json.Decoder(list[Participant]).decode
 
 
 def outcome_of(rank: int, ranks: Sequence[int]) -> Outcome:
@@ -63,12 +64,15 @@ def outcome_of(rank: int, ranks: Sequence[int]) -> Outcome:
     return "drawn" if len(ranks) > 1 and rank == max(ranks) else "won"
 
 
-def rate(players: Sequence[tuple[Record, Entry]]) -> None:
-    """Each has a rank."""
+def rate(players: Sequence[tuple[Record, Participant]]) -> None:
+    """Update the ratings of one round's players, each of whom has a rank."""
     teams = [[_MODEL.rating(record.mu, record.sigma)] for record, _ in players]
-    rated = _MODEL.rate(teams, ranks=[float(entry.rank or 0) for _, entry in players])
-    for (record, entry), [skill] in zip(players, rated, strict=True):
+    rated = _MODEL.rate(teams, ranks=[float(participant.rank or 0) for _, participant in players])
+    for (record, participant), [skill] in zip(players, rated, strict=True):
         before = record.rating
-        record.mu, record.sigma, record.rated = skill.mu, skill.sigma, record.rated + 1
-        entry.rating, entry.change = record.rating, record.rating - before
+        record.mu = skill.mu
+        record.sigma = skill.sigma
+        record.rated += 1
+        participant.rating = record.rating
+        participant.change = record.rating - before
         record.settled = record.rating if record.rated >= SETTLED_AFTER else None

@@ -19,19 +19,27 @@ Json = dict[str, Any]
 
 
 def player(connection: Connection, uid: str) -> Json | None:
-    if not (kept := _records_of(connection, uid)):
+    their_records = _records_of(connection, uid)
+    if not their_records:
         return None
-    counts = "played", "won", "drawn", "lost"
-    games = {
-        each.game: {name: getattr(each, name) for name in counts}
-        | {"rating": each.rating if each.rated else None}
-        for each in kept
+    latest = max(their_records, key=lambda record: record.last_played)
+    games = {record.game: _counts(record) for record in their_records}
+    return {"uid": uid, "name": latest.name, "games": games}
+
+
+def _counts(record: Record) -> Json:
+    return {
+        "played": record.played,
+        "won": record.won,
+        "drawn": record.drawn,
+        "lost": record.lost,
+        "rating": record.rating if record.rated else None,
     }
-    return {"uid": uid, "name": max(kept, key=lambda each: each.last_played).name, "games": games}
 
 
 def history(connection: Connection, uid: str, banned: Collection[str]) -> Json | None:
-    if not (kept := _records_of(connection, uid)):
+    their_records = _records_of(connection, uid)
+    if not their_records:
         return None
     theirs = select(appearances.c.number).where(appearances.c.uid == uid)
     numbers = connection.scalars(theirs.order_by(appearances.c.number.desc()).limit(MOST_RECENT)).all()
@@ -40,23 +48,31 @@ def history(connection: Connection, uid: str, banned: Collection[str]) -> Json |
     )
     return {
         "now": time.time(),
-        "standings": {
-            each.game: {
-                "roundsToSettle": max(0, SETTLED_AFTER - each.rated),
-                "place": None
-                if each.settled is None or uid in banned
-                else _Ratings(each.game, banned).place(connection, each.settled),
-            }
-            for each in kept
-        },
+        "standings": {record.game: _standing(connection, record, banned) for record in their_records},
         "rounds": [_without_secrets(whole_result(row)) for row in recent],
     }
 
 
+def _standing(connection: Connection, record: Record, banned: Collection[str]) -> Json:
+    place = None
+    if record.settled is not None and record.uid not in banned:
+        place = _Ratings(record.game, banned).place(connection, record.settled)
+    return {"roundsToSettle": max(0, SETTLED_AFTER - record.rated), "place": place}
+
+
 def whole_result(row: Row[Any]) -> Json:
-    """For the studio's backend alone."""
-    plain = {name: getattr(row, name) for name in ("id", "game", "gid", "round", "started", "ended", "rated")}
-    return plain | {"properties": from_json(row.properties), "players": from_json(row.players)}
+    """Only the studio's backend may see this, since it has the room's code and the players' accounts."""
+    return {
+        "id": row.id,
+        "game": row.game,
+        "gid": row.gid,
+        "round": row.round,
+        "started": row.started,
+        "ended": row.ended,
+        "rated": row.rated,
+        "properties": from_json(row.properties),
+        "players": from_json(row.players),
+    }
 
 
 def _without_secrets(result: Json) -> Json:
@@ -81,22 +97,25 @@ def board_page(connection: Connection, asked: BoardPage, banned: Collection[str]
     order = board.merit.desc(), board.uid.desc()
     rows = connection.execute(listed.order_by(*order).offset(skipped).limit(PAGE + 1)).all()
     entries: list[Json] = []
-    for index, (uid, name, value, merit) in enumerate(rows[:PAGE]):
+    for index, row in enumerate(rows[:PAGE]):
         if index == 0:
-            place = board.place(connection, merit)
-        elif merit != rows[index - 1][3]:
+            place = board.place(connection, row.merit)
+        elif row.merit != rows[index - 1].merit:
             place = skipped + index + 1
-        entries.append({"place": place, "uid": uid, "name": name, "value": value})
+        entries.append(_board_entry(row, place))
     you = None
     if asked.uid and (own := connection.execute(listed.where(board.uid == asked.uid)).first()):
-        you = {"place": board.place(connection, own[3]), "uid": own[0], "name": own[1], "value": own[2]}
+        you = _board_entry(own, board.place(connection, own.merit))
     return {"entries": entries, "more": len(rows) > PAGE, "you": you}
 
 
+def _board_entry(row: Row[str, Any, Any, Any], place: int) -> Json:
+    return {"place": place, "uid": row.uid, "name": row.name, "value": row.value}
+
+
 def _records_of(connection: Connection, uid: str) -> list[Record]:
-    return [
-        Record(**row._asdict()) for row in connection.execute(select(records).where(records.c.uid == uid))
-    ]
+    rows = connection.execute(select(records).where(records.c.uid == uid))
+    return [Record(**row._asdict()) for row in rows]
 
 
 class _Ratings:
@@ -104,8 +123,9 @@ class _Ratings:
     merit: ColumnElement[Any] = records.c.settled
 
     def __init__(self, game: str, banned: Collection[str]) -> None:
-        self._game, self._banned = game, banned
-        columns = self.uid, records.c.name, self.merit, self.merit.label("merit")
+        self._game = game
+        self._banned = banned
+        columns = self.uid, records.c.name, self.merit.label("value"), self.merit.label("merit")
         self.listing = select(*columns).where(records.c.game == game, self.merit.is_not(None))
 
     def place(self, connection: Connection, rating: float) -> int:
@@ -124,16 +144,20 @@ class _Scores:
     def __init__(self, asked: BoardPage, banned: Collection[str]) -> None:
         week = week_of(time.time()) if asked.this_week else ALL_TIME
         self._banned = banned
-        self._on_it = and_(bests.c.game == asked.game, bests.c.board == asked.board, bests.c.week == week)
+        self._on_this_board = and_(
+            bests.c.game == asked.game, bests.c.board == asked.board, bests.c.week == week
+        )
         named = bests.join(records, and_(records.c.uid == bests.c.uid, records.c.game == bests.c.game))
         self.listing = (
-            select(self.uid, records.c.name, bests.c.score, self.merit).select_from(named).where(self._on_it)
+            select(self.uid, records.c.name, bests.c.score.label("value"), self.merit)
+            .select_from(named)
+            .where(self._on_this_board)
         )
 
     def place(self, connection: Connection, merit: float) -> int:
         above = (
             select(func.count())
             .select_from(bests)
-            .where(self._on_it, self.merit > merit, self.uid.not_in(self._banned))
+            .where(self._on_this_board, self.merit > merit, self.uid.not_in(self._banned))
         )
         return int(connection.scalar(above) or 0) + 1

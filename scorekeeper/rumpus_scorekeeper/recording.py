@@ -12,7 +12,7 @@ from sqlalchemy import Column, Connection, Engine, Row, Table, insert, select, u
 
 from rumpus_bus.stored.results import Result
 from rumpus_scorekeeper import database, tables
-from rumpus_scorekeeper.ratings import Entry, Record, outcome_of, rate
+from rumpus_scorekeeper.ratings import Participant, Record, outcome_of, rate
 
 ALL_TIME = 0
 _MOST_PARAMETERS = 5000
@@ -28,23 +28,25 @@ def week_of(seconds: float) -> int:
 def record(engine: Engine, delivered: Sequence[Result], with_webhook: bool = False) -> list[Record]:
     """Returns the settled records of those who were rated in them, whether now or on an earlier delivery."""
     with database.writing(engine) as (connection, last_number):
-        ids = {result.id: result for result in delivered}
-        for known in rows_with(connection, tables.results.c.id, ids):
-            del ids[known.id]
+        new = {result.id: result for result in delivered}
+        for known in rows_with(connection, tables.results.c.id, new):
+            del new[known.id]
         uids = {player.uid for result in delivered for player in result.players if not player.bot}
         rows = rows_with(connection, tables.records.c.uid, uids)
-        books = _Books({(row.uid, row.game): Record(**row._asdict()) for row in rows})
+        changes = _Changes({(row.uid, row.game): Record(**row._asdict()) for row in rows})
         forgotten = {row.uid: row.at for row in rows_with(connection, tables.forgotten.c.uid, uids)}
-        for number, result in enumerate(sorted(ids.values(), key=lambda each: each.ended), last_number + 1):
-            books.enter(number, result, forgotten)
-        books.write(connection)
-        if with_webhook and ids:
-            now, numbers = time.time(), range(last_number + 1, last_number + len(ids) + 1)
+        numbers = range(last_number + 1, last_number + 1 + len(new))
+        in_order = sorted(new.values(), key=lambda result: result.ended)
+        for number, result in zip(numbers, in_order, strict=True):
+            changes.add(number, result, forgotten)
+        changes.write(connection)
+        if with_webhook and new:
+            now = time.time()
             rows_to_post = [{"number": number, "since": now, "due": now, "tries": 0} for number in numbers]
             connection.execute(insert(tables.deliveries), rows_to_post)
-        connection.execute(update(tables.ledger).values(last_number=last_number + len(ids)))
+        connection.execute(update(tables.counter).values(last_number=last_number + len(new)))
     rated = {(player.uid, result.game) for result in delivered if result.rated for player in result.players}
-    return [each for key, each in books.records.items() if key in rated and each.settled is not None]
+    return [each for key, each in changes.records.items() if key in rated and each.settled is not None]
 
 
 def rows_with(connection: Connection, column: Column[Any], values: Iterable[object]) -> list[Row[Any]]:
@@ -55,80 +57,103 @@ def rows_with(connection: Connection, column: Column[Any], values: Iterable[obje
     return rows
 
 
-def shift_counts(connection: Connection, changes: Counter[tuple[str, int]]) -> None:
+def adjust_rating_counts(connection: Connection, changes: Counter[tuple[str, int]]) -> None:
     counts = tables.rating_counts
     for row in rows_with(connection, counts.c.rating, {rating for _, rating in changes}):
         if (row.game, row.rating) in changes:
             changes[row.game, row.rating] += row.players
     rows = [{"game": game, "rating": rating, "players": count} for (game, rating), count in changes.items()]
-    database.put(connection, counts, rows)
+    database.upsert(connection, counts, rows)
 
 
-class _Books:
+class _Changes:
     """One batch's changes, made in memory and written together."""
 
     def __init__(self, records: Records) -> None:
         self.records = records
         self._settled_before: dict[tuple[str, str], int | None] = {}
-        self._new: dict[Table, list[dict[str, Any]]] = {tables.results: [], tables.appearances: []}
+        self._new_rows: dict[Table, list[dict[str, Any]]] = {tables.results: [], tables.appearances: []}
         self._bests: dict[tuple[str, str, str, int], dict[str, Any]] = {}
 
-    def enter(self, number: int, result: Result, forgotten: dict[str, float]) -> None:
-        entries = [Entry(*astuple(player)) for player in result.players]
-        ranks = [entry.rank for entry in entries if entry.rank is not None]
+    def add(self, number: int, result: Result, forgotten: dict[str, float]) -> None:
+        participants = [Participant(*astuple(player)) for player in result.players]
+        ranks = [participant.rank for participant in participants if participant.rank is not None]
         ranked = []
-        for entry, player in zip(entries, result.players, strict=True):
-            entry.outcome = outcome_of(entry.rank, ranks) if entry.rank else None
+        for participant, player in zip(participants, result.players, strict=True):
+            participant.outcome = outcome_of(participant.rank, ranks) if participant.rank else None
             if forgotten.get(player.uid, 0) >= result.ended:
-                entry.erase()
-            # Whoever has been forgotten counts against the others as a newcomer would.
-            kept = (
-                self._count(number, result, entry, entry.uid)
-                if entry.uid and not entry.bot
-                else Record("", "")
-            )
-            if entry.rank:
-                ranked.append((kept, entry))
+                participant.erase()
+            if participant.uid and not participant.bot:
+                players_record = self._count(number, result, participant, participant.uid)
+            else:
+                # Whoever has been forgotten counts against the others as a newcomer would.
+                players_record = Record(uid="", game="")
+            if participant.rank:
+                ranked.append((players_record, participant))
         if result.rated:
             rate(ranked)
-        row = {
-            name: getattr(result, name)
-            for name in ("id", "game", "gid", "round", "started", "ended", "rated")
-        }
-        texts = {"properties": result.properties.decode(), "players": msgspec.json.encode(entries).decode()}
-        self._new[tables.results].append({"number": number, **row, **texts})
+        self._new_rows[tables.results].append(
+            {
+                "number": number,
+                "id": result.id,
+                "game": result.game,
+                "gid": result.gid,
+                "round": result.round,
+                "properties": result.properties.decode(),
+                "started": result.started,
+                "ended": result.ended,
+                "rated": result.rated,
+                "players": msgspec.json.encode(participants).decode(),
+            }
+        )
 
     def write(self, connection: Connection) -> None:
-        for table, rows in self._new.items():
+        for table, rows in self._new_rows.items():
             if rows:
                 connection.execute(insert(table), rows)
-        database.put(connection, tables.records, [asdict(self.records[key]) for key in self._settled_before])
+        database.upsert(
+            connection, tables.records, [asdict(self.records[key]) for key in self._settled_before]
+        )
+        self._write_rating_counts(connection)
+        self._write_bests(connection)
+
+    def _write_rating_counts(self, connection: Connection) -> None:
         shifts: Counter[tuple[str, int]] = Counter()
         for (uid, game), before in self._settled_before.items():
-            for rating, change in (before, -1), (self.records[uid, game].settled, 1):
-                if rating is not None:
-                    shifts[game, rating] += change
-        shift_counts(connection, shifts)
+            after = self.records[uid, game].settled
+            if before is not None:
+                shifts[game, before] -= 1
+            if after is not None:
+                shifts[game, after] += 1
+        adjust_rating_counts(connection, shifts)
+
+    def _write_bests(self, connection: Connection) -> None:
         for row in rows_with(connection, tables.bests.c.uid, {uid for uid, *_ in self._bests}):
             key = row.uid, row.game, row.board, row.week
             if key in self._bests and self._bests[key]["merit"] <= row.merit:
                 del self._bests[key]
-        database.put(connection, tables.bests, list(self._bests.values()))
+        database.upsert(connection, tables.bests, list(self._bests.values()))
 
-    def _count(self, number: int, result: Result, entry: Entry, uid: str) -> Record:
+    def _count(self, number: int, result: Result, participant: Participant, uid: str) -> Record:
         key = uid, result.game
-        kept = self.records.setdefault(key, Record(*key))
-        self._settled_before.setdefault(key, kept.settled)
-        if result.ended >= kept.last_played:
-            # PostgreSQL's text cannot hold it, and a rule may give a member any name.
-            kept.name, kept.last_played = entry.name.replace("\0", ""), result.ended
-        kept.played += 1
-        if entry.outcome:
-            setattr(kept, entry.outcome, getattr(kept, entry.outcome) + 1)
-        self._new[tables.appearances].append({"uid": uid, "number": number})
-        if entry.score is not None:
-            self._note_score(uid, result, entry.score)
-        return kept
+        players_record = self.records.setdefault(key, Record(*key))
+        self._settled_before.setdefault(key, players_record.settled)
+        if result.ended >= players_record.last_played:
+            # PostgreSQL's text cannot hold NUL, and a rule may give a member any name.
+            players_record.name = participant.name.replace("\0", "")
+            players_record.last_played = result.ended
+        players_record.played += 1
+        match participant.outcome:
+            case "won":
+                players_record.won += 1
+            case "drawn":
+                players_record.drawn += 1
+            case "lost":
+                players_record.lost += 1
+        self._new_rows[tables.appearances].append({"uid": uid, "number": number})
+        if participant.score is not None:
+            self._note_score(uid, result, participant.score)
+        return players_record
 
     def _note_score(self, uid: str, result: Result, score: float) -> None:
         for board, lowest_wins in result.leaderboards.items():

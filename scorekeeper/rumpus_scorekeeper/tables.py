@@ -4,10 +4,11 @@ from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, Meta
 
 metadata = MetaData()
 
-ledger = Table(
+counter = Table(
     "ledger",
     metadata,
-    # One row. Each writer locks it first, so numbers commit in order and no two writers deadlock.
+    # One row, with the last result's number. Each writer locks it first, so numbers commit in order
+    # and no two writers deadlock.
     Column("last_number", BigInteger, nullable=False),
 )
 
@@ -23,7 +24,7 @@ results = Table(
     Column("started", Double, nullable=False),
     Column("ended", Double, nullable=False),
     Column("rated", Boolean, nullable=False),
-    # A JSON list of `Entry`.
+    # A JSON list of `Participant`.
     Column("players", Text, nullable=False),
 )
 
@@ -50,7 +51,7 @@ records = Table(
 )
 Index("records_by_rating", records.c.game, records.c.settled, records.c.uid)
 
-# So that a place far down the leaderboard is a sum over ratings, and not a count of players.
+# These make a place far down the leaderboard a sum over ratings, and not a count of players.
 rating_counts = Table(
     "rating_counts",
     metadata,
@@ -65,7 +66,7 @@ bests = Table(
     Column("uid", Text, primary_key=True),
     Column("game", Text, primary_key=True),
     Column("board", Text, primary_key=True),
-    # 0 for all time.
+    # The week's number, or 0 for all time.
     Column("week", Integer, primary_key=True, autoincrement=False),
     Column("score", Double, nullable=False),
     # The score, negated where the lowest wins.
@@ -73,7 +74,7 @@ bests = Table(
 )
 Index("bests_by_merit", bests.c.game, bests.c.board, bests.c.week, bests.c.merit, bests.c.uid)
 
-# So that a result which was still waiting in Redis does not bring a name back.
+# These keep a result that was still waiting in Redis from bringing a name back.
 forgotten = Table(
     "forgotten",
     metadata,

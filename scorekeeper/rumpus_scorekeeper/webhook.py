@@ -29,7 +29,7 @@ LONGEST_PAUSE_SECONDS = 3600
 GIVE_UP_SECONDS = 24 * 3600
 
 _CLAIM_SECONDS = ANSWER_SECONDS + 3
-"""After it, a post whose scorekeeper has died is made by another."""
+"""After this long, a post whose scorekeeper has died is made by another."""
 _OVERDUE_SECONDS = 5
 _POLL_SECONDS = 0.5
 
@@ -50,7 +50,8 @@ class Webhook:
             group.create_task(self._report())
             posting: dict[asyncio.Task[bool], Row[Any]] = {}
             while True:
-                outcomes = [(posting.pop(post), post.result()) for post in list(posting) if post.done()]
+                finished = [post for post in posting if post.done()]
+                outcomes = [(posting.pop(post), post.result()) for post in finished]
                 try:
                     claimed = await asyncio.to_thread(
                         self._settle_and_claim, outcomes, AT_A_TIME - len(posting)
@@ -62,7 +63,8 @@ class Webhook:
                 await asyncio.sleep(0.02 if claimed or outcomes else _POLL_SECONDS)
 
     def _settle_and_claim(self, outcomes: list[tuple[Row[Any], bool]], most: int) -> list[Row[Any]]:
-        now, number = time.time(), deliveries.c.number
+        now = time.time()
+        number = deliveries.c.number
         due = select(results, deliveries.c.since, deliveries.c.tries).join(
             deliveries, number == results.c.number
         )
@@ -72,10 +74,11 @@ class Webhook:
                 return []
         with database.writing(self._engine) as (connection, _):
             for row, taken in outcomes:
-                if taken or now - row.since > GIVE_UP_SECONDS:
+                if taken:
                     connection.execute(delete(deliveries).where(number == row.number))
-                    if not taken:
-                        log.error("giving up on a post to the webhook", result=row.id)
+                elif now - row.since > GIVE_UP_SECONDS:
+                    connection.execute(delete(deliveries).where(number == row.number))
+                    log.error("giving up on a post to the webhook", result=row.id)
                 else:
                     pause = min(FIRST_PAUSE_SECONDS * 2**row.tries, LONGEST_PAUSE_SECONDS)
                     connection.execute(
@@ -92,17 +95,19 @@ class Webhook:
         return claimed
 
     async def _post(self, web: httpx.AsyncClient, row: Row[Any]) -> bool:
-        ended, now = datetime.fromtimestamp(row.ended, UTC), str(int(time.time()))
+        ended = datetime.fromtimestamp(row.ended, UTC)
+        now = str(int(time.time()))
         body = to_json({"type": "round.ended", "timestamp": ended, "data": whole_result(row)})
-        signature = base64.b64encode(
-            hmac.digest(self._key, f"{row.id}.{now}.".encode() + body, "sha256")
-        ).decode()
-        headers = {"webhook-id": row.id, "webhook-timestamp": now, "webhook-signature": f"v1,{signature}"}
+        digest = hmac.digest(self._key, f"{row.id}.{now}.".encode() + body, "sha256")
+        headers = {
+            "webhook-id": row.id,
+            "webhook-timestamp": now,
+            "webhook-signature": f"v1,{base64.b64encode(digest).decode()}",
+            "content-type": "application/json",
+        }
         try:
-            # As a stream, so that an endless answer is never read.
-            request = web.stream(
-                "POST", self._url, content=body, headers=headers | {"content-type": "application/json"}
-            )
+            # It is a stream, so that an endless answer is never read.
+            request = web.stream("POST", self._url, content=body, headers=headers)
             async with asyncio.timeout(ANSWER_SECONDS), request as response:
                 problem = None if response.is_success else f"status {response.status_code}"
         except (httpx.HTTPError, TimeoutError) as error:
@@ -113,13 +118,15 @@ class Webhook:
         return problem is None
 
     async def _report(self) -> None:
-        """For `rumpus status`, which does not open the database."""
-        reported = 1
+        """Keep the number of failing posts in Redis, since `rumpus status` does not open the database."""
+        # An earlier scorekeeper may have left a number there.
+        must_clear = True
         while True:
             with suppress(SQLAlchemyError, BusError):
-                if (failing := await asyncio.to_thread(self._count_failing)) or reported:
+                failing = await asyncio.to_thread(self._count_failing)
+                if failing or must_clear:
                     await self._bus.call(keys.WEBHOOKS, "SET", keys.WEBHOOKS, failing, "EX", 30)
-                reported = failing
+                must_clear = failing > 0
             await asyncio.sleep(2)
 
     def _count_failing(self) -> int:

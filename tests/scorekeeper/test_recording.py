@@ -52,7 +52,7 @@ def server(request, tmp_path_factory):
 @pytest.fixture
 def engine(server):
     with server.begin() as connection:
-        for table in set(tables.metadata.sorted_tables) - {tables.ledger}:
+        for table in set(tables.metadata.sorted_tables) - {tables.counter}:
             connection.execute(table.delete())
     return server
 
