@@ -38,7 +38,7 @@ async def measure_cpu(names: list[str], seconds: int, results: Results) -> None:
 
 
 async def measure_latency(name: str, seconds: int, results: Results) -> None:
-    """Alone, since another server's timers would delay it."""
+    """The server runs alone, since another server's timers would delay it."""
     async with side_by_side({name: (SERVERS[name], GAMES)}) as contestants:
         crowd, tree = contestants[name]
         await crowd.stagger()
@@ -46,7 +46,7 @@ async def measure_latency(name: str, seconds: int, results: Results) -> None:
 
 
 async def measure_capacity(name: str, results: Results) -> None:
-    """Narrows in on the highest rate that it holds. A pause of the machine can spoil one try of two."""
+    """Narrow in on the highest rate that it holds. A pause of the machine can spoil one try of two."""
     async with side_by_side({name: (SERVERS[name], GAMES)}) as contestants:
         crowd, tree = contestants[name]
         most = (await cost_of(crowd.play_flat_out(2), tree))["per_second"]
@@ -66,7 +66,7 @@ async def measure_capacity(name: str, results: Results) -> None:
 async def measure_memory(name: str, results: Results) -> None:
     server = SERVERS[name]
     with server.running() as (port, tree):
-        async with Crowd(server.dialect, port) as crowd:
+        async with Crowd(server.seat_class, port) as crowd:
             await crowd.grow_to(1)  # so that code which loads on first use is not charged to the sockets
             await crowd.play_flat_out(0.2)
             before = tree.resident_bytes()
@@ -89,8 +89,9 @@ async def compare(names: list[str], rows: list[str], runs: int, seconds: int, re
             await measure_latency(name, seconds, results)
         for name in chosen["memory"]:
             await measure_memory(name, results)
-        for name in chosen["capacity"] if repeat == 0 else ():
-            await measure_capacity(name, results)
+        if repeat == 0:
+            for name in chosen["capacity"]:
+                await measure_capacity(name, results)
 
 
 def main() -> None:

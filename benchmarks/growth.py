@@ -101,12 +101,12 @@ async def spread_out(results: Results) -> None:
 
 
 async def idle_fleets(results: Results) -> None:
-    """Both have as many sockets, and are measured at once."""
+    """Both fleets have the same number of sockets, and are measured at once."""
     async with AsyncExitStack() as running:
         fleets = [spread("A fleet", gateways, 2, partitions) for gateways, partitions in FLEETS]
         started = [running.enter_context(fleet.running()) for fleet in fleets]
         for fleet, (port, _) in zip(fleets, started, strict=True):
-            await running.enter_async_context(watching(fleet.dialect, port))
+            await running.enter_async_context(watching(fleet.seat_class, port))
         # Until the counts have stopped changing, and every socket has been sent them.
         await asyncio.sleep(QUIET_SECONDS / 2)
         costs = await asyncio.gather(*(cost_of_waiting(QUIET_SECONDS, tree) for _, tree in started))
@@ -123,7 +123,7 @@ ONCE = ("idle", "sockets", "idle_fleets")  # each is already a long average
 async def measure(rows: list[str], runs: int, results: Results) -> None:
     for repeat in range(runs):
         for row in rows:
-            if not (repeat and row in ONCE):
+            if repeat == 0 or row not in ONCE:
                 await ROWS[row](results)
 
 

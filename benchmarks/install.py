@@ -17,7 +17,7 @@ IMAGE_PYTHON = "3.13"
 
 
 def node_peer(script: str) -> list[str]:
-    """The command that runs one of the Node servers."""
+    """Return the command that runs one of the Node servers."""
     node = _node()
     path = f"{node.parent}{os.pathsep}{os.environ['PATH']}"
 
@@ -32,7 +32,7 @@ def node_peer(script: str) -> list[str]:
 
 
 def python_peer(script: str) -> list[str]:
-    """The command that runs a Python server, in an environment of its own."""
+    """Return the command that runs a Python server, in an environment of its own."""
     python = CACHE / "venv" / "bin" / "python"
 
     def install() -> None:

@@ -34,7 +34,7 @@ ORDINARY = [
 ]
 
 
-class Bench:
+class TimedRoom:
     """A room with one player, which times each step in milliseconds."""
 
     def __init__(self, width: int, height: int, mines: int, no_guess: bool = False) -> None:
@@ -50,7 +50,7 @@ class Bench:
         return self._time(lambda: self.room.request(0, "socket", "ann", "Ann", kind, to_json(data)))
 
     def first_click(self) -> list[float]:
-        """The click, and each further slice of its search."""
+        """Return the times of the click, and of each further slice of its search."""
         x, y = self.random.randrange(self.options.x_count), self.random.randrange(self.options.y_count)
         steps = [self.request("click", coordinates={"x": x, "y": y})]
         while self.room.deadline is not None:
@@ -69,9 +69,9 @@ def percentile_99(values: list[float]) -> float:
 
 
 def main() -> None:
-    bench = Bench(30, 16, 99)
+    room = TimedRoom(30, 16, 99)
     flag = median(
-        bench.request("check", coordinates={"x": 0, "y": 0}, checkState=n % 2 == 0) for n in range(1000)
+        room.request("check", coordinates={"x": 0, "y": 0}, checkState=n % 2 == 0) for n in range(1000)
     )
     print(f"A flag on an expert board: {flag:.3f} ms\n")
     print(
@@ -80,7 +80,7 @@ def main() -> None:
     print("| --- | --: | --: | --: | --: | --: | --: |")
     for no_guess, cases in ((True, NO_GUESS), (False, ORDINARY)):
         for name, width, height, mines, boards in cases:
-            runs = [Bench(width, height, mines, no_guess).first_click() for _ in range(boards)]
+            runs = [TimedRoom(width, height, mines, no_guess).first_click() for _ in range(boards)]
             totals = [sum(steps) for steps in runs]
             print(
                 f"| {'No-guess' if no_guess else 'Ordinary'}, {name}: {width}×{height}, {mines} | {boards} "
@@ -90,12 +90,12 @@ def main() -> None:
             )
     print(f"\nA search may take {noguess.MOST_SLICES} slices.")
 
-    opened, flagged = Bench(100, 100, 1), Bench(100, 100, 1)
+    opened, flagged = TimedRoom(100, 100, 1), TimedRoom(100, 100, 1)
     opened.first_click()
     for cell in range(10_000):
         flagged.request("check", coordinates={"x": cell % 100, "y": cell // 100}, checkState=True)
-    for name, bench in (("open", opened), ("flagged", flagged)):
-        join = median(bench.request("join") for _ in range(10))
+    for name, room in (("open", opened), ("flagged", flagged)):
+        join = median(room.request("join") for _ in range(10))
         print(f"Joining 100×100 with every cell {name}: {join:.1f} ms, or {join / flag:,.0f} flags")
 
 

@@ -14,7 +14,7 @@ from benchmarks.command import parser_for, run
 from benchmarks.compare import GAMES, RATE
 from benchmarks.load.crowd import Crowd
 from benchmarks.results import Results, this_machine
-from benchmarks.servers import SERVERS, Server, free_port
+from benchmarks.servers import SERVERS, SYNC_EVERY_WRITE, Server, free_port
 from benchmarks.turns import side_by_side, take_turns
 from rumpus.catalog import installed_games
 from rumpus.room import fields
@@ -28,17 +28,7 @@ TURNS = 5
 def _replicated(waits_for: int, port: int, folder: Path) -> list[list[str]]:
     primary = str(free_port())
     (folder / "replica").mkdir()
-    redis = [
-        find_redis(),
-        "--bind",
-        "127.0.0.1",
-        "--appendonly",
-        "yes",
-        "--appendfsync",
-        "always",
-        "--save",
-        "",
-    ]
+    redis = [find_redis(), "--bind", "127.0.0.1", *SYNC_EVERY_WRITE, "--save", ""]
     settings = [f"RUMPUS_REDIS_URL=redis://127.0.0.1:{primary}", f"RUMPUS_REDIS_REPLICAS={waits_for}"]
     [up] = SERVERS["rumpus"].commands(port, folder)
     return [
@@ -51,7 +41,7 @@ def _replicated(waits_for: int, port: int, folder: Path) -> list[list[str]]:
 async def measure_replicas(runs: int, results: Results) -> None:
     plain = SERVERS["rumpus"]
     servers = {
-        str(count): Server(plain.title, plain.dialect, partial(_replicated, count), plain.is_ready)
+        str(count): Server(plain.title, plain.seat_class, partial(_replicated, count), plain.is_ready)
         for count in (0, 1)
     }
     for _ in range(runs):

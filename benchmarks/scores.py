@@ -6,7 +6,6 @@
 
 import random
 import secrets
-import sys
 import time
 from collections.abc import Callable
 from functools import partial
@@ -19,7 +18,7 @@ from sqlalchemy import Engine, text
 from benchmarks.command import count, parser_for, run
 from benchmarks.compare import GAMES
 from benchmarks.load.crowd import Crowd
-from benchmarks.servers import SERVERS, Server, free_port
+from benchmarks.servers import RUMPUS, SERVERS, SYNC_EVERY_WRITE, Server, free_port
 from benchmarks.turns import side_by_side, take_turns
 from rumpus.game import Seats
 from rumpus.game.results import Standing
@@ -31,7 +30,7 @@ from rumpus_ops.up.network import gateway_health
 from rumpus_ops.up.redis_program import find_redis
 from rumpus_scorekeeper import database, reading
 from rumpus_scorekeeper.intake import BATCH
-from rumpus_scorekeeper.ratings import Entry
+from rumpus_scorekeeper.ratings import Participant
 from rumpus_scorekeeper.recording import record
 
 # Ratings lie around 1,500, and each result is between two players.
@@ -49,7 +48,7 @@ INSERT INTO appearances
   FROM generate_series(0, {players} - 1) player, generate_series(0, 1) side, generate_series(0, 9) turn;
 ANALYZE
 """
-_ENTRY = msgspec.json.encode(Entry("p", "Player", 1, None, False, False, None)).decode()
+_ENTRY = msgspec.json.encode(Participant("p", "Player", 1, None, False, False, None)).decode()
 
 
 def measure_intake(engine: Engine, batches: int) -> None:
@@ -60,9 +59,9 @@ def measure_intake(engine: Engine, batches: int) -> None:
             Standing(uid, "Player", rank, None, False, False)
             for rank, uid in enumerate(random.sample(uids, 2), 1)
         ]
-        now, name = time.time(), secrets.token_hex(14)
+        now = time.time()
         return Result(
-            id=name,
+            id=secrets.token_hex(14),
             game="duel",
             gid="CODE",
             round=1,
@@ -108,29 +107,20 @@ def measure_reading(engine: Engine, players: int) -> None:
             print(f"{title}: {median(times):.1f} ms, and {quantiles(times, n=20)[-1]:.1f} at the 95th")
 
 
-def _services(recorded: bool, port: int, folder: Path) -> list[list[str]]:
-    redis, rumpus = str(free_port()), str(Path(sys.executable).with_name("rumpus"))
+def _services(with_scorekeeper: bool, port: int, folder: Path) -> list[list[str]]:
+    redis_port = str(free_port())
     settings = [
-        f"RUMPUS_REDIS_URL=redis://127.0.0.1:{redis}",
+        f"RUMPUS_REDIS_URL=redis://127.0.0.1:{redis_port}",
         f"RUMPUS_DATABASE_URL=sqlite:///{folder}/results.sqlite",
+        "RUMPUS_PARTITIONS=4",
+        "RUMPUS_LOG_LEVEL=error",
     ]
-    services = [["gateway", "--port", str(port)], ["worker", "tictactoe"], *[["scorekeeper"]] * recorded]
+    services = [["gateway", "--port", str(port)], ["worker", "tictactoe"]]
+    if with_scorekeeper:
+        services.append(["scorekeeper"])
     return [
-        [
-            find_redis(),
-            "--bind",
-            "127.0.0.1",
-            "--port",
-            redis,
-            "--appendonly",
-            "yes",
-            "--appendfsync",
-            "always",
-        ],
-        *(
-            ["env", *settings, "RUMPUS_PARTITIONS=4", "RUMPUS_LOG_LEVEL=error", rumpus, *each]
-            for each in services
-        ),
+        [find_redis(), "--bind", "127.0.0.1", "--port", redis_port, *SYNC_EVERY_WRITE],
+        *(["env", *settings, RUMPUS, *arguments] for arguments in services),
     ]
 
 
@@ -141,21 +131,21 @@ def _plays(port: int) -> bool:
 
 async def measure_recording(runs: int) -> None:
     servers = {
-        str(on): Server("Rumpus", SERVERS["rumpus"].dialect, partial(_services, on), _plays)
-        for on in (False, True)
+        name: Server("Rumpus", SERVERS["rumpus"].seat_class, partial(_services, with_scorekeeper), _plays)
+        for name, with_scorekeeper in (("without", False), ("with", True))
     }
     async with side_by_side({name: (server, GAMES) for name, server in servers.items()}) as contestants:
         figures = await take_turns(contestants, 3 * runs, Crowd.play_flat_out)
-    without, whole, own = (
-        figures["False"]["cpu_us"],
-        figures["True"]["cpu_us"],
-        figures["True"]["cpu_us.scorekeeper"],
-    )
+    without = figures["without"]["cpu_us"]
+    whole = figures["with"]["cpu_us"]
+    own = figures["with"]["cpu_us.scorekeeper"]
     print(f"CPU a move, recorded ÷ not: {whole / without:.2f}; in play alone {(whole - own) / without:.2f}")
 
 
 def simulate(a_minute: float, by_rating: bool) -> str:
-    chance, queues, now = random.Random(1), Queues({"duel": Seats(2, 2)}), 0.0
+    chance = random.Random(1)
+    queues = Queues({"duel": Seats(2, 2)})
+    now = 0.0
     ratings, gaps, waits = {}, [], []
     for ticket in range(20_000):
         arrival = now + chance.expovariate(a_minute / 60)
@@ -190,12 +180,14 @@ def main() -> None:
         "--players", type=count, default=1_000_000, help="for `reading`, with ten times the results"
     )
     options = parser.parse_args()
-    for a_minute in (10, 1000) if "matching" in options.rows else ():
-        print(f"{a_minute} a minute: {simulate(a_minute, False)}; by rating {simulate(a_minute, True)}")
+    if "matching" in options.rows:
+        for a_minute in (10, 1000):
+            print(f"{a_minute} a minute: {simulate(a_minute, False)}; by rating {simulate(a_minute, True)}")
     if "recording" in options.rows:
         run(measure_recording(options.runs))
     if options.database:
-        database.migrate(engine := database.open_engine(options.database))
+        engine = database.open_engine(options.database)
+        database.migrate(engine)
         if "intake" in options.rows:
             measure_intake(engine, 4 * options.runs)
         if "reading" in options.rows:

@@ -25,13 +25,14 @@ from rumpus_ops.up.process_group import ProcessGroup
 from rumpus_ops.up.redis_program import find_redis
 
 START_SECONDS = 300
+SYNC_EVERY_WRITE = ["--appendonly", "yes", "--appendfsync", "always"]
 RUMPUS = str(Path(sys.executable).with_name("rumpus"))
 
 
 @dataclass(frozen=True)
 class Server:
     title: str
-    dialect: type[Seat]
+    seat_class: type[Seat]
     commands: Callable[[int, Path], list[list[str]]]
     """What to run, given a port and a folder for data."""
     is_ready: Callable[[int], bool]
@@ -79,11 +80,10 @@ def _with_limits() -> list[str]:
 
 
 def spread(title: str, gateways: int, workers: int, partitions: int) -> Server:
-    """The processes of `rumpus up`, with more of them. The gateways share a port, each on its own address."""
+    """This has the processes of `rumpus up`, but more. Each gateway has the same port on its own address."""
     hosts = [f"127.0.0.{number + 1}" for number in range(gateways)]
 
     def commands(port: int, folder: Path) -> list[list[str]]:
-        synced = ["--appendonly", "yes", "--appendfsync", "always", "--save", ""]
         settings = [
             "RUMPUS_REDIS_URL=unix:///proc/self/cwd/redis.sock",
             f"RUMPUS_DATABASE_URL=sqlite:///{folder}/results.sqlite",
@@ -94,7 +94,7 @@ def spread(title: str, gateways: int, workers: int, partitions: int) -> Server:
         services = [["gateway", "--host", host, "--port", str(port)] for host in hosts]
         services += [["worker", game] for game in ["tictactoe"] * workers + ["minesweeper", "impostor"]]
         return [
-            [find_redis(), "--port", "0", "--unixsocket", "redis.sock", *synced],
+            [find_redis(), "--port", "0", "--unixsocket", "redis.sock", *SYNC_EVERY_WRITE, "--save", ""],
             *(["env", *settings, RUMPUS, *each] for each in [*services, ["matchmaker"], ["scorekeeper"]]),
         ]
 

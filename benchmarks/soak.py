@@ -42,12 +42,12 @@ from rumpus_ops.up.process_group import ProcessGroup
 
 PARTIES = (TicTacToeParty, MinesweeperParty, ImpostorParty)
 SETTINGS = {"GRACE_SECONDS": 2, "IDLE_SECONDS": 10, "MASTER_TIMEOUT_SECONDS": 10, "MOVE_SECONDS": 10}
-"""Short, so that rooms are deleted many times over within the run."""
+"""These are short, so that rooms are deleted many times over within the run."""
 SAMPLES = 100
 MOST_GROWTH = 0.5 * 2**20
-"""From the run's third fifth to its last. The first two are for caches and expiring keys to fill."""
+"""Growth is measured from the run's third fifth to its last. In the first two, caches are filling."""
 REGULARS = 20
-"""Only they rename and link devices: a new name is stored for a year, so that is growth by design."""
+"""Only these players rename and add devices: a new name is stored for a year, which is growth by design."""
 
 Sample = dict[str, float]
 
@@ -93,7 +93,7 @@ class Crowd:
         self.done.update(sockets=1)
 
     async def arrivals(self, seconds: float) -> list[int]:
-        """In each fifth of the run. They slow down on a busy machine, and a gateway's memory follows them."""
+        """Count the sockets opened in each fifth of the run, since a gateway's memory follows that."""
         totals = [0]
         for _ in range(5):
             await asyncio.sleep(seconds / 5)
@@ -150,11 +150,12 @@ async def sample(services: dict[str, psutil.Process], redis: Redis, seconds: flo
 
 
 async def left_behind(redis_url: str) -> int:
-    """Rooms, players and seeks that are still there a minute after the last player has gone."""
+    """Count the rooms, players and seeks that are still there a minute after the last player has gone."""
     async with connect_bus(Settings(redis_url=redis_url)) as bus:
         for _ in range(60):
             found = await survey(bus, ())
-            if not (left := found.users + found.seekers + sum(game.rooms for game in found.games.values())):
+            left = found.users + found.seekers + sum(game.rooms for game in found.games.values())
+            if not left:
                 break
             await asyncio.sleep(1)
     return left
@@ -175,7 +176,8 @@ def report(samples: list[Sample]) -> list[str]:
 
 
 async def soak(up: psutil.Process, redis_url: str, port: int, tables: int, seconds: int) -> None:
-    crowd, end = Crowd(f"http://127.0.0.1:{port}"), time.monotonic() + seconds
+    crowd = Crowd(f"http://127.0.0.1:{port}")
+    end = time.monotonic() + seconds
     addresses = map(IPv4Address, itertools.count(int(IPv4Address("10.0.0.1"))))
 
     def connect_as_if_forwarded(url: str, **options: Any) -> connect:

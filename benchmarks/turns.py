@@ -26,7 +26,7 @@ async def side_by_side(entries: dict[str, tuple[Server, int]]) -> AsyncIterator[
         contestants: Contestants = {}
         for name, (server, games) in entries.items():
             port, tree = started[name]
-            crowd = await running.enter_async_context(Crowd(server.dialect, port))
+            crowd = await running.enter_async_context(Crowd(server.seat_class, port))
             await crowd.grow_to(games)
             await crowd.warm_up(WARM_UP_SECONDS)
             contestants[name] = crowd, tree
@@ -36,7 +36,7 @@ async def side_by_side(entries: dict[str, tuple[Server, int]]) -> AsyncIterator[
 async def take_turns(
     contestants: Contestants, turns: int, play: Callable[[Crowd, float], Awaitable[list[float]]]
 ) -> dict[str, dict[str, float]]:
-    """Each one's figures, over all of its turns. `play` is given a crowd and a turn's seconds."""
+    """Return each server's figures over all its turns. `play` is given a crowd and a turn's seconds."""
     meters = {name: Meter(tree) for name, (_, tree) in contestants.items()}
     for _ in range(turns):
         for name, (crowd, _) in contestants.items():

@@ -11,11 +11,19 @@ from statistics import quantiles
 import psutil
 
 # The first of these words in a command line says which part of the server a process is.
-PARTS = {"redis-server": "Redis", "valkey-server": "Redis", "gateway": "gateway", "matchmaker": "matchmaker"}
-PARTS |= {"worker": "workers", "up": "supervisor", "/bin/sh": "supervisor", "scorekeeper": "scorekeeper"}
+PARTS = {
+    "redis-server": "Redis",
+    "valkey-server": "Redis",
+    "gateway": "gateway",
+    "matchmaker": "matchmaker",
+    "worker": "workers",
+    "up": "supervisor",
+    "/bin/sh": "supervisor",
+    "scorekeeper": "scorekeeper",
+}
 
 Amounts = defaultdict[str, float]
-"""For each part of a server."""
+"""An amount for each part of a server, by the part's name."""
 
 
 @dataclass
@@ -26,15 +34,20 @@ class ProcessTree:
         return [process for root in self.roots for process in (root, *root.children(recursive=True))]
 
     def cpu_seconds(self) -> Amounts:
-        """User and system time of every thread, and of children that have ended, such as Redis's forks."""
+        """Add up the user and system time of every thread, and of ended children such as Redis's forks."""
         return self._sum(lambda process: sum(process.cpu_times()[:4]))
 
     def resident_bytes(self) -> Amounts:
-        """Without mapped files, whose pages the kernel may drop at any time."""
-        return self._sum(lambda process: (memory := process.memory_info()).rss - memory.shared)
+        """This leaves out mapped files, whose pages the kernel may drop at any time."""
+
+        def private_bytes(process: psutil.Process) -> int:
+            memory = process.memory_info()
+            return memory.rss - memory.shared
+
+        return self._sum(private_bytes)
 
     def proportional_bytes(self) -> Amounts:
-        """All that is resident, with a page that several processes share counted once."""
+        """This counts all that is resident, and counts a page that several processes share once."""
         return self._sum(lambda process: process.memory_full_info().pss)
 
     def _sum(self, read: Callable[[psutil.Process], float]) -> Amounts:
@@ -69,7 +82,7 @@ class Meter:
             self._cpu_seconds[part] += seconds - before[part]
 
     def figures(self) -> dict[str, float]:
-        """`cpu_us` is an action's."""
+        """`cpu_us` is the CPU time of one action."""
         actions = len(self._latencies)
         percentiles = quantiles(self._latencies, n=100, method="inclusive")
         return {
@@ -88,13 +101,13 @@ async def cost_of(play: Awaitable[list[float]], server: ProcessTree) -> dict[str
 
 
 async def cost_of_waiting(seconds: float, server: ProcessTree) -> dict[str, float]:
-    """`cpu_percent` is of one core."""
+    """`cpu_percent` is a percentage of one core."""
     before = server.cpu_seconds()
     await asyncio.sleep(seconds)
     return by_part("cpu_percent", before, server.cpu_seconds(), 100 / seconds)
 
 
 def by_part(name: str, before: Amounts, after: Amounts, scale: float) -> dict[str, float]:
-    """The whole rise under `name`, and each part's under `name.part`."""
+    """Return the whole rise under `name`, and each part's under `name.part`."""
     rises = {f"{name}.{part}": (after[part] - before[part]) * scale for part in before | after}
     return {name: sum(rises.values())} | rises

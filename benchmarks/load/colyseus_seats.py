@@ -58,7 +58,7 @@ class MessagesSeat(Seat):
     def receive(self, payload: bytes) -> None:
         if payload[0] == MESSAGE:
             end = 2 + (payload[1] & 0x1F)  # the type is a short MessagePack string
-            self.hear(payload[2:end].decode(), msgpack.unpackb(payload[end:]), self._session)
+            self.follow_message(payload[2:end].decode(), msgpack.unpackb(payload[end:]), self._session)
         elif payload[0] == JOINED:
             self.socket.send(WSMsgType.BINARY, bytes([JOINED]))
             self._joined.set()

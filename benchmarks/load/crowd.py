@@ -11,7 +11,7 @@ from rumpus_ops.bench.schedule import keep_rate
 from rumpus_ops.bench.tictactoe import DRAW
 
 ARRIVING_AT_ONCE = 50
-PATIENCE = 60
+TIMEOUT_SECONDS = 60
 
 
 class LoadFailed(Exception):
@@ -21,8 +21,8 @@ class LoadFailed(Exception):
 class Crowd:
     """Each method returns once every game waits for its next move, so that no work is left uncounted."""
 
-    def __init__(self, dialect: type[Seat], port: int) -> None:
-        self._dialect = dialect
+    def __init__(self, seat_class: type[Seat], port: int) -> None:
+        self._seat_class = seat_class
         self._port = port
         self._tally = Tally()
         self._matches: list[Match] = []
@@ -40,9 +40,10 @@ class Crowd:
     async def grow_to(self, games: int) -> None:
         async def arrive() -> None:
             while len(self._matches) < games:
-                self._matches.append(match := Match(self._tally))
-                async with asyncio.timeout(PATIENCE):
-                    seats = await self._dialect.fill(match, self._port)
+                match = Match(self._tally)
+                self._matches.append(match)
+                async with asyncio.timeout(TIMEOUT_SECONDS):
+                    seats = await self._seat_class.fill(match, self._port)
                 self._seats += seats
 
         try:
@@ -56,14 +57,14 @@ class Crowd:
         """Returns each move's latency in seconds, as `play_at` does."""
         self._tally.flat_out = True
         for match in self._matches:
-            match.owe(time.perf_counter())
+            match.schedule_move(time.perf_counter())
         await asyncio.sleep(seconds)
         self._tally.flat_out = False
         return await self.settle()
 
     async def play_at(self, rate: float, seconds: float) -> list[float]:
         matches = itertools.cycle(self._matches)
-        await keep_rate(rate, seconds, lambda due: next(matches).owe(due))
+        await keep_rate(rate, seconds, lambda due: next(matches).schedule_move(due))
         return await self.settle()
 
     async def warm_up(self, seconds: float) -> None:
@@ -75,11 +76,11 @@ class Crowd:
         """Spread the games evenly over the nine moves, so that a short run has its share of rematches."""
         for index, match in enumerate(self._matches):
             for _ in range((index - match.ply) % len(DRAW)):
-                match.owe(time.perf_counter())
+                match.schedule_move(time.perf_counter())
         await self.settle()
 
     async def settle(self) -> list[float]:
-        deadline = time.monotonic() + PATIENCE
+        deadline = time.monotonic() + TIMEOUT_SECONDS
         while not self._tally.faults and not all(match.waiting for match in self._matches):
             if time.monotonic() > deadline:
                 raise LoadFailed(f"{sum(not match.waiting for match in self._matches)} games are stuck")

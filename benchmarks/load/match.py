@@ -25,13 +25,13 @@ class Match:
     def __init__(self, tally: Tally) -> None:
         self.tally = tally
         self.ply = 0
-        self.owed: deque[float] = deque()  # when each move that has not been sent yet was due
+        self.due_times: deque[float] = deque()  # when each move that has not been sent yet was due
         self.waiting: Seat | None = None  # the seat that is on turn, while no move is due
         self._mover: Seat | None = None
         self._due = 0.0
 
-    def owe(self, due: float) -> None:
-        self.owed.append(due)
+    def schedule_move(self, due: float) -> None:
+        self.due_times.append(due)
         if self.waiting:
             self._offer(self.waiting)
 
@@ -49,11 +49,12 @@ class Match:
             self._offer(seat)
 
     def _offer(self, seat: "Seat") -> None:
-        if not (self.owed or self.tally.flat_out):
+        if not (self.due_times or self.tally.flat_out):
             self.waiting = seat
             return
-        self._due = self.owed.popleft() if self.owed else time.perf_counter()
-        self.waiting, self._mover = None, seat
+        self._due = self.due_times.popleft() if self.due_times else time.perf_counter()
+        self.waiting = None
+        self._mover = seat
         seat.move(DRAW[self.ply])
 
 
@@ -80,7 +81,7 @@ class Seat(WSListener):
     def receive(self, payload: bytes) -> None:
         raise NotImplementedError
 
-    def hear(self, kind: str, data: dict[str, object], me: str) -> None:
+    def follow_message(self, kind: str, data: dict[str, object], me: str) -> None:
         """Follow the messages that Rumpus defines, and that the peers with plain messages imitate."""
         if kind == "moved":
             self.match.see(self, data["lastMove"])  # type: ignore[arg-type]

@@ -36,7 +36,8 @@ class RumpusSeat(Seat):
 
     async def join(self, gid: str, watch: bool = False) -> None:
         self._gid = b'"gid":"%s"' % gid.encode()
-        await self._ask(b"join", self._gid + b',"watch":true' * watch)
+        fields = self._gid + b',"watch":true' if watch else self._gid
+        await self._ask(b"join", fields)
 
     def move(self, cell: int) -> None:
         self._send(b"move", b'%s,"cell":%d' % (self._gid, cell))
@@ -47,7 +48,7 @@ class RumpusSeat(Seat):
     def receive(self, payload: bytes) -> None:
         message = from_json(payload)
         data = message.get("data", {})
-        self.hear(message["type"], data, self._uid)
+        self.follow_message(message["type"], data, self._uid)
         if self._reply and "id" in message and data["result"]:
             self._reply.set_result(data)
             self._reply = None

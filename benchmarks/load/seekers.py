@@ -5,7 +5,7 @@ import time
 
 from rumpus.client import Client
 
-PATIENCE = 30
+TIMEOUT_SECONDS = 30
 
 
 async def match_flat_out(clients: list[Client], seconds: float) -> list[float]:
@@ -23,7 +23,7 @@ async def match_flat_out(clients: list[Client], seconds: float) -> list[float]:
             waited = time.perf_counter() - started
             in_a_match.add(client)
             await client.request("join", gid=gid)
-            state = await client.next("state", gid=gid, screen="play", timeout=PATIENCE)
+            state = await client.next("state", gid=gid, screen="play", timeout=TIMEOUT_SECONDS)
             if state["turn"] == client.uid:
                 waits.append(waited)
             await client.request("leave", gid=gid)
@@ -32,7 +32,7 @@ async def match_flat_out(clients: list[Client], seconds: float) -> list[float]:
     async with asyncio.TaskGroup() as group:
         searching = [group.create_task(keep_searching(client)) for client in clients]
         await asyncio.sleep(seconds)
-        async with asyncio.timeout(PATIENCE):
+        async with asyncio.timeout(TIMEOUT_SECONDS):
             while in_a_match or sum(not task.done() for task in searching) > 1:  # noqa: ASYNC110
                 await asyncio.sleep(0.01)
         for task in searching:  # the last to search may find nobody

@@ -67,7 +67,7 @@ class PythonSocketIoSeat(SocketIoSeat):
 
     def on_event(self, name: str, *arguments: Any) -> None:
         self.seated.set()
-        self.hear(name, arguments[0], self.sid)
+        self.follow_message(name, arguments[0], self.sid)
 
 
 class BoardgameSeat(SocketIoSeat):

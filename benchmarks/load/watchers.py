@@ -13,19 +13,22 @@ ROOMS, WATCHERS_A_ROOM = 256, 32
 
 
 @asynccontextmanager
-async def watching(dialect: type[RumpusSeat], port: int) -> AsyncIterator[None]:
-    """For up to as many partitions as rooms, and as many gateways as a room has watchers."""
-    match, seats = Match(Tally()), []
+async def watching(seat_class: type[RumpusSeat], port: int) -> AsyncIterator[None]:
+    """This covers up to as many partitions as rooms, and as many gateways as a room has watchers."""
+    match = Match(Tally())
+    seats = []
     rooms: dict[int, str] = {}
     try:
-        seats.append(host := dialect(match))
+        host = seat_class(match)
+        seats.append(host)
         await host.log_in(port)
         while len(rooms) < ROOMS:
             gid = await host.new_room()
             rooms.setdefault(partition_of(gid, ROOMS), gid)
         for gid in rooms.values():
             # Each takes the next gateway.
-            seats += (watchers := [dialect(match) for _ in range(WATCHERS_A_ROOM)])
+            watchers = [seat_class(match) for _ in range(WATCHERS_A_ROOM)]
+            seats += watchers
             await asyncio.gather(*(each.log_in(port) for each in watchers))
             await asyncio.gather(*(each.join(gid, watch=True) for each in watchers))
         yield

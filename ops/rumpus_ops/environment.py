@@ -10,7 +10,7 @@ from rumpus_bus.settings import Settings
 
 
 def read_settings() -> Settings:
-    """The settings, or a `StartupError` that names each bad one but not its value, which may be secret."""
+    """The error names each bad setting but not its value, which may be secret."""
     try:
         return Settings()
     except ValidationError as error:

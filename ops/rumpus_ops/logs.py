@@ -46,12 +46,9 @@ def configure(settings: Settings) -> None:
             processors=[ProcessorFormatter.remove_processors_meta, render],
         )
     )
-    logging.basicConfig(handlers=[libraries], level=max("WARNING", settings.log_level.upper(), key=_severity))
+    level = logging.getLevelNamesMapping()[settings.log_level.upper()]
+    logging.basicConfig(handlers=[libraries], level=max(level, logging.WARNING))
     sys.excepthook = lambda *failure: structlog.get_logger().critical("stopped by a fault", exc_info=failure)
-
-
-def _severity(level: str) -> int:
-    return logging.getLevelNamesMapping()[level]
 
 
 def _first_line_only(logger: object, method: str, record: EventDict) -> EventDict:
@@ -61,7 +58,7 @@ def _first_line_only(logger: object, method: str, record: EventDict) -> EventDic
 
 
 def _describe(with_messages: bool, failure: structlog.typing.ExcInfo) -> str:
-    """Where it happened, and never a local. A message can quote one: `KeyError: 'the secret word'`."""
+    """Show no local variable. A message can quote one, as in `KeyError: 'the secret word'`."""
     error = failure[1]
     lines = traceback.format_exception(error) if with_messages else _without_messages(error, set())
     return "".join(lines).rstrip()

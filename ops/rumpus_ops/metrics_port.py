@@ -11,16 +11,16 @@ from rumpus_bus.errors import StartupError
 from rumpus_bus.meters import LEASED
 from rumpus_bus.operations.exposition import EngineCollector
 
-_SPARE_SECONDS = 5
+_MARGIN_SECONDS = 5
 
 
 class MetricsPort:
     def __init__(self, service: str, host: str, port: int, rule_seconds: float, stop: asyncio.Event) -> None:
         # A rule that ends its worker is rehearsed, and so holds the loop for up to twice its limit.
-        self._longest_stall = 3 * rule_seconds + _SPARE_SECONDS
+        self._longest_stall = 3 * rule_seconds + _MARGIN_SECONDS
         self._stop = stop
         self._metrics = make_wsgi_app()
-        self._beat()
+        self._note_loop_turn()
         REGISTRY.register(EngineCollector(service))
         try:
             server, _ = start_http_server(port, host)
@@ -28,9 +28,9 @@ class MetricsPort:
             raise StartupError(f"cannot serve metrics on {host}:{port}: {error.strerror}") from None
         server.set_app(self._answer)
 
-    def _beat(self) -> None:
+    def _note_loop_turn(self) -> None:
         self._loop_turned = time.monotonic()
-        asyncio.get_running_loop().call_later(1, self._beat)
+        asyncio.get_running_loop().call_later(1, self._note_loop_turn)
 
     def _answer(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         alive = time.monotonic() - self._loop_turned < self._longest_stall

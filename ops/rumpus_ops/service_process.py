@@ -19,7 +19,7 @@ class Metrics(NamedTuple):
     service: str
     host: str
     port: int | None
-    """Without one they are not served, so that any number of replicas can share a machine."""
+    """Without a port no metrics are served, so that any number of replicas can share a machine."""
 
 
 def run_service(

@@ -32,7 +32,7 @@ async def test_a_stall_counts_against_every_move_that_it_delays(own_stack):
         await load.seat()
         gateway.freeze()
         playing = asyncio.create_task(load.play())
-        await eventually(lambda: len(load._rooms[0].owed) >= 15, "15 moves to fall due")
+        await eventually(lambda: len(load._rooms[0].due_times) >= 15, "15 moves to fall due")
         await asyncio.sleep(0.3)  # the rest of the stall
         gateway.thaw()
         await playing

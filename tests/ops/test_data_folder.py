@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from rumpus_ops.up import journal
+from rumpus_ops.up import aof
 from tests.support.programs import environment, program
 from tests.support.tables import Draws
 from tests.support.up import start_up
@@ -25,7 +25,7 @@ COMMIT = (
 )
 
 
-def write_journal(folder, contents):
+def write_aof(folder, contents):
     (folder / "appendonlydir").mkdir(exist_ok=True)
     (folder / "appendonlydir/appendonly.aof.manifest").write_text("file last.aof seq 1 type i\n")
     (folder / "appendonlydir/last.aof").write_bytes(contents)
@@ -36,15 +36,15 @@ def write_journal(folder, contents):
 def test_a_commit_torn_at_any_byte_is_cut_back_to_before_its_multi(tmp_path, zeros):
     sound = COMMIT + command(b"HSETNX", b"a", b"b", b"c")
     for length in range(len(COMMIT)):
-        file = write_journal(tmp_path, torn := sound + COMMIT[:length] + zeros)
-        copy = journal.mend_tail(tmp_path)
+        file = write_aof(tmp_path, torn := sound + COMMIT[:length] + zeros)
+        copy = aof.repair_tail(tmp_path)
         assert file.read_bytes() == sound
         assert (copy.read_bytes() if copy else sound) == torn
 
 
 def test_damage_that_is_not_at_the_end_is_left_alone(tmp_path):
-    file = write_journal(tmp_path, damaged := COMMIT + bytes(9) + COMMIT + bytes(9))
-    assert (journal.mend_tail(tmp_path), file.read_bytes()) == (None, damaged)
+    file = write_aof(tmp_path, damaged := COMMIT + bytes(9) + COMMIT + bytes(9))
+    assert (aof.repair_tail(tmp_path), file.read_bytes()) == (None, damaged)
 
 
 def with_first(*names):

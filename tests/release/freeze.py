@@ -223,7 +223,7 @@ async def leave_a_match_unmade(site, label, tag, players, **search):
     site.known["promised"][label] = (await site.waiting_letter(tag))[1]
 
 
-async def rewrite_journal(site):
+async def rewrite_aof(site):
     """Streams reach the disk only in a rewrite, which Redis otherwise starts at a moment of its own."""
     expiring = {key: seconds for key in site.redis.scan_iter() if (seconds := site.redis.ttl(key)) >= 0}
     at_once = site.redis.pipeline(transaction=False)
@@ -244,7 +244,7 @@ async def leave_first_releases_letters(site):
     await (await site.player("Seeker")).request("search", game="nim")
     site.suspend("worker tictactoe")
     await leave_a_match_unmade(site, "search", "make_room", pair, game="tictactoe")
-    await rewrite_journal(site)
+    await rewrite_aof(site)
 
 
 async def leave_letters(site):
@@ -290,7 +290,7 @@ async def leave_letters(site):
     for process in services(site):
         if "matchmaker" in process.cmdline():
             process.suspend()
-    await rewrite_journal(site)
+    await rewrite_aof(site)
 
     # After the rewrite, so the disk has this letter in its outbox but not in the stream.
     await ask(late_host, "room.switch", game="minesweeper", properties={"xCount": 15})

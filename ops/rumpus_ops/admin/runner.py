@@ -44,7 +44,7 @@ def run_with_mailer(data: Path | None, command: Callable[[Mailer], Awaitable[Out
 
 
 def redis_url(settings: Settings, data: Path | None) -> str:
-    """That of `--data`; or else RUMPUS_REDIS_URL; or else a running `rumpus up`'s; or else the default."""
+    """Try `--data`, then RUMPUS_REDIS_URL, then a running `rumpus up`, and then the default."""
     if data is None and "redis_url" in settings.model_fields_set:
         return settings.redis_url
     socket = ((data or default_folder()).expanduser() / "redis.sock").resolve()

@@ -29,7 +29,10 @@ async def show(bus: Bus, settings: Settings, as_json: bool, watch: bool) -> None
         return json.dumps(found.to_json()) if as_json else _page(found)
 
     if not watch:
-        print(await look()) if as_json else console.print(await look())
+        if as_json:
+            print(await look())
+        else:
+            console.print(await look())
         return
     redraws = console.is_terminal and not as_json
     live = Live(console=console, auto_refresh=False)
@@ -42,33 +45,46 @@ async def show(bus: Bus, settings: Settings, as_json: bool, watch: bool) -> None
                 shown = json.dumps({"format": FORMAT, "warnings": [outage]}) if as_json else _warning(outage)
             if redraws:
                 live.update(shown, refresh=True)
+            elif as_json:
+                print(shown, flush=True)
             else:
-                print(shown, flush=True) if as_json else console.print(shown, "")
+                console.print(shown, "")
             await asyncio.sleep(1)
 
 
 def _page(current: Status) -> RenderableType:
-    found, banned = current.survey, current.bans
+    found = current.survey
     services = _table("Service", "Replicas", "Rooms", "Playing", "Players", "Backlog", "Oldest", left=1)
     replicas = _table("Service", "Replica", "Partitions", left=3)
     services.add_row("gateway", str(len(found.gateways)))
     for gateway in found.gateways:
         replicas.add_row("gateway", Text(gateway))
     for name, each in found.services.items():
-        rooms = (each.rooms, each.playing, each.players) if isinstance(each, GameService) else ()
-        counts = [f"{count:,}" for count in rooms] or [""] * 3
+        if isinstance(each, GameService):
+            counts = [f"{each.rooms:,}", f"{each.playing:,}", f"{each.players:,}"]
+        else:
+            counts = ["", "", ""]
         age = f"{each.backlog_seconds:.2f} s" if each.backlog else "-"
         services.add_row(Text(name), str(len(each.replicas)), *counts, f"{each.backlog:,}", age)
         for replica, held in each.replicas.items():
             replicas.add_row(Text(name), Text(replica), ranges(held) or "standing by")
     summary = f"{found.users:,} online, {found.seekers:,} searching, {found.partitions} partitions"
     parts: list[RenderableType] = [Text(summary), "", services, "", replicas]
-    if banned:
-        more = f", and {len(banned) - _BANS_SHOWN} more (see --json)" if len(banned) > _BANS_SHOWN else ""
-        parts += "", Text(f"Banned: {', '.join(banned[:_BANS_SHOWN])}{more}")
-    return Group(
-        *parts, "", *([_warning(each) for each in current.warnings] or [Text("All is well.", "green")])
-    )
+    if current.bans:
+        parts += ["", _bans(current.bans)]
+    parts.append("")
+    if current.warnings:
+        parts += [_warning(each) for each in current.warnings]
+    else:
+        parts.append(Text("All is well.", "green"))
+    return Group(*parts)
+
+
+def _bans(banned: list[str]) -> Text:
+    line = f"Banned: {', '.join(banned[:_BANS_SHOWN])}"
+    if len(banned) > _BANS_SHOWN:
+        line += f", and {len(banned) - _BANS_SHOWN} more (see --json)"
+    return Text(line)
 
 
 def _table(*headings: str, left: int) -> Table:

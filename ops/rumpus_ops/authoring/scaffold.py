@@ -43,7 +43,7 @@ def write_game(typed: str) -> Path:
 
 
 def _package_name(name: str) -> str:
-    """One that can be imported, and hides no other."""
+    """Choose a name that can be imported, and that hides no other package."""
     package = name.replace("-", "_")
     others = set(packages_distributions().get(package, ())) - {f"rumpus-game-{name}"}
     taken = others or package.startswith(("rumpus", "test")) or package in sys.stdlib_module_names

@@ -33,7 +33,8 @@ class Source:
             if file.suffix == ".py":
                 with suppress(OSError):
                     Path(cache_from_source(str(file))).unlink()
-        writing, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+        did_not_write_bytecode = sys.dont_write_bytecode
+        sys.dont_write_bytecode = True
         before = set(sys.modules)
         try:
             with blaming(self._path):
@@ -41,11 +42,12 @@ class Source:
         except BadGameFile as error:
             # A module that fails is not in `sys.modules`, and the next save of it must be noticed.
             self._files |= {*self._folder.glob("*.py"), *self._folder.glob("[!.]*/*.py")}
-            if isinstance(cause := error.__cause__, SyntaxError) and cause.filename:
+            cause = error.__cause__
+            if isinstance(cause, SyntaxError) and cause.filename:
                 self._files.add(Path(cause.filename))
             raise
         finally:
-            sys.dont_write_bytecode = writing
+            sys.dont_write_bytecode = did_not_write_bytecode
             files = {
                 name: getattr(sys.modules[name], "__file__", None) for name in sys.modules.keys() - before
             }
@@ -54,23 +56,24 @@ class Source:
             self._files |= set(own.values())
 
     def stamps(self) -> Stamps:
-        """They differ once any of the rules' files is saved. A folder's shows that it has a new file."""
+        """The stamps change when one of the rules' files is saved, or one of their folders gains a file."""
         return stamps_of(self._files | {file.parent for file in self._files})
 
     def _is_own(self, file: Path) -> bool:
-        top = _package_of(self._folder)[-1:] or [self._folder]
-        return top[0] in file.parents and "site-packages" not in file.relative_to(top[0]).parts
+        packages = _enclosing_packages(self._folder)
+        top = packages[-1] if packages else self._folder
+        return top in file.parents and "site-packages" not in file.relative_to(top).parts
 
     def _import(self) -> type[Game]:
         path = self._path
-        if packages := _package_of(self._folder):
+        if packages := _enclosing_packages(self._folder):
             _make_importable(packages[-1].parent)
             name = ".".join(folder.name for folder in reversed(packages))
             if path.is_file() and path.stem != "__init__":
                 return only_game(path, [importlib.import_module(f"{name}.{path.stem}")])
             inside = [f"{name}.{each.name}" for each in pkgutil.iter_modules([str(self._folder)])]
             modules = [name, *(each for each in inside if not each.endswith(".__main__"))]
-            return only_game(path, [*map(importlib.import_module, modules)])
+            return only_game(path, [importlib.import_module(each) for each in modules])
         if path.is_file():
             return game_in(path)
         entries: dict[str, str] = {}
@@ -97,9 +100,11 @@ def stamps_of(files: set[Path]) -> Stamps:
     return found
 
 
-def _package_of(folder: Path) -> list[Path]:
-    """This folder and those above it, for as long as they are packages."""
-    return [folder, *_package_of(folder.parent)] if (folder / "__init__.py").is_file() else []
+def _enclosing_packages(folder: Path) -> list[Path]:
+    """Return this folder and those above it, for as long as they are packages."""
+    if not (folder / "__init__.py").is_file():
+        return []
+    return [folder, *_enclosing_packages(folder.parent)]
 
 
 def _make_importable(folder: Path) -> None:

@@ -50,7 +50,8 @@ def declarations(rules: type[Game]) -> str:
         _GAME,
     ]
     # Declaring one may name more, which this loop then reaches.
-    parts += [writer.declare(_identifier(name), writer.definitions[name]) for name in writer.named]
+    for name in writer.named:
+        parts.append(writer.declare(_identifier(name), writer.definitions[name]))
     return "\n\n".join(parts) + "\n"
 
 
@@ -64,12 +65,9 @@ class _Writer:
 
     def declare(self, name: str, schema: Schema) -> str:
         body = self._type(schema)
-        head = (
-            f"interface {name} {body}"
-            if body.startswith("{") and "anyOf" not in schema
-            else f"type {name} = {body};"
-        )
-        return f"{_comment(schema)}export {head}"
+        if body.startswith("{") and "anyOf" not in schema:
+            return f"{_comment(schema)}export interface {name} {body}"
+        return f"{_comment(schema)}export type {name} = {body};"
 
     def _type(self, schema: Schema) -> str:
         match cast(Any, schema):
@@ -105,7 +103,9 @@ class _Writer:
             lines += f"{_comment(each)}{key}{optional}: {self._type(each)};".splitlines()
         if schema.get("additionalProperties"):
             lines.append("[key: string]: unknown;")
-        return "{\n" + "".join(f"  {line}\n" for line in lines) + "}" if lines else "{}"
+        if not lines:
+            return "{}"
+        return "{\n" + "".join(f"  {line}\n" for line in lines) + "}"
 
 
 def _object(properties: dict[str, Schema]) -> Schema:

@@ -7,13 +7,20 @@ from rumpus.client import Refused
 from rumpus.game import Game, Request
 from rumpus_ops.bench.party import Party, Player
 
-_LOOK_SECONDS = 0.05
+_POLL_SECONDS = 0.05
 
 
 def party_for(rules: type[Game]) -> type[Party]:
-    least, most = (seats + rules.spec.hosted for seats in rules.spec.seats)
-    known = {"game": rules.spec.name, "sizes": range(least, most + 1), "usual_size": least, "rules": rules}
-    return type("Party", (BotParty,), known)
+    spec = rules.spec
+    masters = 1 if spec.hosted else 0
+
+    class GamesParty(BotParty):
+        game = spec.name
+        sizes = range(spec.seats.min + masters, spec.seats.max + masters + 1)
+        usual_size = sizes[0]
+
+    GamesParty.rules = rules
+    return GamesParty
 
 
 class BotParty(Party):
@@ -30,7 +37,7 @@ class BotParty(Party):
     async def prepare(self) -> None:
         while not self._choose():
             if not await self._begin_round():
-                await asyncio.sleep(_LOOK_SECONDS)
+                await asyncio.sleep(_POLL_SECONDS)
             await self._catch_up()
 
     async def move(self) -> None:

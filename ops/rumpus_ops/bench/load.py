@@ -15,10 +15,10 @@ from rumpus_ops.bench.schedule import keep_rate
 from rumpus_ops.bench.tally import Tally
 
 ARRIVING_AT_ONCE = 25
-PATIENCE_SECONDS = 30
+TIMEOUT_SECONDS = 30
 LAST_MOVES_SECONDS = 3
 PAUSE_AFTER_ERROR_SECONDS = 0.25
-MOST_OWED = 1000
+MOST_MOVES_DUE = 1000
 LIMITS_HINT = "Start the server with RUMPUS_RATE_LIMIT=0 to lift its limits for a load test."
 
 
@@ -27,7 +27,7 @@ class Room:
 
     def __init__(self, party: Party) -> None:
         self.party = party
-        self.owed: deque[float] = deque()
+        self.due_times: deque[float] = deque()
         self.has_work = asyncio.Event()
 
 
@@ -47,7 +47,7 @@ class Load:
         await asyncio.gather(*(room.party.depart() for room in self._rooms))
 
     def take_tally(self) -> Tally:
-        """What has happened since the last call."""
+        """Return what has happened since the last call."""
         tally, self._tally = self._tally, Tally()
         tally.reconnections = sum(room.party.reconnections for room in self._rooms) - self._reconnections
         self._reconnections += tally.reconnections
@@ -72,56 +72,63 @@ class Load:
             playing = [group.create_task(self._keep_playing(room)) for room in self._rooms]
             await self._set_the_pace()
             deadline = time.monotonic() + LAST_MOVES_SECONDS
-            while any(room.owed for room in self._rooms) and time.monotonic() < deadline:  # noqa: ASYNC110
+            while self._has_moves_due() and time.monotonic() < deadline:  # noqa: ASYNC110
                 await asyncio.sleep(0.005)
             for task in playing:
                 task.cancel()
         for room in self._rooms:
-            while room.owed:
+            while room.due_times:
                 self._give_up(room)
+
+    def _has_moves_due(self) -> bool:
+        return any(room.due_times for room in self._rooms)
 
     async def _set_the_pace(self) -> None:
         if self._plan.rate:
             rooms = itertools.cycle(self._rooms)
             await keep_rate(
-                self._plan.rate, self._plan.seconds, lambda due: self._owe(next(rooms), due), self._seed
+                self._plan.rate,
+                self._plan.seconds,
+                lambda due: self._schedule_move(next(rooms), due),
+                self._seed,
             )
         else:
             self._flat_out = True
             for room in self._rooms:
-                self._owe(room, time.perf_counter())
+                self._schedule_move(room, time.perf_counter())
             await asyncio.sleep(self._plan.seconds)
             self._flat_out = False
 
     async def _seat_rooms(self) -> None:
         while len(self._rooms) < self._plan.rooms:
-            self._rooms.append(room := Room(self._plan.new_party()))
-            async with asyncio.timeout(PATIENCE_SECONDS):
+            room = Room(self._plan.new_party())
+            self._rooms.append(room)
+            async with asyncio.timeout(TIMEOUT_SECONDS):
                 await room.party.arrive()
             self._tally.seated += self._plan.room_size
 
-    def _owe(self, room: Room, due: float) -> None:
-        if len(room.owed) == MOST_OWED:
+    def _schedule_move(self, room: Room, due: float) -> None:
+        if len(room.due_times) == MOST_MOVES_DUE:
             self._give_up(room)
-        room.owed.append(due)
+        room.due_times.append(due)
         room.has_work.set()
 
     def _give_up(self, room: Room) -> None:
         self._tally.unfinished += 1
-        self._tally.latencies.append(time.perf_counter() - room.owed.popleft())
+        self._tally.latencies.append(time.perf_counter() - room.due_times.popleft())
 
     async def _keep_playing(self, room: Room) -> None:
         """A move that fails stays due, so an outage shows in the latency as well as in the errors."""
         in_doubt = False
         while True:
             try:
-                async with asyncio.timeout(PATIENCE_SECONDS):
+                async with asyncio.timeout(TIMEOUT_SECONDS):
                     if in_doubt:
                         await room.party.recover()
                         in_doubt = False
                     await room.party.prepare()
                 await self._next_due(room)
-                async with asyncio.timeout(PATIENCE_SECONDS):
+                async with asyncio.timeout(TIMEOUT_SECONDS):
                     await room.party.move()
             except (Refused, ConnectionLost, TimeoutError) as error:
                 self._tally.errors[_kind_of(error)] += 1
@@ -129,12 +136,12 @@ class Load:
                 await asyncio.sleep(PAUSE_AFTER_ERROR_SECONDS)
             else:
                 self._tally.moves += 1
-                self._tally.latencies.append(time.perf_counter() - room.owed.popleft())
+                self._tally.latencies.append(time.perf_counter() - room.due_times.popleft())
                 if self._flat_out:
-                    room.owed.append(time.perf_counter())
+                    room.due_times.append(time.perf_counter())
 
     async def _next_due(self, room: Room) -> None:
-        while not room.owed:
+        while not room.due_times:
             room.has_work.clear()
             await room.has_work.wait()
 

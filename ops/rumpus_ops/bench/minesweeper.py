@@ -72,7 +72,8 @@ class MinesweeperParty(Party):
             await self._watcher.until(lambda view: view["round"] > ended)
 
     async def move(self) -> None:
-        x, y = cell = self._board.best_cell()
+        cell = self._board.best_cell()
+        x, y = cell
         await next(self._clickers).client.request("click", gid=self.gid, coordinates={"x": x, "y": y})
         await self._watcher.until(lambda _: self._ended or cell not in self._board.closed)
 
@@ -80,7 +81,8 @@ class MinesweeperParty(Party):
         if kind == "state":
             self._ended = data["screen"] != "play"
             if (data["gid"], data["round"]) != self._round:
-                self._round, self._board = (data["gid"], data["round"]), Deductions()
+                self._round = (data["gid"], data["round"])
+                self._board = Deductions()
         elif kind == "opencells":
             for cell in data["cells"]:
                 self._board.open((cell["x"], cell["y"]), cell["tip"])

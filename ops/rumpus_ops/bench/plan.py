@@ -39,7 +39,8 @@ class Plan:
         party = _party_of(game)
         size = party.usual_size if room_size is None else room_size
         if size not in party.sizes:
-            sizes = " to ".join(map(str, sorted({party.sizes[0], party.sizes[-1]})))
+            least, most = party.sizes[0], party.sizes[-1]
+            sizes = str(least) if least == most else f"{least} to {most}"
             raise BenchError(f"--room-size must be {sizes} for {party.game}")
         if players < size:
             raise BenchError(f"--players must be at least {size}, to fill one room")
@@ -56,9 +57,13 @@ class Plan:
         return _party_of(self.game)(self.url, self.room_size)
 
     def shares(self, processes: int) -> list[Self]:
-        """A plan for each process. A room is never split, so there may be fewer than were asked for."""
+        """Make a plan for each process. A room is never split, so there may be fewer than were asked for."""
         counts = [len(range(first, self.rooms, processes)) for first in range(min(processes, self.rooms))]
-        return [replace(self, rooms=n, rate=self.rate and self.rate * n / self.rooms) for n in counts]
+        return [self._share(rooms) for rooms in counts]
+
+    def _share(self, rooms: int) -> Self:
+        rate = None if self.rate is None else self.rate * rooms / self.rooms
+        return replace(self, rooms=rooms, rate=rate)
 
 
 @cache
@@ -80,7 +85,7 @@ def _party_of(game: str) -> type[Party]:
 
 
 def _server_url(typed: str) -> str:
-    """The server's own address, from that or from a link to one of its rooms."""
+    """Return the server's own address, given that or the address of one of its rooms."""
     text = typed.strip()
     try:
         parts = urlsplit(text if "://" in text else f"http://{text}")

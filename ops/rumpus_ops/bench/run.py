@@ -8,12 +8,12 @@ from typing import Any
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
-from rumpus_ops.bench.fleet import Fleet
 from rumpus_ops.bench.load import LIMITS_HINT
 from rumpus_ops.bench.plan import BenchError, Plan
+from rumpus_ops.bench.processes import LoadProcesses
 from rumpus_ops.bench.tally import Total
 
-BUSY = 0.85
+BUSY_SHARE_OF_A_CORE = 0.85
 
 
 def run(plan: Plan, processes: int, as_json: bool) -> None:
@@ -27,16 +27,19 @@ def _measure(plan: Plan, processes: int) -> dict[str, Any]:
     console = Console(stderr=True)
     columns = TextColumn("{task.description}"), BarColumn(), TextColumn("{task.fields[note]}")
     progress = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
-    total, seconds = Total(), 0.0
+    total = Total()
+    seconds = 0.0
     counts = total.counts
     # Ctrl-C ends the load early, and what was measured is still reported.
-    with suppress(KeyboardInterrupt), Fleet(plan, processes) as fleet, progress:
-        seating, seated = progress.add_task("Seating", total=plan.players, note=""), 0
-        for tally in fleet.seat():
+    with suppress(KeyboardInterrupt), LoadProcesses(plan, processes) as running, progress:
+        seating = progress.add_task("Seating", total=plan.players, note="")
+        seated = 0
+        for tally in running.seat():
             seated += tally.seated
             progress.update(seating, completed=seated, note=f"{seated:,} of {plan.players:,} players")
-        playing, started = progress.add_task("Playing", total=plan.seconds, note=""), time.monotonic()
-        for tally in fleet.play():
+        playing = progress.add_task("Playing", total=plan.seconds, note="")
+        started = time.monotonic()
+        for tally in running.play():
             total.add(tally)
             seconds = time.monotonic() - started
             note = f"{counts.moves / seconds:,.0f} moves a second, {counts.errors.total():,} errors"
@@ -48,7 +51,7 @@ def _measure(plan: Plan, processes: int) -> dict[str, Any]:
         "game": plan.game,
         "players": plan.players,
         "rooms": plan.rooms,
-        "processes": len(fleet),
+        "processes": len(running),
         "rate": plan.rate,
         "seconds": round(seconds, 2),
         "moves": counts.moves,
@@ -57,7 +60,7 @@ def _measure(plan: Plan, processes: int) -> dict[str, Any]:
         "unfinished": counts.unfinished,
         "errors": dict(counts.errors.most_common()),
         "reconnections": counts.reconnections,
-        "loadCpu": round(counts.cpu_seconds / seconds / len(fleet), 2),
+        "loadCpu": round(counts.cpu_seconds / seconds / len(running), 2),
     }
 
 
@@ -76,6 +79,6 @@ def describe(report: dict[str, Any]) -> str:
     lines = [f"{name:<15}{value}" for name, value in rows.items()]
     if "rate_limited" in report["errors"]:
         lines.append(LIMITS_HINT)
-    if report["loadCpu"] > BUSY:
+    if report["loadCpu"] > BUSY_SHARE_OF_A_CORE:
         lines.append("The load tool was short of CPU, so the server may do better: add --processes.")
     return "\n".join(lines)

@@ -20,11 +20,11 @@ class Tally:
     errors: Counter[str] = field(default_factory=Counter)
     latencies: list[float] = field(default_factory=list)
     cpu_seconds: float = 0
-    """The load tool's own."""
+    """The CPU time that the load tool itself has used."""
 
 
 class Total:
-    """Holds latencies in a histogram, so that a long run needs no more memory than a short one."""
+    """It holds latencies in a histogram, so that a long run needs no more memory than a short one."""
 
     def __init__(self) -> None:
         self.counts = Tally()
@@ -37,9 +37,7 @@ class Total:
         self.counts.reconnections += tally.reconnections
         self.counts.errors += tally.errors
         self.counts.cpu_seconds += tally.cpu_seconds
-        self._milliseconds.update(
-            float(f"{round(each * 1e3, 3):.{SIGNIFICANT_DIGITS}g}") for each in tally.latencies
-        )
+        self._milliseconds.update(_bucket_ms(seconds) for seconds in tally.latencies)
 
     def latency_ms(self) -> dict[str, Any] | None:
         values = sorted(self._milliseconds)
@@ -50,3 +48,8 @@ class Total:
             name: values[bisect_left(ranks, round(ranks[-1] * at / 100, 6))]
             for name, at in PERCENTILES.items()
         }
+
+
+def _bucket_ms(seconds: float) -> float:
+    milliseconds = round(seconds * 1000, 3)
+    return float(f"{milliseconds:.{SIGNIFICANT_DIGITS}g}")

@@ -1,6 +1,7 @@
 """Tic-tac-toe's load: a nine-move draw and a rematch, over and over."""
 
 import asyncio
+from typing import Any
 
 from rumpus_ops.bench.party import Party, Player
 
@@ -26,10 +27,16 @@ class TicTacToeParty(Party):
 
     async def move(self) -> None:
         view = self._best_informed().view
-        mover, opponent = self.players if view["turn"] == self.players[0].client.uid else self.players[::-1]
-        cell = DRAW[-view["board"].count(None)]
+        mover, opponent = self.players
+        if view["turn"] != mover.client.uid:
+            mover, opponent = opponent, mover
+        cell = DRAW[_moves_made(view)]
         await mover.client.request("move", gid=self.gid, cell=cell)
         await opponent.until(lambda view: view["board"][cell])
 
     def _best_informed(self) -> Player:
-        return max(self.players, key=lambda player: (player.view["round"], -player.view["board"].count(None)))
+        return max(self.players, key=lambda player: (player.view["round"], _moves_made(player.view)))
+
+
+def _moves_made(view: dict[str, Any]) -> int:
+    return sum(cell is not None for cell in view["board"])

@@ -52,7 +52,7 @@ class Child:
             self._process = self._start()
 
     async def _wait(self) -> int:
-        """The exit status. A thread for each wait, since a shared pool has fewer than there may be games."""
+        """Return the exit status. Each wait has its own thread, since a shared pool could run out."""
         thread = ThreadPoolExecutor(1)
         ending = thread.submit(self._process.wait)
         thread.shutdown(wait=False)
@@ -60,7 +60,10 @@ class Child:
 
 
 async def started(children: list[Child], ready: Callable[[], bool], stop: asyncio.Event, hint: str) -> bool:
-    """False if we were asked to stop first. Only a child that has once worked is worth starting again."""
+    """Wait until the children are ready, and from then on restart any that dies.
+
+    Returns false if we were asked to stop first.
+    """
     while not stop.is_set():
         if await asyncio.to_thread(ready):
             for child in children:

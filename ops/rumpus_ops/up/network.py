@@ -31,7 +31,7 @@ def check_port(host: str, port: int) -> None:
 
 
 def gateway_health(port: int) -> dict[str, Any] | None:
-    """The body of a local gateway's `/readyz`, or None while it does not answer."""
+    """Return the body of a local gateway's `/readyz`, or None while it does not answer."""
     return gateway_json(port, "/readyz")
 
 
@@ -45,7 +45,7 @@ def gateway_json(port: int, path: str, host: str = "127.0.0.1") -> dict[str, Any
 
 
 def lan_address() -> IPv4Address:
-    """This machine's address on the local network, read from its interfaces without sending anything."""
+    """Read this machine's address on the local network from its interfaces without sending anything."""
     running = {name for name, state in psutil.net_if_stats().items() if state.isup}
     return likeliest_address(
         (name, IPv4Address(entry.address))

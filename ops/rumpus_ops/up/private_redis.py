@@ -15,7 +15,7 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from rumpus_bus.errors import StartupError
-from rumpus_ops.up import journal
+from rumpus_ops.up import aof
 from rumpus_ops.up.process_group import ProcessGroup
 from rumpus_ops.up.redis_program import find_redis
 
@@ -27,7 +27,7 @@ def default_folder() -> Path:
 
 
 class PrivateRedis:
-    """Listens only on a unix socket that nobody but this user can open."""
+    """It listens only on a unix socket that nobody but this user can open."""
 
     def __init__(self, folder: Path, cleanup: ExitStack) -> None:
         self.folder = folder.expanduser().absolute()
@@ -42,18 +42,19 @@ class PrivateRedis:
             ) from None
         except OSError as error:
             raise StartupError(f"cannot keep data in {self.folder}: {error.strerror}") from None
-        self._program = find_redis(journal.writer(self.folder))
+        self._program = find_redis(aof.written_by(self.folder))
         self._socket = self.folder / "redis.sock"
         if len(bytes(self._socket)) > LONGEST_SOCKET_PATH:
             elsewhere = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="rumpus-"))
-            # `rumpus status` looks in the data folder, so a link stays there.
-            link, self._socket = self._socket, Path(elsewhere, "redis.sock")
-            link.unlink(missing_ok=True)
-            link.symlink_to(self._socket)
+            # `rumpus status` looks in the data folder, so a symlink stays there.
+            symlink = self._socket
+            self._socket = Path(elsewhere, "redis.sock")
+            symlink.unlink(missing_ok=True)
+            symlink.symlink_to(self._socket)
         self.url = f"unix://{quote(str(self._socket))}"
 
     def start(self, group: ProcessGroup) -> subprocess.Popen[bytes]:
-        if copy := journal.mend_tail(self.folder):
+        if copy := aof.repair_tail(self.folder):
             print(
                 "rumpus: repaired Redis's append-only file, whose last write was torn, as by a power cut. "
                 f"Nobody had been told of that write. The file as it was is kept as {copy}",
@@ -67,7 +68,9 @@ class PrivateRedis:
             "appendfsync": "always",
             "save": "",
         }
-        command = [self._program, *(word for name, value in options.items() for word in (f"--{name}", value))]
+        command = [self._program]
+        for name, value in options.items():
+            command += [f"--{name}", value]
         with self.log.open("ab") as log:
             # Redis exits if the locale that it is given is not installed.
             env = os.environ | {"LC_ALL": "C"}

@@ -21,27 +21,24 @@ INSTALL_COMMANDS = {
 }
 
 
-def find_redis(make: str | None = None) -> str:
-    """The path of a recent server. One of this make, `Redis` or `Valkey`, is preferred."""
+def find_redis(product: str | None = None) -> str:
+    """Return the path of a recent server. It prefers this product, which is `Redis` or `Valkey`."""
     prefix = platformdirs.user_cache_path("rumpus") / "redis"
     fetched = str(prefix / "bin" / "redis-server")
-    names = "redis-server", "valkey-server"
-    found = [
-        path for folder in os.get_exec_path() for name in names if (path := shutil.which(name, path=folder))
-    ]
-    found.sort(key=lambda path: names.index(Path(path).name))
-    found += filter(shutil.which, [fetched])
+    found = _all_on_path("redis-server") + _all_on_path("valkey-server")
+    if shutil.which(fetched):
+        found.append(fetched)
     recent = []
     for path in found:
-        its_make, major_version = _identify(path)
+        its_product, major_version = _identify(path)
         if major_version >= OLDEST_MAJOR_VERSION:
-            if make in (None, its_make):
+            if product in (None, its_product):
                 return path
             recent.append(path)
-    if (make == "Redis" or not recent) and _fetch(prefix):
+    if (product == "Redis" or not recent) and _fetch(prefix):
         return fetched
     if recent:
-        print(f"rumpus: {make} wrote this data, and is not installed: trying {recent[0]}", file=sys.stderr)
+        print(f"rumpus: {product} wrote this data, and is not installed: trying {recent[0]}", file=sys.stderr)
         return recent[0]
     if found:
         raise StartupError(
@@ -53,11 +50,18 @@ def find_redis(make: str | None = None) -> str:
     raise StartupError(f"Redis {OLDEST_MAJOR_VERSION} or newer is needed. Install it with: {command}")
 
 
+def _all_on_path(name: str) -> list[str]:
+    paths = (shutil.which(name, path=folder) for folder in os.get_exec_path())
+    return [path for path in paths if path]
+
+
 def _identify(program: str) -> tuple[str, int]:
-    """By its banner, since `redis-server` may be a link to Valkey."""
+    """Read the product and its major version from the banner, since `redis-server` may be Valkey."""
     banner = subprocess.run([program, "--version"], capture_output=True, text=True).stdout
     version = re.search(r"\bv=(\d+)", banner)
-    return "Valkey" if "valkey" in banner.lower() else "Redis", int(version[1]) if version else 0
+    product = "Valkey" if "valkey" in banner.lower() else "Redis"
+    major_version = int(version[1]) if version else 0
+    return product, major_version
 
 
 def _fetch(prefix: Path) -> bool:

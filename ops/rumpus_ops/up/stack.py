@@ -71,9 +71,8 @@ async def serve(
             start_service("scorekeeper")
             for game in games:
                 start_service(f"worker {game}")
-            if await started(
-                services, partial(_serves_everything, port, next(iter(games))), stop, "its reason is above"
-            ):
+            is_ready = partial(_serves_everything, port, any_game=next(iter(games)))
+            if await started(services, is_ready, stop, "its reason is above"):
                 print(f"Rumpus is ready: open http://127.0.0.1:{port}", flush=True)
                 if public_url:
                     print(f"Other devices open {public_url}", flush=True)
@@ -93,7 +92,10 @@ def _private_database(folder: Path) -> str:
     return f"sqlite:///{quote(str(folder / 'results.sqlite'))}"
 
 
-def _serves_everything(port: int, game: str) -> bool:
+def _serves_everything(port: int, any_game: str) -> bool:
     health = gateway_health(port)
-    playable = bool(health and health["ready"] and not health["absent"])
-    return playable and "boards" in (gateway_json(port, f"/api/leaderboards/{game}?board=rating") or ())
+    if not health or not health["ready"] or health["absent"]:
+        return False
+    # A leaderboard shows that the scorekeeper answers too.
+    leaderboards = gateway_json(port, f"/api/leaderboards/{any_game}?board=rating")
+    return leaderboards is not None and "boards" in leaderboards

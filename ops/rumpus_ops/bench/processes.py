@@ -19,10 +19,10 @@ from rumpus_ops.environment import raise_open_file_limit
 
 REPORT_SECONDS = 0.25
 DONE = None
-"""Ends a stage's tallies."""
+"""A process sends this after the last tally of a stage."""
 
 
-class Fleet:
+class LoadProcesses:
     def __init__(self, plan: Plan, processes: int) -> None:
         self._pipes: list[Connection] = []
         self._processes = []
@@ -39,8 +39,8 @@ class Fleet:
         return self
 
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
-        for process in self._processes:
-            if failure:
+        if failure:
+            for process in self._processes:
                 process.terminate()
         for process in self._processes:
             process.join()
