@@ -6,6 +6,7 @@ import subprocess
 import tomllib
 
 import httpx
+import pytest
 import yaml
 
 from rumpus_frontend import STATIC
@@ -15,16 +16,19 @@ from tests.support.programs import ROOT, RUMPUS
 VERSION = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
 
 
+@pytest.mark.quick
 def test_the_command_prints_it():
     assert subprocess.check_output([RUMPUS, "--version"], text=True) == f"rumpus {VERSION}\n"
 
 
+@pytest.mark.quick
 def test_the_chart_and_the_npm_client_have_it():
     chart = yaml.safe_load((CHART / "Chart.yaml").read_text())
     client = json.loads((STATIC / "client" / "package.json").read_text())
     assert (chart["version"], chart["appVersion"], client["version"]) == (VERSION, VERSION, VERSION)
 
 
+@pytest.mark.quick
 def test_the_changelog_begins_with_it():
     headings = re.findall(r"^## (\S+)", (ROOT / "CHANGELOG.md").read_text(), re.MULTILINE)
     assert headings[0] == VERSION
