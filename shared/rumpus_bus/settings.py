@@ -51,7 +51,7 @@ class Settings(BaseSettings):
     """How long a game's last worker, or the last matchmaker, waits for a replacement before it stops."""
 
     time_scale: float = Field(default=1, ge=0.1, le=10)
-    """Multiplies the engine's own times, such as a lease's. It is for tests, and every service must agree."""
+    """A factor for the engine's own timeouts, which tests use to run faster. Leave it at 1."""
 
     secret: Annotated[SecretStr, Field(min_length=16), AfterValidator(check_listable)] | None = None
     """The secret that signs tokens, of 16 characters or more. By default one is made and kept in Redis."""

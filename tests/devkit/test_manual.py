@@ -12,6 +12,8 @@ from docs.reference.commands import commands
 from rumpus_bus.settings import Settings
 from tests.support.programs import ROOT
 
+pytestmark = pytest.mark.quick
+
 MARKDOWN = MarkdownIt().enable("table")
 
 

@@ -27,7 +27,7 @@ class Seeker(Model):
     name: str
     game: str
     properties: dict[str, JsonValue] | None = Field(default=None, exclude_if=lambda chosen: chosen is None)
-    """Only there if they are not the game's defaults."""
+    """The options that they chose. It is left out if those are the game's defaults."""
 
 
 class Seekers(Push):
@@ -46,10 +46,10 @@ class Matched(Push):
 
 
 class SearchEnded(Push):
-    """To a connection whose seek was cancelled or replaced from another, or could not be given a room."""
+    """To a seeker, when another of their connections ends the search, or no room could be made for it."""
 
     reason: Literal["failed"] | None = Field(default=None, exclude_if=lambda reason: reason is None)
-    """Only there if the game's room could not be made."""
+    """It is present only if the game's room could not be made."""
 
 
 class Player(Model):
@@ -87,22 +87,22 @@ class State(Push):
 
     game: str
     round: int
-    """0 before the first."""
+    """The round's number, which is 0 before the first."""
     screen: str
-    """What to show."""
+    """The name of the screen to show."""
     actions: list[str]
     """The requests that this screen offers this viewer."""
     players: list[Player]
     """Those with a seat, in order of arrival."""
     owner: str | None
-    """The creator or master. A matched room has none."""
+    """The `uid` of whoever is in charge of the room. A matched room has none."""
     locked: bool
     matched: bool
-    """Whether `search` or `challenge` made the room."""
+    """Whether the room has no owner, as after `search` or `challenge`."""
     watching: bool
     """Whether this connection is a spectator."""
     facts: RoomFacts = Field(alias=ROOM_FACTS)
-    """More about the room."""
+    """The server's other facts about the room."""
 
 
 class PlayerJoined(Push):

@@ -65,7 +65,7 @@ class RoomMade(Model):
 
 class Joined(Model):
     gid: str
-    """Another than you gave, if the party has moved."""
+    """The room's code. It differs from the one that you gave if the party has moved."""
     game: str
     properties: dict[str, Any]
     elsewhere: bool
@@ -74,14 +74,14 @@ class Joined(Model):
 
 class Glimpse(Model):
     gid: str
-    """Another than you gave, if the party has moved."""
+    """The room's code. It differs from the one that you gave if the party has moved."""
     game: str
     seat: Literal["held", "free", "none"]
     """Whether you have one, could take one, or neither."""
     here: int
-    """Players who are connected."""
+    """How many players are connected."""
     devices: int
-    """Your connections that have your seat."""
+    """How many of your connections have your seat."""
 
 
 class Invitation(Model):
@@ -96,7 +96,7 @@ class DeviceLink(Invitation):
     link: str
     """The code to give to `login`."""
     expires_in: int
-    """Seconds."""
+    """The seconds until the link stops working."""
 
 
 REPLIES: dict[str, type[Model]] = {

@@ -16,20 +16,20 @@ class Ping(Message):
 
 
 class Login(Message):
-    """Become a player: a new one, or the one that `token`, `jwt` or `link` stands for. Once a socket."""
+    """Become a new player, or the one that `token`, `jwt` or `link` stands for. A socket logs in once."""
 
     token: str | None = None
-    """From an earlier `login` or `setname`."""
+    """A token from an earlier `login` or `setname`."""
     jwt: str | None = None
-    """From the site that [runs this server](studio.md#accounts)."""
+    """A JWT from the site that [runs this server](studio.md#accounts)."""
     link: str | None = None
     """A code from `linkdevice`."""
     name: Name | None = None
-    """For a new player only. One who gives none is given a friendly one."""
+    """The name of a new player. Without it, the server makes one up."""
 
 
 class Games(Message):
-    """List the installed games."""
+    """List the games on offer."""
 
 
 class SetName(Message):
@@ -49,7 +49,7 @@ class Search(Message):
 
     game: str
     properties: dict[str, Any] = {}
-    """As for `newgame`. You meet only those who chose the same."""
+    """The game's options. You meet only those who chose the same."""
 
 
 class CancelSearch(Message):
@@ -96,7 +96,7 @@ class Leave(Request):
 
 
 class Start(Request):
-    """Start a table that is not full. For the room's owner."""
+    """Start a table that is not full. Only the owner may."""
 
 
 class Restart(Request):
@@ -124,7 +124,7 @@ class Signal(Request):
 
 
 class Kick(Request):
-    """Put someone out of the room. For its owner."""
+    """Put someone out of the room. Only the owner may."""
 
     target: str
     """A player's or a spectator's `uid`."""
@@ -133,13 +133,13 @@ class Kick(Request):
 
 
 class Lock(Request):
-    """Keep newcomers out, or let them in again. For the room's owner."""
+    """Keep newcomers out, or let them in again. Only the owner may."""
 
     locked: bool
 
 
 class HandOver(Request):
-    """Make a connected player the owner. For the owner of a game that is not hosted."""
+    """Make a connected player the owner. Only the owner may, and not in a hosted game."""
 
     type = "room.handover"
 
@@ -147,23 +147,23 @@ class HandOver(Request):
 
 
 class Switch(Request):
-    """Take everyone to a new room, of any game. For the owner. `room.switched` follows."""
+    """Take everyone to a new room, of any game. Only the owner may. `room.switched` follows."""
 
     type = "room.switch"
 
     game: str
     properties: dict[str, Any] = {}
-    """As for `newgame`."""
+    """The new game's options."""
 
 
 class Close(Request):
-    """Put everyone out, and delete the room. For the owner."""
+    """Put everyone out, and delete the room. Only the owner may."""
 
     type = "room.close"
 
 
 class AddBot(Request):
-    """Give a free seat to a bot, in a game that has them. For the owner, who removes one with `kick`."""
+    """Give a free seat to a bot, in a game that has them. Only the owner may. `kick` removes one."""
 
     type = "room.addbot"
 
