@@ -6,7 +6,7 @@ from contextlib import AsyncExitStack
 
 import pytest
 
-from rumpus.client import Client
+from rumpus.client import Client, Refused
 from tests.support.wire import wire
 
 
@@ -85,6 +85,8 @@ async def test_seekers_are_listed_and_can_be_challenged(connect):
     assert await bob.next("seekers") == {"seekers": [seeker], "total": 1}
     await ann.request("setname", name="Annie")
     await bob.next("seekers", seekers=[seeker | {"name": "Annie"}])
+    with pytest.raises(Refused, match="illegal: You cannot play yourself"):
+        await ann.request("challenge", target=ann.uid)
     await bob.request("challenge", target=ann.uid)
     match = await ann.next("matched")
     assert await bob.next("matched") == match
