@@ -1,18 +1,38 @@
-"""`rumpus` with a broken engine, for the checker to catch: python mutants.py FLAW worker GAME"""
+"""`rumpus` with a broken engine, for the checker to catch: python mutants.py ENGINE worker GAME
 
-import asyncio
+ENGINE is `sound` or one of the flaws. Either way, it freezes just before it first stores `TRIGGER`.
+"""
+
 import dataclasses
 import hashlib
+import signal
 import sys
 import types
 
 from rumpus_bus.engine import consumer
 from rumpus_bus.engine.commit import store
 from rumpus_bus.redis_client import scripts
+from rumpus_bus.redis_client.writer import Writer
 from rumpus_ops.cli import main
 
 FENCE = b"call('HGET', progress, 'fence') ~= batch.fence"
-STORING_DELAY_SECONDS = 0.2
+TRIGGER = "stalling"
+
+
+def freeze_before_the_trigger():
+    write = Writer.write
+
+    def freeze_then_write(writer, *arguments):
+        if any(isinstance(each, bytes) and TRIGGER.encode() in each for each in arguments):
+            Writer.write = write
+            signal.raise_signal(signal.SIGSTOP)
+        return write(writer, *arguments)
+
+    Writer.write = freeze_then_write
+
+
+def sound():
+    """No flaw."""
 
 
 def no_fence():
@@ -26,7 +46,6 @@ def publish_before_storing():
         for commit in commits:
             for channel, message in commit.messages:
                 await writer.call(channel, "SPUBLISH", channel, message)
-        await asyncio.sleep(STORING_DELAY_SECONDS)
         return await store(writer, [dataclasses.replace(commit, messages=[]) for commit in commits])
 
     consumer.store = publish_then_store
@@ -41,4 +60,5 @@ def publish_before_the_replicas_answer():
 
 if __name__ == "__main__":
     globals()[sys.argv.pop(1)]()
+    freeze_before_the_trigger()
     main()

@@ -11,12 +11,11 @@ import psutil
 import pytest
 
 from rumpus_bus.keys import LaneId
+from tests.faults import mutants
 from tests.faults.bot import Bot
 from tests.faults.checker import Checker
 from tests.faults.history import History
 from tests.faults.replicas import wait_for_takeover
-from tests.faults.stalling import TRIGGER
-from tests.support.programs import ROOT
 from tests.support.waiting import eventually
 
 # A deal shuffles the players, and two deals to this many all but never agree.
@@ -61,8 +60,8 @@ class Party:
 def start(make_stack, engine, **settings):
     """A stack with one lane, and the worker that owns it."""
     stack = make_stack(matchmakers=0, workers=[], partitions=1, rate_limit=0, **settings)
-    command = [sys.executable, "-m", "tests.faults.stalling", engine, "worker", "impostor"]
-    worker = stack.processes.start(engine, command, env=stack.environment(), cwd=ROOT)
+    command = [sys.executable, mutants.__file__, engine, "worker", "impostor"]
+    worker = stack.processes.start(engine, command, env=stack.environment())
     wait_for_takeover(stack, "impostor", by=worker)
     return stack, worker
 
@@ -72,9 +71,13 @@ def stored_rooms(stack):
         return redis.hgetall(LaneId("impostor", 0).items)
 
 
+def is_stored(stack, deal):
+    return any(deal.encode() in room for room in stored_rooms(stack).values())
+
+
 async def deal_until_frozen(party, worker):
     """Returns the deal, which the worker has made and has not stored."""
-    dealing = asyncio.create_task(party.deal(TRIGGER))
+    dealing = asyncio.create_task(party.deal(mutants.TRIGGER))
     await eventually(lambda: psutil.Process(worker.pid).status() == psutil.STATUS_STOPPED, "it to freeze")
     return dealing
 
@@ -108,6 +111,8 @@ async def test_a_worker_dies_just_before_it_stores_a_deal(make_stack, cleanup, e
     worker.kill()
     stack.add_worker("impostor", wait=False)
     await dealing
+    # A gateway passes over an update that it has had, so the deal must not share one with a later request.
+    await eventually(lambda: is_stored(stack, mutants.TRIGGER), "the next worker to deal")
     assert_caught_only_if_broken(engine, await party.broken_guarantees())
 
 
@@ -116,14 +121,10 @@ async def test_the_primary_dies_with_a_deal_that_no_replica_has(make_stack, clea
     stack, _ = start(make_stack, engine, redis="moving-address", redis_replicas=1)
     party = await Party().open(stack, cleanup)
     redis, primary = stack.redis, stack.redis.primary
-
-    def is_stored():
-        return any(b"unreplicated" in room for room in stored_rooms(stack).values())
-
     await asyncio.to_thread(redis.wait_settled)
     redis.network.cut([node.process for node in redis.nodes if node is not primary])
     dealing = asyncio.create_task(party.deal("unreplicated"))
-    await eventually(is_stored, "the primary to store the deal")
+    await eventually(lambda: is_stored(stack, "unreplicated"), "the primary to store the deal")
     if engine != "sound":
         await dealing
     primary.process.kill()
