@@ -22,5 +22,15 @@ export default [
       ],
     },
   },
-  { files: ["benchmarks/**"], languageOptions: { globals: globals.node } },
+  {
+    // The page is an ordinary user of the client, which keeps the two from drifting apart.
+    files: ["frontend/rumpus_frontend/static/js/**"],
+    rules: {
+      "no-restricted-imports": [
+        "error",
+        { patterns: [{ group: ["**/client/*", "!**/client/index.js", "!**/client/emitter.js"] }] },
+      ],
+    },
+  },
+  { files: ["benchmarks/**", "tests/devkit/js-client/**"], languageOptions: { globals: globals.node } },
 ];

@@ -1,29 +1,31 @@
-/** One player, in a page of your own or in Node. index.d.ts describes it. */
-import { DISCONNECTED } from "./connection.js";
-import { RESEND_MS } from "./courier.js";
-import { Link } from "./link.js";
+/** One player, in a page or in Node. index.d.ts describes it. */
+import { Connection } from "./connection.js";
+import { LoggedInConnection, RESEND_MS } from "./logged-in-connection.js";
+import { accepted, DISCONNECTED, JOIN_CANCELLED, Refused } from "./refusals.js";
 import { Room } from "./room.js";
+import { RoomRequests } from "./room-requests.js";
+import { Seeker } from "./seeker.js";
+import { onAbort } from "./waiting.js";
 /** @import * as Public from "./index.js" */
 
-export class Refused extends Error {
-  /** @param {Public.Reply} reply */
-  constructor({ error = "internal", message }) {
-    super(message);
-    this.name = "Refused";
-    this.error = error;
-  }
-}
+/** A room's last requests have this long to be answered, before the socket is replaced to get out of it. */
+const LAST_REQUESTS_MS = 1000;
 
 /** @implements {Public.Client} */
-export class Client extends Link {
+export class Client {
   uid = "";
   name = "";
   token = "";
 
   #options;
-  #life = new AbortController();
+  #connection;
+  #server;
+  #roomRequests;
+  #seeker;
   /** @type {Room | null} */
   #room = null;
+  /** This counts the calls of `create` and `join`, so that a slow `create` can tell that it was overtaken. */
+  #roomCalls = 0;
 
   /**
    * @param {string | URL} url
@@ -32,91 +34,139 @@ export class Client extends Link {
   constructor(url, options = {}) {
     const Socket = options.WebSocket ?? globalThis.WebSocket;
     if (!Socket) throw new Error("There is no WebSocket here: use Node 22, or pass the `WebSocket` option.");
-    super(new URL(url).origin.replace(/^ws/, "http"), Socket);
     this.#options = options;
     this.token = options.token ?? "";
+    this.#connection = new Connection(new URL(url).origin.replace(/^ws/, "http"), Socket);
+    const login = options.login ?? (async (attempt) => attempt(await this.#credentials()));
+    this.#server = new LoggedInConnection(this.#connection, login);
+    this.#server.on("ready", ({ uid, name, token }) => Object.assign(this, { uid, name, token }));
+    this.#roomRequests = new RoomRequests(this.#server);
+    this.#seeker = new Seeker(this.#server);
   }
 
-  async connect() {
-    this.wake();
+  async #credentials() {
+    const { jwt, name } = this.#options;
+    if (typeof jwt === "function") {
+      const fresh = await jwt();
+      // A login with no JWT would make a guest of this player.
+      if (!fresh) throw new TypeError("The `jwt` function returned no JWT.");
+      return { jwt: fresh };
+    }
+    if (jwt) return { jwt };
+    if (this.token) return { token: this.token };
+    return { name };
+  }
+
+  get online() {
+    return this.#server.online;
+  }
+
+  async connect({ timeout = RESEND_MS } = {}) {
+    this.#server.start();
+    const { stopped } = this.#server;
     const done = new AbortController();
+    const timer = timeout === Infinity ? undefined : setTimeout(() => this.close(), timeout);
     /** @type {Public.Reply} */
     const outcome = await new Promise((resolve) => {
-      const timer = setTimeout(resolve, RESEND_MS, DISCONNECTED);
-      done.signal.addEventListener("abort", () => clearTimeout(timer));
-      this.on("refused", resolve, done.signal);
-      this.whenReady(() => resolve({ result: true }), done.signal);
-      this.#life.signal.addEventListener("abort", () => resolve(DISCONNECTED), { signal: done.signal });
+      onAbort(stopped, () => resolve(stopped.reason), done.signal);
+      this.#server.whenReady(() => resolve({ result: true }), done.signal);
     });
+    clearTimeout(timer);
     done.abort();
-    if (!outcome.result) this.close();
     accepted(outcome);
     return this;
   }
 
   close() {
-    this.#life.abort();
-    this.#room?.end("left");
-    this.stop();
+    this.#server.stop();
   }
 
-  async logIn() {
-    const { jwt, name } = this.#options;
-    const way = jwt
-      ? { jwt: typeof jwt === "string" ? jwt : await jwt() }
-      : this.token
-        ? { token: this.token }
-        : { name };
-    const reply = await this.insist("login", way);
-    if (reply === DISCONNECTED) return;
-    if (reply.result) {
-      Object.assign(this, { uid: reply.uid, name: reply.name, token: reply.token });
-      this.emit("outage", "");
-      this.admit(reply);
-    } else {
-      this.emit("refused", reply);
-      this.close();
-    }
+  checkConnection() {
+    this.#connection.check();
+  }
+
+  reconnect() {
+    this.#connection.reconnect();
+  }
+
+  /** @type {Public.Client["on"]} */
+  on(type, handler, signal) {
+    this.#server.on(type, handler, signal);
+  }
+
+  /** @type {Public.Client["onPush"]} */
+  onPush(type, handler, signal) {
+    this.#server.pushes.on(type, handler, signal);
+  }
+
+  /** @type {Public.Client["whenReady"]} */
+  whenReady(task, signal) {
+    this.#server.whenReady(task, signal);
+  }
+
+  /** @type {Public.Client["request"]} */
+  request(type, data) {
+    return this.#server.request(type, data);
+  }
+
+  /** @type {Public.Client["requestAtLeastOnce"]} */
+  requestAtLeastOnce(type, data) {
+    return this.#server.requestAtLeastOnce(type, data);
+  }
+
+  /** @type {Public.Client["requestUntilServed"]} */
+  requestUntilServed(type, data, signal) {
+    return this.#server.requestUntilServed(type, data, signal);
   }
 
   /** @type {Public.Client["create"]} */
-  create = async (game, properties = {}) =>
-    this.join(accepted(await this.requestAtLeastOnce("newgame", { game, properties })).gid);
+  create = async (game, properties = {}) => {
+    const call = ++this.#roomCalls;
+    const { stopped } = this.#server;
+    const { gid } = accepted(await this.requestAtLeastOnce("newgame", { game, properties }));
+    if (call !== this.#roomCalls || stopped.aborted) throw new Refused(JOIN_CANCELLED);
+    return this.join(gid);
+  };
+
+  /** @type {Public.Client["findMatch"]} */
+  findMatch = async (game, properties = {}, settings = {}) => {
+    return accepted(await this.#seeker.search({ game, properties }, settings)).gid;
+  };
 
   /** @type {Public.Client["search"]} */
   search = async (game, properties = {}, signal) => {
-    const done = new AbortController();
-    /** @type {Public.Reply} */
-    const outcome = await new Promise((resolve) => {
-      const end = (message = "The search has ended.") => resolve({ result: false, error: "stale", message });
-      this.pushes.on("matched", ({ gid }) => resolve({ result: true, gid }), done.signal);
-      this.pushes.on("searchended", () => end(), done.signal);
-      if (signal?.aborted || this.#life.signal.aborted) return end();
-      for (const each of [signal, this.#life.signal])
-        each?.addEventListener("abort", () => end(), { signal: done.signal });
-      // A seek ends with its socket, so each new socket asks again.
-      this.whenReady(async () => {
-        const reply = await this.insist("search", { game, properties }, done.signal);
-        if (!reply.result && reply !== DISCONNECTED) resolve(reply);
-      }, done.signal);
-    });
-    done.abort();
-    if (signal?.aborted) this.request("cancelsearch");
-    return this.join(accepted(outcome).gid);
+    return this.join(await this.findMatch(game, properties, { signal }));
   };
 
   /** @type {Public.Client["join"]} */
-  join = async (gid, { watch = false } = {}) => {
-    if (this.#life.signal.aborted) throw new Refused(DISCONNECTED);
-    this.#room?.end("left");
-    const room = (this.#room = new Room(this, gid, watch));
-    accepted(await room.entered);
-    return /** @type {any} */ (room);
+  join = async (gid, settings = {}) => {
+    if (this.#server.stopped.aborted) throw new Refused(DISCONNECTED);
+    if (settings.signal?.aborted) throw new Refused(JOIN_CANCELLED);
+    this.#roomCalls++;
+    const previous = this.#room;
+    const room = new Room(this.#server, this.#roomRequests, gid, settings);
+    this.#room = room;
+    room.closed.addEventListener("abort", () => this.#dropOutOf(room));
+    const entered = room.enter();
+    previous?.end("left");
+    return /** @type {Promise<any>} */ (entered);
   };
-}
 
-/** @param {Public.Reply} reply */
-function accepted(reply) {
-  if (!reply.result) throw new Refused(reply);
-  return reply;
+  /**
+   * The server may still count this socket in a room that the client no longer follows. No request takes a
+   * socket out and keeps its player's seat, so the socket is replaced.
+   * @param {Room} room
+   */
+  async #dropOutOf(room) {
+    const { socketNumber } = this.#server;
+    const answered = await new Promise((resolve) => {
+      const timer = setTimeout(resolve, LAST_REQUESTS_MS, false);
+      this.#roomRequests.settled().then(() => {
+        clearTimeout(timer);
+        resolve(true);
+      });
+    });
+    if (this.#room !== room || this.#server.socketNumber !== socketNumber) return;
+    if (this.#roomRequests.joinedGid || (!answered && this.online)) this.reconnect();
+  }
 }

@@ -1,6 +1,7 @@
-/** One WebSocket at a time: it matches replies to requests, notices a dead link, and dials again. */
+/** Holds one WebSocket at a time. It matches replies to requests, notices a dead socket, and dials again. */
 import { Emitter } from "./emitter.js";
-import { backoff } from "./backoff.js";
+import { DISCONNECTED } from "./refusals.js";
+import { backoff } from "./waiting.js";
 /** @import { Reply } from "./index.js" */
 
 const DIAL_MS = 8000;
@@ -9,15 +10,17 @@ const SLOW_REPLY_MS = 1000;
 const PONG_MS = 3000;
 const OPEN = 1;
 
-/** @type {Reply} */
-export const DISCONNECTED = {
-  result: false,
-  error: "disconnected",
-  message: "Not connected just now. Try again in a moment.",
-};
+/**
+ * @typedef {object} Sending
+ * @property {[sender: string, number: number]} [mark]
+ * @property {(reply: Reply) => void} [onReply] is called before the pushes that follow the reply are emitted.
+ *   A promise is too late for that, since Node's `ws` delivers several frames in one tick.
+ */
 
 /** Emits `open`, `close`, and `push` with `{type, data}`. */
 export class Connection extends Emitter {
+  running = false;
+
   #origin;
   #Socket;
   /** @type {WebSocket | null} */
@@ -26,9 +29,8 @@ export class Connection extends Emitter {
   #unanswered = new Map();
   #lastId = 0;
   #failures = 0;
-  #stopped = false;
   #probing = false;
-  /** The one thing that happens next if nothing is heard: a dial, a probe or a hang-up. */
+  /** This runs the one thing that happens next if nothing is heard: a dial, a probe or a hang-up. */
   #timer = 0;
 
   /**
@@ -41,75 +43,113 @@ export class Connection extends Emitter {
     this.#origin = origin;
   }
 
-  /** Dials, or checks the socket. A phone that slept, or changed network, keeps one that looks open and is not. */
-  wake() {
+  start() {
+    if (this.running) return;
+    this.running = true;
+    this.#failures = 0;
+    this.#dial();
+  }
+
+  stop() {
+    this.running = false;
+    this.#hangUp();
+  }
+
+  /** Dials now, or probes the socket. A phone that slept keeps one that looks open and is not. */
+  check() {
     if (this.#socket) this.#probe();
     else this.#dial();
   }
 
-  stop() {
-    this.#stopped = true;
-    this.#hangUp();
-  }
-
-  /** Replaces the socket at once, which takes this tab out of any room or search. */
-  redial() {
+  /** Replaces the socket at once. */
+  reconnect() {
     this.#hangUp();
     this.#dial();
   }
 
-  /** The link has proved good, so the next retry may be quick. */
-  markHealthy() {
+  /** Lets the next retry be quick, once a socket has proved good. */
+  resetBackoff() {
     this.#failures = 0;
   }
 
   /**
    * @param {string} type
    * @param {object} [data]
-   * @param {[sender: string, number: number]} [mark]
+   * @param {Sending} [sending]
    * @returns {Promise<Reply>}
    */
-  request(type, data, mark) {
-    if (this.#socket?.readyState !== OPEN) return Promise.resolve(DISCONNECTED);
+  async request(type, data, { mark, onReply } = {}) {
+    if (this.#socket?.readyState !== OPEN) return DISCONNECTED;
     const id = ++this.#lastId;
-    this.#socket.send(JSON.stringify({ type, data, id, mark }));
-    setTimeout(() => this.#unanswered.has(id) && this.#probe(), SLOW_REPLY_MS);
-    return new Promise((resolve) => this.#unanswered.set(id, resolve));
+    let frame;
+    try {
+      frame = JSON.stringify({ type, data, id, mark });
+    } catch (cause) {
+      return { result: false, error: "invalid", message: "The request cannot be written as JSON.", cause };
+    }
+    this.#socket.send(frame);
+    const slow = setTimeout(() => this.#probe(), SLOW_REPLY_MS);
+    return new Promise((resolve) => {
+      this.#unanswered.set(id, (reply) => {
+        clearTimeout(slow);
+        resolve(reply);
+        onReply?.(reply);
+      });
+    });
   }
 
   /** Firefox delays a WebSocket for longer after each that fails, so only the first retry is blind. */
   async #dialOnceReady() {
-    // From another origin the status is hidden, and any answer will do.
-    /** @type {RequestInit} */
-    const settings = { cache: "no-store", mode: "no-cors", signal: AbortSignal.timeout(PONG_MS) };
-    const ask = () =>
-      fetch(`${this.#origin}/readyz`, settings).then(
-        ({ status }) => status < 500,
-        () => false,
-      );
-    if (this.#failures <= 1 || this.#stopped || (await ask())) this.#dial();
-    else if (!this.#socket) this.#hangUp();
+    if (this.#failures <= 1 || (await this.#serverIsReady())) this.#dial();
+    else if (!this.#socket) this.#dialLater();
+  }
+
+  async #serverIsReady() {
+    try {
+      // From another origin the status is hidden, and any answer will do.
+      const { status } = await fetch(`${this.#origin}/readyz`, {
+        cache: "no-store",
+        mode: "no-cors",
+        signal: AbortSignal.timeout(PONG_MS),
+      });
+      return status < 500;
+    } catch {
+      return false;
+    }
   }
 
   #dial() {
-    if (this.#stopped || this.#socket) return;
+    if (!this.running || this.#socket) return;
     const socket = new this.#Socket(`${this.#origin.replace("http", "ws")}/ws`);
+    const onLost = () => {
+      if (this.#socket === socket) this.#hangUp();
+    };
     socket.onopen = () => {
       this.#heard();
       this.emit("open");
     };
     socket.onmessage = (event) => this.#receive(JSON.parse(event.data));
-    socket.onclose = socket.onerror = () => this.#socket === socket && this.#hangUp();
+    socket.onclose = onLost;
+    socket.onerror = onLost;
     this.#socket = socket;
     this.#next(DIAL_MS, () => this.#hangUp());
+  }
+
+  #dialLater() {
+    this.#next(backoff(this.#failures), () => this.#dialOnceReady());
+    this.#failures++;
   }
 
   /** @param {{type: string, data?: any, id?: number}} frame */
   #receive({ type, data = {}, id }) {
     this.#heard();
-    if (id == null) return this.emit("push", { type, data });
-    this.#unanswered.get(id)?.(data);
+    if (id == null) {
+      this.emit("push", { type, data });
+      return;
+    }
+    const answer = this.#unanswered.get(id);
     this.#unanswered.delete(id);
+    answer?.(data);
   }
 
   #heard() {
@@ -124,15 +164,18 @@ export class Connection extends Emitter {
     this.#next(PONG_MS, () => this.#hangUp());
   }
 
-  /** Does not wait for the closing handshake, which a dead link never finishes. */
+  /** This does not wait for the closing handshake, which a dead socket never finishes. */
   #hangUp() {
     const socket = this.#socket;
     this.#socket = null;
-    this.#next(backoff(this.#failures++), () => this.#dialOnceReady());
+    this.#dialLater();
     if (!socket) return;
-    socket.onopen = socket.onmessage = socket.onclose = null;
+    // `onerror` stays, since `ws` throws an error that nothing listens for.
+    socket.onopen = null;
+    socket.onmessage = null;
+    socket.onclose = null;
     socket.close();
-    for (const resolve of this.#unanswered.values()) resolve(DISCONNECTED);
+    for (const answer of this.#unanswered.values()) answer(DISCONNECTED);
     this.#unanswered.clear();
     this.emit("close");
   }
@@ -143,6 +186,6 @@ export class Connection extends Emitter {
    */
   #next(delay, step) {
     clearTimeout(this.#timer);
-    if (!this.#stopped) this.#timer = setTimeout(step, delay);
+    if (this.running) this.#timer = setTimeout(step, delay);
   }
 }

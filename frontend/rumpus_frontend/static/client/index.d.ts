@@ -5,13 +5,43 @@ export interface ClientOptions {
   name?: string;
   /** An earlier client's `token`, to be the same player. */
   token?: string;
-  /** From the site that runs the server. A function is asked again at each reconnection. */
+  /**
+   * From the site that runs the server. A function is asked again at each reconnection. If it fails the first
+   * time, `connect` rejects as `unauthorized`, with the error as `cause`. Later it is asked until it works.
+   */
   jwt?: string | (() => string | Promise<string>);
+  /** Logs in on each new socket, in place of `name`, `token` and `jwt`. It may fail as `jwt` may. */
+  login?: Login;
   /** Where there is no global one, as before Node 22. */
   WebSocket?: any;
 }
 
-/** One player on one socket, in one room at a time. It reconnects, logs in and joins again by itself. */
+/** `attempt` sends `login` with this data. Try as many ways as you like, and return the last reply. */
+export type Login = (attempt: (data: object) => Promise<Reply>) => Promise<Reply>;
+
+export interface JoinSettings<G extends GameTypes = AnyGame> {
+  /** Be a spectator. */
+  watch?: boolean;
+  /** Aborting it calls off the join, or later steps out of the room as a closed tab would: the seat is held. */
+  signal?: AbortSignal;
+  /**
+   * Runs once the first `state` is known, before `join` resolves. The handlers that it adds then hear `join`,
+   * `state` and every push since. If it throws, `join` rejects with its error.
+   */
+  setup?: (room: Room<G>, joinReply: Reply) => void | Promise<void>;
+}
+
+export interface SearchSettings {
+  /** Aborting it gives up the search. */
+  signal?: AbortSignal;
+  /** Is called when the server has taken the search, and again after each reconnection. */
+  onQueued?: (reply: { elsewhere: boolean }) => void;
+}
+
+/**
+ * One player on one socket, in one room at a time. It reconnects, logs in and joins again by itself.
+ * Its methods may be called in any order. A call that a later one overtakes rejects with `Refused`.
+ */
 export class Client {
   constructor(url: string | URL, options?: ClientOptions);
   readonly uid: string;
@@ -20,22 +50,41 @@ export class Client {
   readonly token: string;
   readonly online: boolean;
 
-  /** Logs in. Rejects with `Refused`, as `disconnected` if the server cannot be reached in 30 s. */
-  connect(): Promise<this>;
+  /** Logs in. Rejects with `Refused`, as `disconnected` after `timeout` milliseconds, which is 30 s unless given. */
+  connect(settings?: { timeout?: number }): Promise<this>;
+  /** Ends the room, the search and the socket. `connect` starts again, as the same player. */
   close(): void;
+  /** Finds out now whether the socket is alive, as is wise when a page has been hidden. */
+  checkConnection(): void;
+  /** Replaces the socket, and so logs in again. The room and the search go on. */
+  reconnect(): void;
+
   /** Makes a private room, and joins it. Like `search` and `join`, it rejects with `Refused`. */
   create: <G extends GameTypes = AnyGame>(game: string, properties?: G["options"]) => Promise<Room<G>>;
-  /** Waits for strangers, and joins their room. */
+  /** Waits for strangers, and joins their room. It replaces any earlier search. */
   search: <G extends GameTypes = AnyGame>(
     game: string,
     properties?: G["options"],
     signal?: AbortSignal,
   ) => Promise<Room<G>>;
-  join: <G extends GameTypes = AnyGame>(gid: string, settings?: { watch?: boolean }) => Promise<Room<G>>;
-  /** Any request that is not for a room, sent once. It never rejects. */
+  /** Searches as `search` does, but resolves to the room's code, which must be joined within 15 s. */
+  findMatch: (game: string, properties?: object, settings?: SearchSettings) => Promise<string>;
+  /** Joins a room, and steps out of any other, where the seat is held. */
+  join: <G extends GameTypes = AnyGame>(gid: string, settings?: JoinSettings<G>) => Promise<Room<G>>;
+
+  /** Any request that is not for a room, sent once. Like the next two, it never rejects. */
   request(type: string, data?: object): Promise<Reply>;
+  /** Sends it again after a lost socket, for up to 30 s. It is for a request that does no harm twice. */
+  requestAtLeastOnce(type: string, data?: object): Promise<Reply>;
+  /** Sends it again after a lost socket or a temporary refusal, until `signal` is aborted or the client closed. */
+  requestUntilServed(type: string, data?: object, signal?: AbortSignal): Promise<Reply>;
+
   /** `outage` has a sentence for the player, or "" once it is over. `ready` follows each login, and `refused` is the end. */
   on(type: "outage" | "ready" | "refused", handler: (data: any) => void, signal?: AbortSignal): void;
+  /** Hears a push that is not a room's, such as `stats`. */
+  onPush(type: string, handler: (data: any) => void, signal?: AbortSignal): void;
+  /** Runs `task` now if the client is online, and after each later login, until `signal` is aborted. */
+  whenReady(task: () => void, signal: AbortSignal): void;
 }
 
 export class Refused extends Error {
@@ -66,6 +115,9 @@ export interface Room<G extends GameTypes = AnyGame> {
     type: Type,
     ...data: Data<AllRequests<G>[Type]>
   ) => Promise<Reply>;
+  /** Has the whole room sent again. With `watch`, it takes a seat or turns to watching. A refusal changes nothing. */
+  rejoin: (settings?: { watch?: boolean }) => Promise<Reply>;
+  /** Gives up the seat. Once the room is `closed`, it sends nothing. */
   leave: () => Promise<Reply>;
 }
 
@@ -109,11 +161,14 @@ export interface RoomPushes {
   renamed: { uid: string; name: string };
   said: { uid: string; name: string; text: string };
   signalled: { uid: string; value: unknown };
-  /** Also after `leave`, and when the room is found gone after a reconnection. */
-  roomclosed: { reason: string };
+  /** It also follows `leave`, and a reconnection after which `join` met with a `refusal`. */
+  roomclosed: { reason: string; refusal?: Reply };
+  "room.person": { person: Person };
   "room.failed": { message: string };
   /** The party has moved: join `to`. */
   "room.switched": { to: string };
+  /** Every push but `roomclosed` is also heard under this name. */
+  "*": { type: string; data: any };
 }
 
 export interface State {
@@ -129,12 +184,12 @@ export interface State {
   matched: boolean;
   /** True if this connection is a spectator. */
   watching: boolean;
-  /** More about the room, under a key that no game's field can have. Version 0.1 sends none. */
-  $room?: RoomFacts;
+  /** More about the room, under a key that no game's field can have. */
+  $room: RoomFacts;
 }
 
 export interface RoomFacts {
-  /** Members, those who have left, and spectators. As of the last `state`. */
+  /** Members, those who have left, and spectators. The client keeps it current between two `state`s. */
   people: Person[];
   /** Whether a round is being played. */
   underWay: boolean;

@@ -1,1 +1,2 @@
-export { Client, Refused } from "./client.js";
+export { Client } from "./client.js";
+export { Refused } from "./refusals.js";

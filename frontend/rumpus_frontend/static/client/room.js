@@ -1,85 +1,156 @@
 /** A room's state as a store, kept current through reconnections. index.d.ts describes it. */
-import { DISCONNECTED } from "./connection.js";
 import { Emitter } from "./emitter.js";
-import { playersAfter } from "./players.js";
-/** @import { Link } from "./link.js" */
+import { DISCONNECTED, JOIN_CANCELLED, Refused } from "./refusals.js";
+import { stateAfter } from "./state.js";
+import { onAbort } from "./waiting.js";
+/** @import { LoggedInConnection } from "./logged-in-connection.js" */
+/** @import { RoomRequests } from "./room-requests.js" */
 /** @import * as Public from "./index.js" */
+
+/** @typedef {{type: string, data: any}} Push */
 
 /** @implements {Public.Room} */
 export class Room {
-  /** `entered` waits for the first. */
+  /** Nobody is given the room before its first `state` has come. */
   state = /** @type {Public.State} */ ({});
   properties = {};
 
-  #link;
+  #server;
+  #requests;
+  #watch;
+  #setup;
   #events = new Emitter();
   #life = new AbortController();
-  /** For the pushes of the present socket. */
-  #listening = new AbortController();
-  /** @type {(outcome: Public.Reply) => void} */
-  #enter = () => {};
+  /** Whether a `join` of this object's has been accepted. Pushes before that were meant for an earlier one. */
+  #joined = false;
+  /** The pushes from the first `join` on, until `setup` has finished. @type {Push[] | null} */
+  #held = [];
+  /** @type {{resolve: (room: Room) => void, reject: (error: unknown) => void} | null} */
+  #entering = null;
+  /** @type {Promise<Public.Reply> | null} */
+  #leaving = null;
 
   /**
-   * @param {Link} link
+   * @param {LoggedInConnection} server
+   * @param {RoomRequests} requests
    * @param {string} gid
-   * @param {boolean} watch
+   * @param {Public.JoinSettings<any>} settings
    */
-  constructor(link, gid, watch) {
-    this.#link = link;
+  constructor(server, requests, gid, { watch = false, setup, signal }) {
+    this.#server = server;
+    this.#requests = requests;
+    this.#watch = watch;
+    this.#setup = setup;
     this.gid = gid;
     this.closed = this.#life.signal;
-    /** @type {Promise<Public.Reply>} */
-    this.entered = new Promise((resolve) => (this.#enter = resolve));
-    link.whenReady(() => this.#join(watch), this.closed);
+    const { stopped } = server;
+    onAbort(signal, () => this.end("left"), this.closed);
+    onAbort(stopped, () => this.#end({ reason: "left" }, new Refused(stopped.reason)), this.closed);
+    server.pushes.on("*", (push) => this.#receive(push), this.closed);
+  }
+
+  /**
+   * Joins on this socket and on each later one.
+   * @returns {Promise<Room>} resolves once the state is known and `setup` has finished
+   */
+  enter() {
+    return new Promise((resolve, reject) => {
+      this.#entering = { resolve, reject };
+      // What was asked of the last room goes first. A `leave` must not land after this `join`.
+      this.#requests.settled().then(() => this.#server.whenReady(() => this.#joinOrEnd(), this.closed));
+    });
+  }
+
+  /**
+   * Stops following the room. It tells the server nothing.
+   * @param {string} reason
+   */
+  end(reason) {
+    this.#end({ reason }, new Refused(JOIN_CANCELLED));
+  }
+
+  /**
+   * @param {{reason: string, refusal?: Public.Reply}} closing
+   * @param {unknown} error rejects `enter`, if that is still waiting
+   */
+  #end(closing, error) {
+    if (this.closed.aborted) return;
+    this.#entering?.reject(error);
+    this.#life.abort();
+    this.#events.emit("roomclosed", { gid: this.gid, ...closing });
+  }
+
+  async #joinOrEnd() {
+    const reply = await this.#join(this.#watch);
+    if (reply.result || reply === DISCONNECTED) return;
+    this.#end({ reason: "closed", refusal: reply }, new Refused(reply));
   }
 
   /** @param {boolean} watch */
-  async #join(watch) {
-    // A socket may deliver the pushes that follow the reply before this function goes on.
-    /** @type {{type: string, data: any}[]} */
-    const early = [];
-    this.#listening.abort();
-    const { signal } = (this.#listening = new AbortController());
-    let joined = false;
-    this.#link.pushes.on("*", (push) => (joined ? this.#receive(push) : early.push(push)), signal);
-    const reply = await this.#link.insist("join", { gid: this.gid, watch }, this.closed);
-    if (reply === DISCONNECTED) return;
-    if (!reply.result) {
-      this.#enter(reply);
-      return this.end("closed");
-    }
-    joined = true;
-    this.gid = reply.gid;
-    for (const push of [{ type: "join", data: reply }, ...early]) this.#receive(push);
+  #join(watch) {
+    /** @param {Public.Reply} reply */
+    const onJoined = (reply) => {
+      this.#watch = watch;
+      if (this.state.gid && reply.gid !== this.gid) {
+        // The party moved while this client was away, so it is told what the others were.
+        this.#receive({ type: "room.switched", data: { gid: this.gid, to: reply.gid } });
+        this.#receive({ type: "roomclosed", data: { gid: this.gid, reason: "switched" } });
+        return;
+      }
+      this.#joined = true;
+      this.gid = reply.gid;
+      // The socket may have been lost between an earlier reply and its `state`.
+      if (!this.state.gid) this.#held = [];
+      this.#receive({ type: "join", data: reply });
+    };
+    const send = () => this.#requests.join({ gid: this.gid, watch, people: true }, onJoined);
+    return this.#server.retryOnThisSocket(send, this.closed);
   }
 
-  /** @param {{type: string, data: any}} push */
-  #receive({ type, data }) {
-    if (
-      data.gid !== this.gid ||
-      this.closed.aborted ||
-      (!this.state.gid && type !== "join" && type !== "state")
-    )
+  /** @param {Push} push */
+  #receive(push) {
+    if (!this.#joined || push.data.gid !== this.gid || this.closed.aborted) return;
+    if (!this.#held) {
+      this.#apply(push);
       return;
-    if (type === "roomclosed") return this.end(data.reason);
-    if (type === "join") this.properties = data.properties;
-    const before = this.state;
-    const players = playersAfter(before.players, type, data);
-    if (type === "state") this.state = data;
-    else if (players) this.state = { ...before, players };
-    this.#events.emit(type, data);
-    if (this.state === before) return;
-    this.#events.emit("change", this.state);
-    this.#enter({ result: true });
+    }
+    this.#held.push(push);
+    if (this.state.gid) return;
+    if (push.type === "state") this.#open(this.#held, push.data);
+    if (push.type === "roomclosed") this.end(push.data.reason);
   }
 
-  /** @param {string} reason */
-  end(reason) {
+  /**
+   * @param {Push[]} held
+   * @param {Public.State} state
+   */
+  async #open(held, state) {
+    const joinReply = held[0].data;
+    this.state = state;
+    this.properties = joinReply.properties;
+    try {
+      if (this.#setup) await this.#setup(this, joinReply);
+    } catch (error) {
+      this.#end({ reason: "left" }, error);
+    }
+    this.#held = null;
+    this.#entering?.resolve(this);
+    for (const push of held) this.#apply(push);
+  }
+
+  /** @param {Push} push */
+  #apply({ type, data }) {
     if (this.closed.aborted) return;
-    this.#life.abort();
-    this.#listening.abort();
-    this.#enter(DISCONNECTED);
-    this.#events.emit("roomclosed", { gid: this.gid, reason });
+    if (type === "roomclosed") {
+      this.end(data.reason);
+      return;
+    }
+    if (type === "join") this.properties = data.properties;
+    const changedState = stateAfter(this.state, type, data);
+    if (changedState) this.state = changedState;
+    this.#events.emit(type, data);
+    this.#events.emit("*", { type, data });
+    if (changedState) this.#events.emit("change", this.state);
   }
 
   getSnapshot = () => this.state;
@@ -94,11 +165,7 @@ export class Room {
    * @param {string} type
    * @param {(data: any) => void} handler
    */
-  on = (type, handler) => {
-    const listening = new AbortController();
-    this.#events.on(type, handler, listening.signal);
-    return () => listening.abort();
-  };
+  on = (type, handler) => this.#events.on(type, handler);
 
   /** @param {string} action */
   can = (action) => this.state.actions.includes(action);
@@ -107,11 +174,20 @@ export class Room {
    * @param {string} type
    * @param {any} [data]
    */
-  request = (type, data) =>
-    this.#link.requestOnce(type, { gid: this.gid, round: this.state.round, ...data }, this.closed);
+  request = async (type, data) => {
+    if (type === "leave") return this.leave();
+    if (this.closed.aborted) return DISCONNECTED;
+    return this.#requests.send(this.gid, type, { round: this.state.round, ...data }, this.closed);
+  };
+
+  /** @type {Public.Room["rejoin"]} */
+  rejoin = ({ watch = this.#watch } = {}) => this.#join(watch);
 
   leave = async () => {
-    const reply = await this.#link.requestOnce("leave", { gid: this.gid }, this.closed);
+    // The seat may by now belong to a later `join` of the same room.
+    if (this.closed.aborted) return this.#leaving ?? DISCONNECTED;
+    this.#leaving ??= this.#requests.leave(this.gid);
+    const reply = await this.#leaving;
     this.end("left");
     return reply;
   };

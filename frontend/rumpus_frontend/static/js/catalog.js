@@ -12,7 +12,7 @@ import { session } from "./net/session.js";
  * @property {boolean} searchable
  * @property {boolean} hosted
  * @property {boolean} web
- * @property {boolean} [bots]
+ * @property {boolean} bots
  * @property {Schema} properties
  * @property {Record<string, Schema>} requests
  */
@@ -26,9 +26,7 @@ const clients = new Map();
 export async function listGames() {
   while (!games) {
     await session.ready();
-    games = (await session.insist("games")).games;
-    // A socket that is closing refuses at once, and only a later task can report it closed.
-    if (!games) await new Promise((resolve) => setTimeout(resolve, 250));
+    games = (await session.requestUntilServed("games")).games;
   }
   return games;
 }

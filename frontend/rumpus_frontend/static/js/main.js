@@ -4,6 +4,7 @@ import { codeForm } from "./home/code-form.js";
 import { showHome } from "./home/home.js";
 import { navigation } from "./navigation.js";
 import { session } from "./net/session.js";
+import { goToSignIn } from "./net/sign-in.js";
 import { openOptions } from "./options.js";
 import { showLeaderboards } from "./records/leaderboards.js";
 import { showRecord } from "./records/record.js";
@@ -22,8 +23,11 @@ function endPage() {
 
 /** @param {object | null} [handover] */
 function route(handover) {
-  // A link pasted into a tab that is already at its room changes only the fragment, and loads nothing.
-  if (deviceLink()) return location.reload();
+  // A URL pasted into a tab that is already at its room changes only the fragment, and loads nothing.
+  if (credentialsInUrl()) {
+    location.reload();
+    return;
+  }
   endPage();
   const code = location.pathname.match(/^\/r\/([^/]+)/i)?.[1];
   const [, section, name] = location.pathname.split("/");
@@ -34,30 +38,40 @@ function route(handover) {
   else showProblem("There is no such page", "Check the address, or type a room's code.", codeForm());
 }
 
-/** A link for a further device, a recovery link, or the studio's JWT. */
-function deviceLink() {
+/** The fragment may hold a device link's code, a recovery token, or the studio's JWT. */
+function credentialsInUrl() {
   const fragment = new URLSearchParams(location.hash.slice(1));
-  const [link, token, jwt] = ["link", "recover", "jwt"].map((name) => fragment.get(name));
-  return link ? { link } : token ? { token } : jwt ? { jwt } : null;
+  const deviceLink = fragment.get("link");
+  if (deviceLink) return { link: deviceLink };
+  const token = fragment.get("recover");
+  if (token) return { token };
+  const jwt = fragment.get("jwt");
+  if (jwt) return { jwt };
+  return null;
 }
 
 onClick(me, { options: openOptions });
 navigation.on("moved", route);
 
-session.on("identity", () => {
+session.events.on("identity", () => {
   fill(me, { name: session.identity.name }).hidden = false;
 });
-session.on("badlink", () => {
+session.events.on("badurl", ({ token }) => {
   endPage();
-  if (link && "token" in link)
+  if (token) {
     showProblem("That link does not work here", "It is incomplete, or from another server.");
-  else
+  } else {
     showProblem(
       "That link has expired",
       "A link works once, for a few minutes. Make a new one on your other device.",
     );
+  }
 });
-session.on("displaced", (former) => {
+session.events.on("signin", () => {
+  endPage();
+  goToSignIn();
+});
+session.events.on("displaced", (former) => {
   const question = fill(frameTemplate("displaced"), { former, name: session.identity.name });
   const dialog = openDialog("Two players here", question);
   dialog.classList.add("lasting");
@@ -68,7 +82,7 @@ session.on("displaced", (former) => {
     },
   });
 });
-session.on("refused", (message) => {
+session.events.on("shutout", (message) => {
   endPage();
   me.hidden = true;
   fill(showProblem("You can't play here", message), { home: false });
@@ -76,7 +90,7 @@ session.on("refused", (message) => {
 
 await loadShellTemplates();
 guardTaps();
-const link = deviceLink();
-if (link) history.replaceState(null, "", location.pathname + location.search);
-session.start(link);
-route({ invited: link !== null });
+const credentials = credentialsInUrl();
+if (credentials) history.replaceState(null, "", location.pathname + location.search);
+session.start(credentials);
+route({ invited: credentials !== null });

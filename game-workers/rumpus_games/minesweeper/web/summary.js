@@ -34,7 +34,7 @@ export function showSummary(
 
   /** The room remembers only so many who have left. @param {{uid: string, name: string}} player */
   const nameOf = ({ uid, name }) =>
-    room.state.$room?.people.some((other) => other.uid === uid) ? room.nameOf(uid) : name;
+    room.state.$room.people.some((other) => other.uid === uid) ? room.nameOf(uid) : name;
   const culprit = players.find(({ uid }) => uid === hitBy);
   const who = hitBy === room.me ? "You" : culprit ? nameOf(culprit) : "Somebody";
   const headline = won ? "Board cleared!" : `${who} hit a mine`;

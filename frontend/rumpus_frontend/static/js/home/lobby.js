@@ -42,9 +42,9 @@ export function watchLobby(screen, games, signal) {
   };
 
   showStats();
-  session.pushes.on("stats", showStats, signal);
-  session.pushes.on("seekers", showSeekers, signal);
-  session.whenReady(() => session.insist("lobby", { watch: true }, signal), signal);
+  session.onPush("stats", showStats, signal);
+  session.onPush("seekers", showSeekers, signal);
+  session.whenReady(() => session.requestUntilServed("lobby", { watch: true }, signal), signal);
   signal.addEventListener("abort", () => session.request("lobby", { watch: false }));
 }
 

@@ -56,7 +56,7 @@ export async function withOptions(game, { options }, label, submit, search) {
  * @param {Properties} [chosen] for a game against a bot
  */
 export function soloButtons(game, { solo }, chosen = {}) {
-  const withBots = !solo && Boolean(game.bots) && !game.hosted && game.seats.max > 1;
+  const withBots = !solo && game.bots && !game.hosted && game.seats.max > 1;
   return (solo ?? (withBots ? [{ label: "Play a bot", properties: chosen }] : [])).map(
     ({ label, properties }) =>
       Object.assign(homeTemplate("solo"), {

@@ -1,9 +1,9 @@
 /** Quick play: the search for a stranger, and the panel that shows it. */
+import { Refused } from "../../client/index.js";
 import { fill, find, onClick } from "../../kit.js";
 import { chime } from "../attention.js";
 import { announce, notice } from "../messages.js";
 import { go, roomPath } from "../navigation.js";
-import { DISCONNECTED } from "../../client/connection.js";
 import { session } from "../net/session.js";
 import { homeTemplate } from "../templates.js";
 import { soloButtons } from "./new-game.js";
@@ -21,16 +21,9 @@ export class Search {
    */
   constructor(screen, signal) {
     this.#screen = screen;
-    session.pushes.on("matched", (match) => this.#enter(match.gid), signal);
-    session.pushes.on(
-      "searchended",
-      ({ reason }) => {
-        if (reason) notice("The game could not be started. Try again later.");
-        this.#end();
-      },
-      signal,
-    );
-    signal.addEventListener("abort", () => this.#cancel());
+    // A challenge leads to a match too, with no search under way.
+    session.onPush("matched", (match) => this.#enter(match.gid), signal);
+    signal.addEventListener("abort", () => this.#end());
   }
 
   /**
@@ -38,14 +31,15 @@ export class Search {
    * @param {Partial<import("../../contract.js").GameModule>} client
    * @param {object} properties
    */
-  start(game, client, properties) {
+  async start(game, client, properties) {
     this.#end();
-    const { signal } = (this.#current = new AbortController());
+    this.#current = new AbortController();
+    const { signal } = this.#current;
     const opener = document.activeElement;
     const panel = fill(homeTemplate("search"), { title: game.title });
     const alone = soloButtons(game, client, properties);
     find(panel, ".solo").append(...alone);
-    onClick(panel, { cancel: () => this.#cancel(), second: () => session.becomeSecondPlayer() });
+    onClick(panel, { cancel: () => this.#end(), second: () => session.becomeSecondPlayer() });
     this.#screen.append(panel);
     find(panel, "[data-do=cancel]").focus({ preventScroll: true });
     announce(`Finding someone for ${game.title}.`);
@@ -61,16 +55,21 @@ export class Search {
       panel.remove();
     });
 
-    // A seek ends with its socket, so each new socket asks again. It may then find its own dead socket's seek.
-    let asked = 0;
-    session.whenReady(async () => {
-      const first = asked++ === 0;
-      const reply = await session.insist("search", { game: game.game, properties }, signal);
-      if (reply === DISCONNECTED) return;
-      if (reply.result) return void fill(panel, { elsewhere: first && reply.elsewhere });
-      notice(reply.message ?? "");
+    // After a reconnection the search may meet its own dead socket's, which is no other device.
+    let first = true;
+    const onQueued = ({ elsewhere = false }) => {
+      fill(panel, { elsewhere: first && elsewhere });
+      first = false;
+    };
+    try {
+      await session.findMatch(game.game, properties, { signal, onQueued });
+    } catch (refusal) {
+      if (!(refusal instanceof Refused)) throw refusal;
+      if (signal.aborted) return;
+      const endedElsewhere = refusal.error === "stale" && !refusal.cause;
+      if (!endedElsewhere) notice(refusal.message);
       this.#end();
-    }, signal);
+    }
   }
 
   /** @param {string} gid */
@@ -78,11 +77,6 @@ export class Search {
     this.#end();
     if (document.hidden) chime();
     go(roomPath(gid), { handover: { invited: true } });
-  }
-
-  #cancel() {
-    if (this.#current) session.request("cancelsearch");
-    this.#end();
   }
 
   #end() {

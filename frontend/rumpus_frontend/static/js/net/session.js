@@ -1,42 +1,73 @@
-/** The page's link to the server, as the player whom this browser remembers. */
-import { DISCONNECTED } from "../../client/connection.js";
-import { Link } from "../../client/link.js";
+/** The page's client. It logs in as the player whom this browser remembers. */
+import { Emitter } from "../../client/emitter.js";
+import { Client } from "../../client/index.js";
 import { showOutage } from "../messages.js";
 import { SITE } from "../site.js";
 import { Identity } from "./identity.js";
-import { askFramer, goToSignIn } from "./sign-in.js";
+import { askFramer } from "./sign-in.js";
 /** @import { Reply } from "../../contract.js" */
 
-/** @typedef {{link: string} | {token: string} | {jwt: string}} WayIn */
-
 /**
- * Also emits `identity` when the player or name changes, `badlink` and `refused`,
- * and `displaced` with the name of this browser's player when a link signs the tab in as another.
+ * The data of a `login`. The protocol calls a device link's code `link`.
+ * @typedef {{link?: string, token?: string, jwt?: string, name?: string}} Credentials
  */
-class Session extends Link {
+
+/** @type {Reply} */
+const NO_WAY_IN = { result: false, error: "unauthorized", message: "Sign in to play here." };
+
+class Session extends Client {
+  /**
+   * Emits:
+   * - `identity` when the player or their name changes;
+   * - `badurl` with the credentials from the page's URL, if they are refused;
+   * - `displaced` with the name of this browser's player, when the URL signs this tab in as another;
+   * - `signin` when the player must go to the studio's site to sign in;
+   * - `shutout` with a sentence, when the player cannot play here at all.
+   */
+  events = new Emitter();
   identity = new Identity();
   /** The latest `stats`, which may come while no page shows it. @type {{users: number, games: number} | null} */
   stats = null;
   /** Whether a scorekeeper was running at the last login. */
   recorded = false;
 
-  /** @type {WayIn | null} */
-  #link = null;
+  /** These are kept until the server has judged them. @type {Credentials | null} */
+  #fromUrl = null;
 
-  /** @param {WayIn | null} link signs this device in as an existing player */
-  start(link) {
-    this.#link = link;
-    this.pushes.on("stats", (stats) => (this.stats = stats));
-    this.pushes.on("player.renamed", ({ name }) => {
+  constructor() {
+    super(location.origin, { login: (attempt) => this.#logIn(attempt) });
+  }
+
+  /** @param {Credentials | null} fromUrl signs this tab in as an existing player */
+  start(fromUrl) {
+    this.#fromUrl = fromUrl;
+    this.onPush("stats", (stats) => {
+      this.stats = stats;
+    });
+    this.onPush("player.renamed", ({ name }) => {
       this.identity.update({ name });
-      this.emit("identity");
+      this.events.emit("identity");
     });
     this.on("outage", showOutage);
-    const wake = () => document.hidden || this.wake();
-    document.addEventListener("visibilitychange", wake);
-    addEventListener("online", wake);
-    addEventListener("pageshow", ({ persisted }) => persisted && wake());
-    this.wake();
+    const checkIfVisible = () => {
+      if (!document.hidden) this.checkConnection();
+    };
+    document.addEventListener("visibilitychange", checkIfVisible);
+    addEventListener("online", checkIfVisible);
+    addEventListener("pageshow", ({ persisted }) => {
+      if (persisted) checkIfVisible();
+    });
+    this.connect({ timeout: Infinity }).catch((refusal) => {
+      // The page has been told of the server's refusal. One with a cause is a bug of the page's own.
+      if (refusal.cause) reportError(refusal.cause);
+    });
+  }
+
+  /** Resolves once the page is logged in. */
+  async ready() {
+    const once = new AbortController();
+    await new Promise((resolve) => this.whenReady(() => resolve(null), once.signal));
+    once.abort();
   }
 
   /** @param {string} name */
@@ -44,44 +75,47 @@ class Session extends Link {
     const reply = await this.requestAtLeastOnce("setname", { name });
     if (reply.result) {
       this.identity.update({ name: reply.name, token: reply.token, introduced: true });
-      this.emit("identity");
+      this.events.emit("identity");
     }
     return reply;
   }
 
   becomeSecondPlayer() {
     this.identity.becomeSecondPlayer();
-    this.dropOut();
+    this.reconnect();
   }
 
-  async logIn() {
-    const { identity } = this;
-    identity.refresh();
-    const link = this.#link;
-    let reply = DISCONNECTED;
-    let way = null;
-    for await (way of this.#waysIn()) {
-      reply = await this.insist("login", way);
-      if (reply === DISCONNECTED) return;
-      this.#link = null;
-      if (reply.result || reply.error === "forbidden" || "jwt" in way) break;
-      if (way === link) this.emit("badlink", reply.message);
+  /** @param {(credentials: Credentials) => Promise<Reply>} attempt */
+  async #logIn(attempt) {
+    this.identity.refresh();
+    const fromUrl = this.#fromUrl;
+    let reply = NO_WAY_IN;
+    let byJwt = false;
+    for await (const credentials of this.#credentialsToTry()) {
+      reply = await attempt(credentials);
+      if (reply.error === "disconnected") return reply;
+      this.#fromUrl = null;
+      byJwt = "jwt" in credentials;
+      if (reply.result) {
+        this.#remember(reply, credentials === fromUrl, byJwt);
+        return reply;
+      }
+      if (reply.error === "forbidden" || byJwt) break;
+      if (credentials === fromUrl) this.events.emit("badurl", fromUrl);
     }
-    if (reply.result && way) {
-      this.#welcome(reply, way === link, "jwt" in way);
-    } else {
-      this.stop();
-      // Going back for a JWT that was just refused would never end.
-      if (SITE.loginUrl && reply.error !== "forbidden" && !(way && "jwt" in way)) return goToSignIn();
-      this.emit("refused", reply === DISCONNECTED ? "Sign in to play here." : reply.message);
-    }
-    showOutage("");
+    // Going back for a JWT that was just refused would never end.
+    if (SITE.loginUrl && reply.error !== "forbidden" && !byJwt) this.events.emit("signin");
+    else this.events.emit("shutout", reply.message);
+    return reply;
   }
 
-  /** A server with new data does not know the token, and may block the name: fall back step by step. */
-  async *#waysIn() {
+  /**
+   * A server with new data does not know the token, and may block the name, so each has a fallback.
+   * @returns {AsyncGenerator<Credentials>}
+   */
+  async *#credentialsToTry() {
     const { token, name, signedIn } = this.identity;
-    if (this.#link) yield this.#link;
+    if (this.#fromUrl) yield this.#fromUrl;
     // The framing site's user may have changed since this tab last played.
     const jwt = await askFramer();
     if (jwt) yield { jwt };
@@ -93,27 +127,26 @@ class Session extends Link {
 
   /**
    * @param {Reply} login
-   * @param {boolean} linked
+   * @param {boolean} byUrl
    * @param {boolean} byJwt
    */
-  #welcome(login, linked, byJwt) {
+  #remember(login, byUrl, byJwt) {
     const { identity } = this;
-    const another = identity.uid !== login.uid;
-    const displaced = linked && !byJwt && identity.token && another ? identity.name : null;
+    const formerName = identity.name;
+    const anotherPlayer = identity.uid !== login.uid;
+    const displaced = byUrl && !byJwt && anotherPlayer && identity.token !== "";
     if (displaced || byJwt) identity.keepToThisTab();
-    const signedIn = byJwt || (identity.signedIn && !another);
     identity.update({
       uid: login.uid,
       name: login.name,
       token: login.token,
-      introduced: identity.introduced || linked || byJwt,
-      signedIn,
+      introduced: identity.introduced || byUrl || byJwt,
+      signedIn: byJwt || (identity.signedIn && !anotherPlayer),
     });
     this.recorded = login.records === true;
-    this.emit("identity");
-    this.admit(login);
-    if (displaced) this.emit("displaced", displaced);
+    this.events.emit("identity");
+    if (displaced) this.events.emit("displaced", formerName);
   }
 }
 
-export const session = new Session(location.origin, WebSocket);
+export const session = new Session();

@@ -1,4 +1,4 @@
-/** Links with their QR codes: the invitation to a room, and the link that signs in another device. */
+/** Shows a URL with its QR code: the invitation to a room, or a device link, which signs in another device. */
 import { fill, find, onClick } from "../../kit.js";
 import { announce } from "../messages.js";
 import { session } from "../net/session.js";
@@ -14,31 +14,26 @@ const invitations = new WeakMap();
 
 /** @param {Room<{}>} room */
 export function invitation(room) {
-  // A matched room's code is too long to read out, so it is shared by its link alone.
-  const panel = fill(linkPanel(), { code: room.gid, hasCode: !room.state.matched });
+  // A matched room's code is too long to read out, so it is shared by its URL alone.
+  const panel = fill(urlPanel(), { code: room.gid, hasCode: !room.state.matched });
   const known = invitations.get(room);
-  if (known) return showLink(panel, known);
+  if (known) return showUrl(panel, known);
 
-  const answered = new AbortController();
-  room.closed.addEventListener("abort", () => answered.abort());
-  session.whenReady(async () => {
-    const reply = await session.insist("invite", { gid: room.gid }, answered.signal);
-    showLink(panel, reply);
-    if (!reply.result) return;
-    invitations.set(room, reply);
-    answered.abort();
-  }, answered.signal);
+  session.requestUntilServed("invite", { gid: room.gid }, room.closed).then((reply) => {
+    showUrl(panel, reply);
+    if (reply.result) invitations.set(room, reply);
+  });
   return panel;
 }
 
 /** @param {Room<{}>} room */
 export function openDeviceLink(room) {
-  const content = fill(roomTemplate("link-device"), { name: session.identity.name });
-  const panel = fill(linkPanel(), { hasCode: false });
+  const content = fill(roomTemplate("device-link"), { name: session.identity.name });
+  const panel = fill(urlPanel(), { hasCode: false });
   let timer = 0;
   const renew = async () => {
     const reply = await session.request("linkdevice", { gid: room.gid });
-    showLink(panel, reply);
+    showUrl(panel, reply);
     if (!reply.result) return;
     panel.hidden = false;
     fill(content, { expiry: `It works once, in the next ${Math.ceil(reply.expiresIn / 60)} min.` });
@@ -54,13 +49,15 @@ export function openDeviceLink(room) {
   renew();
 }
 
-function linkPanel() {
+function urlPanel() {
   const panel = fill(roomTemplate("invitation"), { canShare: "share" in navigator });
   const input = find(panel, "input", HTMLInputElement);
   input.onfocus = () => input.select();
   // A game may put the panel among its own buttons, so these do not use data-do.
   find(panel, ".share").onclick = () =>
-    navigator.share({ url: input.value }).catch(() => "The player cancelled.");
+    navigator.share({ url: input.value }).catch(() => {
+      // The player has closed the share sheet.
+    });
   const copy = find(panel, ".copy");
   copy.onclick = () => {
     input.select();
@@ -78,7 +75,7 @@ function linkPanel() {
  * @param {HTMLElement} panel
  * @param {Reply} reply to `invite` or `linkdevice`
  */
-function showLink(panel, { result, message = "", url, qr, reachable }) {
+function showUrl(panel, { result, message = "", url, qr, reachable }) {
   find(panel, ".error").textContent = message;
   if (!result) return panel;
   find(panel, "input", HTMLInputElement).value = url;

@@ -10,13 +10,13 @@ const ANSWER_MS = 1500;
 
 /** @param {import("./live-room.js").LiveRoom} room */
 export async function confirmLeaving(room) {
-  const patience = new Promise((resolve) => setTimeout(resolve, ANSWER_MS, {}));
-  const { devices = 1 } = await Promise.race([session.request("room.peek", { gid: room.gid }), patience]);
+  const timeout = new Promise((resolve) => setTimeout(resolve, ANSWER_MS, {}));
+  const { devices = 1 } = await Promise.race([session.request("room.peek", { gid: room.gid }), timeout]);
   if (room.closed.aborted || document.querySelector("dialog[open]")) return;
   const { watching, players } = room.state;
   const others = players.filter(({ uid }) => uid !== room.me && !room.roster.person(uid)?.bot);
   const host = room.inCharge && others.length > 0;
-  const playing = room.state.$room?.underWay !== false && players.some(({ uid }) => uid !== room.me);
+  const playing = room.state.$room.underWay && players.some(({ uid }) => uid !== room.me);
   const elsewhere = devices > 1;
   if (watching || !(host || playing || elsewhere)) return room.leave();
 

@@ -1,13 +1,13 @@
-/** The `room` that a game is given, fed by the server's pushes. contract.d.ts describes its public part. */
+/** The `room` that a game is given: the client's room, and what the page adds. contract.d.ts describes its public part. */
 import { Emitter } from "../../client/emitter.js";
-import { playersAfter } from "../../client/players.js";
 import { setTurn } from "../attention.js";
 import { announce, notice } from "../messages.js";
 import { session } from "../net/session.js";
 import { countdown } from "./countdown.js";
 import { invitation, openDeviceLink } from "./invitation.js";
 import { Roster } from "./roster.js";
-/** @import { Properties, Room, State } from "../../contract.js" */
+/** @import { Room as ClientRoom } from "../../client/index.js" */
+/** @import { Room } from "../../contract.js" */
 
 const SIGNAL_MS = 1000 / 15;
 
@@ -21,61 +21,60 @@ export class LiveRoom {
 
   roster = new Roster();
 
+  #room;
   #events = new Emitter();
   /** @type {{value: unknown} | null} */
   #nextSignal = null;
   #signalling = false;
 
-  /** @param {{state: State, properties: Properties, tv: boolean, hosted: boolean, closed: AbortSignal, leave: (next?: object) => void}} visit */
-  constructor({ state, properties, tv, hosted, closed, leave }) {
-    this.gid = state.gid;
-    this.state = state;
-    this.properties = properties;
+  /**
+   * @param {ClientRoom} room
+   * @param {{tv: boolean, hosted: boolean, leave: (next?: object) => void}} visit
+   */
+  constructor(room, { tv, hosted, leave }) {
+    this.#room = room;
+    this.gid = room.gid;
+    this.closed = room.closed;
     this.tv = tv;
     this.hosted = hosted;
-    this.closed = closed;
     this.leave = () => leave();
-    this.findOpponent = () => leave({ searchFor: state.game, properties: this.properties });
-    this.roster.read(state);
-    closed.addEventListener("abort", () => setTurn(false));
+    this.findOpponent = () => leave({ searchFor: room.state.game, properties: room.properties });
+    this.roster.update(room.state.$room.people);
+    room.on("*", (push) => {
+      // The game's handlers must find the names up to date.
+      this.roster.update(room.state.$room.people);
+      this.#events.emit(push.type, push.data);
+      this.#events.emit("*", push);
+    });
+    room.on("change", (state) => this.#events.emit("change", state));
+    room.closed.addEventListener("abort", () => setTurn(false));
   }
 
-  /**
-   * @param {string} type
-   * @param {any} data
-   */
-  receive(type, data) {
-    if (type === "join") this.properties = data.properties;
-    if (type === "state") this.roster.read(data);
-    if (["said", "renamed", "playerjoined"].includes(type))
-      this.roster.meet({ uid: data.uid, name: data.name });
-    if (type === "room.person") this.roster.meet(data.person);
-    const players = playersAfter(this.state.players, type, data);
-    if (players) this.state = type === "state" ? data : { ...this.state, players };
-    this.#events.emit(type, data);
-    this.#events.emit("*", { type, data });
-    if (players) this.#events.emit("change", this.state);
+  get state() {
+    return this.#room.state;
+  }
+
+  get properties() {
+    return this.#room.properties;
   }
 
   /** @type {Room["on"]} */
-  on = (type, handler) => this.#events.on(type, handler, this.closed);
+  on = (type, handler) => {
+    this.#events.on(type, handler, this.closed);
+  };
 
   /** @type {Room["can"]} */
-  can = (action) => this.state.actions.includes(action);
+  can = (action) => this.#room.can(action);
 
   /** @type {Room["request"]} */
   request = async (type, data, { quiet = false } = {}) => {
-    const reply = await session.requestOnce(
-      type,
-      { gid: this.gid, round: this.state.round, ...data },
-      this.closed,
-    );
+    const reply = await this.#room.request(type, data);
     if (reply.message && !reply.result && !quiet && !this.closed.aborted) notice(reply.message);
     return reply;
   };
 
   /**
-   * One of the room's own requests, which hold in whatever round they arrive.
+   * Sends one of the room's own requests, which hold in whatever round they arrive.
    * @type {Room["request"]}
    */
   requestAnyRound = (type, data, settings) => this.request(type, { ...data, round: undefined }, settings);

@@ -11,7 +11,12 @@ import { roomTemplate } from "../templates.js";
  */
 export function askName(signal, { host, deserted }) {
   const [role, enter] = host ? ["You are the host", "Open the room"] : ["You are invited", "Join the game"];
-  const form = fill(roomTemplate("name-prompt"), { role, enter, guest: !host, deserted: deserted && !host });
+  const form = fill(roomTemplate("name-prompt"), {
+    role,
+    enter,
+    mayWatch: !host,
+    deserted: deserted && !host,
+  });
   const input = find(form, "input", HTMLInputElement);
   input.placeholder = session.identity.name;
   find(form, "a", HTMLAnchorElement).href = `${location.pathname}?tv`;

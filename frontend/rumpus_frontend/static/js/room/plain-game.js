@@ -32,7 +32,7 @@ export function mountPlainGame(element, room, game) {
       begun: screen !== "waiting",
       mayRestart: room.can("restart"),
     });
-    fill(page, { maySearch: matched && !watching && round > 0 && !$room?.underWay });
+    fill(page, { maySearch: matched && !watching && round > 0 && !$room.underWay });
     find(page, ".view").replaceChildren(describe(without(room.state, ROOM_FIELDS), room));
 
     const offered = Object.keys(game.requests).filter((action) => action !== "restart" && room.can(action));
@@ -82,7 +82,7 @@ function actionForm(room, action, schema) {
  * @returns {Node}
  */
 function describe(value, room) {
-  const known = [...room.state.players, ...(room.state.$room?.people ?? [])];
+  const known = [...room.state.players, ...room.state.$room.people];
   /** @param {string} text */
   const nameIfPlayer = (text) => (known.some(({ uid }) => uid === text) ? room.nameOf(text) : null);
   if (typeof value === "string") return new Text(nameIfPlayer(value) ?? (value || "–"));

@@ -55,7 +55,7 @@ export function playersPanel(room, { bots, seats }) {
     syncList(find(panel, "ul"), players, create, update);
     syncList(find(panel, ".spectators ul"), spectators, create, update);
     fill(panel, {
-      mayAddBot: Boolean(bots) && room.inCharge && players.length < seats.max && !room.state.$room?.underWay,
+      mayAddBot: bots && room.inCharge && players.length < seats.max && !room.state.$room.underWay,
     });
     fill(panel, {
       count: players.length,

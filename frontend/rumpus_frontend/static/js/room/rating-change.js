@@ -15,8 +15,8 @@ export function showRatingChange(badge, room) {
   badge.href = playerPath(room.me);
   room.on("state", async () => {
     const { matched, watching, round, game, $room } = room.state;
-    if ($room?.underWay) badge.hidden = true;
-    if (!matched || watching || $room?.underWay !== false || round === ended) return;
+    if ($room.underWay) badge.hidden = true;
+    if (!matched || watching || $room.underWay || round === ended) return;
     ended = round;
     const since = performance.now();
     for (const delay of TRIES_MS) {

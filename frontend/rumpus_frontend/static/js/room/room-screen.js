@@ -49,7 +49,7 @@ export function showRoom(room, game, client, { elsewhere, sit, becomeSecondPlaye
   offerSeat(freeSeat, room, game);
   if (session.recorded) showRatingChange(find(bar, ".rating-change", HTMLAnchorElement), room);
   room.on("change", () => {
-    fill(broken, { mayRestart: room.can("restart") }).hidden = !room.state.$room?.broken;
+    fill(broken, { mayRestart: room.can("restart") }).hidden = !room.state.$room.broken;
     fill(bar, { watching: room.state.watching && !room.tv, locked: room.state.locked });
   });
   room.on("room.failed", ({ message }) => room.notice(message));
@@ -139,7 +139,7 @@ function openMenu(room) {
   find(menu, "a", HTMLAnchorElement).href = `${roomPath(room.gid)}?tv`;
   const dialog = openDialog("This room", menu);
   onClick(menu, {
-    link: () => {
+    deviceLink: () => {
       dialog.close();
       room.linkDevice();
     },

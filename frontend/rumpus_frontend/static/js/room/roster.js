@@ -1,5 +1,5 @@
 /** Everyone's name and colour. Both follow the server's seat numbers, so that all screens agree. */
-/** @import { Person, State } from "../../contract.js" */
+/** @import { Person } from "../../contract.js" */
 
 const COLORS = 8;
 
@@ -15,33 +15,25 @@ export function favouriteColor(uid) {
 const fold = (name) => name.normalize("NFKC").toLowerCase().replace(/\s+/g, " ");
 
 export class Roster {
-  /** @type {Map<string, Person>} */
-  #people = new Map();
+  /** @type {Person[]} */
+  #people = [];
   /** Those who have gone stay here, for their lines of chat. @type {Map<string, string>} */
   #labels = new Map();
 
-  /** @param {State} state */
-  read({ $room, players }) {
-    this.#people = new Map($room?.people.map((person) => [person.uid, person]));
-    for (const player of $room ? [] : players) this.meet(player);
-    this.#label();
-  }
-
-  /** @param {Partial<Person> & {uid: string, name: string}} news */
-  meet(news) {
-    const unknown = { seat: null, bot: false, watching: false };
-    if (news.seat === null && !news.watching) this.#people.delete(news.uid);
-    else this.#people.set(news.uid, { ...unknown, ...this.#people.get(news.uid), ...news });
+  /** @param {Person[]} people */
+  update(people) {
+    if (people === this.#people) return;
+    this.#people = people;
     this.#label();
   }
 
   get spectators() {
-    return [...this.#people.values()].filter(({ watching }) => watching);
+    return this.#people.filter(({ watching }) => watching);
   }
 
   /** @param {string} uid */
   person(uid) {
-    return this.#people.get(uid);
+    return this.#people.find((person) => person.uid === uid);
   }
 
   /** @param {string} uid */
@@ -51,13 +43,13 @@ export class Roster {
 
   /** @param {string} uid */
   colorOf(uid) {
-    const seat = this.#people.get(uid)?.seat;
+    const seat = this.person(uid)?.seat;
     return seat ? ((seat - 1) % COLORS) + 1 : favouriteColor(uid);
   }
 
   #label() {
     const last = Number.MAX_SAFE_INTEGER;
-    const everyone = [...this.#people.values()].sort(
+    const everyone = [...this.#people].sort(
       (a, b) => (a.seat ?? last) - (b.seat ?? last) || (a.uid < b.uid ? -1 : 1),
     );
     const names = new Set(everyone.map(({ name }) => fold(name)));

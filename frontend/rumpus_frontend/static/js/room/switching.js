@@ -23,7 +23,7 @@ export async function chooseNextGame(room) {
     button.onclick = async () => {
       const client = (await loadClient(game)) ?? {};
       dialog.close();
-      if (!room.state.$room?.underWay || (await confirmEnding(game.title))) {
+      if (!room.state.$room.underWay || (await confirmEnding(game.title))) {
         withOptions(game, client, "Take everyone there", async (properties) => {
           const reply = await room.requestAnyRound(
             "room.switch",

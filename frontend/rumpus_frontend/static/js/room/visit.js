@@ -1,15 +1,16 @@
-/** One stay in a room: getting in, getting back in after each reconnection, and every way out. */
+/** One stay in a room: what the page shows on the way in, and for every way out. */
+import { Refused } from "../../client/index.js";
 import { listGames, loadClient } from "../catalog.js";
 import { codeForm } from "../home/code-form.js";
 import { notice } from "../messages.js";
 import { go, roomPath } from "../navigation.js";
-import { DISCONNECTED } from "../../client/connection.js";
 import { session } from "../net/session.js";
 import { showLoading, showProblem } from "../screens.js";
 import { noteSeat } from "./held-seat.js";
 import { LiveRoom } from "./live-room.js";
 import { askName } from "./name-prompt.js";
 import { showRoom } from "./room-screen.js";
+/** @import { Reply, Room } from "../../client/index.js" */
 
 /** @type {Record<string, [heading: string, message: string]>} */
 const CLOSINGS = {
@@ -19,48 +20,55 @@ const CLOSINGS = {
   closed: ["The room has closed", "Its host, or whoever runs this server, has ended it."],
 };
 
-/** Then the page goes home, and `leave` follows once there is a connection. */
+/** After this long the page goes home, and `leave` follows once there is a connection. */
 const LEAVING_MS = 2000;
 
 /** A `state` that waited longer than this for the game to load would start its clocks late. */
 const STALE_MS = 500;
 
+/** A room that the renaming device is in tells of the new name within this time. */
+const RENAMED_MS = 500;
+
+/**
+ * @typedef {object} Handover What the last page says about this visit.
+ * @property {boolean} [invited] The room is the player's own, so they go straight in.
+ * @property {boolean} [hosting] Everyone will read their name, so they are asked for it even so.
+ * @property {boolean} [watch]
+ * @property {boolean} [withBots] Bots are to fill the table.
+ */
+
 /**
  * @param {string} code as it stands in the address
  * @param {AbortSignal} signal aborted when the player moves on
- * @param {{invited?: boolean, hosting?: boolean, watch?: boolean, withBots?: boolean}} handover `invited`: the room is the player's own, so go
- *   straight in, unless they are `hosting` and everyone will read their name
+ * @param {Handover} handover
  */
-export async function visitRoom(
-  code,
-  signal,
-  { invited = false, hosting = false, watch = false, withBots = false },
-) {
+export async function visitRoom(code, signal, handover) {
+  const { invited = false, hosting = false, withBots = false } = handover;
   const query = new URLSearchParams(location.search);
   const tv = query.has("tv");
   // The history entry outlives a reload, and so tells a return from an arrival.
   const returning = history.state?.version === 1;
-  watch ||= tv || query.has("watch") || (returning && history.state.watch);
+  const arriving = !invited && !returning;
+  let watch = Boolean(handover.watch || tv || query.has("watch") || (returning && history.state.watch));
 
   showLoading("Joining the room");
   await session.ready();
   if (signal.aborted) return;
   if (!tv && !session.identity.introduced) {
-    if (hosting || !(invited || returning)) {
-      const glimpse = await session.insist("room.peek", { gid: code }, signal);
+    if (hosting || arriving) {
+      const glimpse = await session.requestUntilServed("room.peek", { gid: code }, signal);
       if (signal.aborted) return;
-      if (glimpse.error === "not_found") return void showNoRoom();
+      if (glimpse.error === "not_found") {
+        showNoRoom();
+        return;
+      }
       watch = await askName(signal, { host: hosting, deserted: glimpse.here === 0 });
       if (signal.aborted) return;
     }
     session.identity.update({ introduced: true });
     showLoading("Joining the room");
   }
-  new Visit({ code, watch, tv, arriving: !invited && !returning, returning }, signal);
-  if (withBots)
-    session
-      .requestOnce("room.addbot", { gid: code, start: true }, signal)
-      .then(({ message }) => message && notice(message));
+  await new Visit({ code, watch, tv, arriving, returning, withBots }, signal).join();
 }
 
 function showNoRoom() {
@@ -71,167 +79,152 @@ function showNoRoom() {
   );
 }
 
+/** @typedef {{code: string, watch: boolean, tv: boolean, arriving: boolean, returning: boolean, withBots: boolean}} Plan */
+
 class Visit {
-  #code;
-  #watch;
-  #tv;
-  #arriving;
-  #returning;
-  #life = new AbortController();
-  /** Whether the server may count this connection as in the room. */
-  #inside = true;
-  /** @type {LiveRoom | null} */
-  #room = null;
-  /** What arrives while the game's client loads. @type {{type: string, data: any}[]} */
-  #early = [];
+  #plan;
+  #signal;
+  #leaving = false;
 
   /**
-   * @param {{code: string, watch: boolean, tv: boolean, arriving: boolean, returning: boolean}} plan
-   * @param {AbortSignal} pageSignal
+   * @param {Plan} plan
+   * @param {AbortSignal} signal aborted when the player moves on
    */
-  constructor({ code, watch, tv, arriving, returning }, pageSignal) {
-    this.#code = code;
-    this.#watch = watch;
-    this.#tv = tv;
-    this.#arriving = arriving;
-    this.#returning = returning;
-    const { signal } = this.#life;
-    pageSignal.addEventListener("abort", () => this.#end(), { signal });
-    session.pushes.on("*", ({ type, data }) => data.gid === this.#code && this.#receive(type, data), signal);
-    session.whenReady(() => this.#join(), signal);
+  constructor(plan, signal) {
+    this.#plan = plan;
+    this.#signal = signal;
   }
 
-  async #join() {
-    const reply = await session.insist(
-      "join",
-      { gid: this.#code, watch: this.#watch, people: true },
-      this.#life.signal,
-    );
-    if (reply === DISCONNECTED) return;
-    if (reply.result && this.#room && reply.gid !== this.#code) {
-      this.#follow(reply.gid);
-    } else if (reply.result) {
-      this.#code = reply.gid;
-      noteSeat(this.#watch ? "" : reply.gid);
-      history.replaceState({ version: 1, watch: this.#watch }, "", roomPath(reply.gid) + location.search);
-      this.#receive("join", reply);
-    } else if (reply.error === "full" && !this.#watch) {
-      notice(`${reply.message} You are watching.`);
-      this.#watch = true;
-      this.#join();
-    } else if (this.#room?.state.watching && !this.#watch) {
-      notice(reply.message ?? "");
-      this.#watch = true;
-      this.#join();
-    } else {
-      this.#inside = false;
-      this.#end();
-      if (reply.error === "forbidden") showProblem("You can't join this room", reply.message);
-      else if (this.#room || this.#returning)
-        showProblem("The room has closed", "It ended while you were away.");
-      else showNoRoom();
-    }
-  }
-
-  /**
-   * @param {string} type
-   * @param {any} data
-   */
-  #receive(type, data) {
-    if (type === "room.switched") return this.#follow(data.to);
-    if (type === "roomclosed") return this.#closed(data.reason);
-    if (this.#room) return this.#room.receive(type, data);
-    const firstState = type === "state" && !this.#early.some((push) => push.type === "state");
-    if (type === "join" || this.#early.length) this.#early.push({ type, data });
-    if (firstState && this.#early.length) this.#open(this.#early[0].data, data);
-  }
-
-  /**
-   * @param {import("../../contract.js").Reply} joined
-   * @param {import("../../contract.js").State} state
-   */
-  async #open(joined, state) {
-    const received = performance.now();
-    const game = (await listGames()).find((entry) => entry.game === state.game);
-    const client = game && (await loadClient(game));
-    const closed = this.#life.signal;
-    if (closed.aborted) return;
-    if (!game || !client) {
-      this.#end();
-      return void showProblem("The game did not load", "Reload the page to try again.");
-    }
-    const { properties } = joined;
-    const room = new LiveRoom({
-      state,
-      properties,
-      tv: this.#tv,
-      hosted: game.hosted,
-      closed,
-      leave: (next) => this.#leave(next),
-    });
-    this.#room = room;
-    showRoom(room, game, client, {
-      elsewhere: Boolean(joined.elsewhere) && this.#arriving && !this.#watch,
-      sit: () => {
-        this.#watch = false;
-        this.#join();
-      },
-      becomeSecondPlayer: () => {
-        this.#inside = false;
-        session.becomeSecondPlayer();
-        go(roomPath(this.#code));
-      },
-    });
-    for (const { type, data } of this.#early.splice(0)) room.receive(type, data);
-    if (performance.now() - received > STALE_MS) this.#join();
-    // The name was changed on a device that is not in this room.
-    const catchUpWithName = () => {
-      const here = room.roster.person(room.me)?.name;
-      if (here && here !== session.identity.name) session.rename(session.identity.name);
-    };
-    session.pushes.on(
-      "player.renamed",
-      () => setTimeout(() => closed.aborted || catchUpWithName(), STALE_MS),
-      closed,
-    );
-  }
-
-  /** @param {string} gid where the party has gone */
-  #follow(gid) {
-    this.#inside = false;
-    go(roomPath(gid) + location.search, { replace: true, handover: { invited: true, watch: this.#watch } });
-  }
-
-  /** @param {string} reason */
-  #closed(reason) {
-    this.#inside = false;
-    this.#end();
-    if (reason === "no_show") {
-      notice("The other player did not turn up.");
-      const searchFor = this.#room?.state.game ?? this.#early[0]?.data.game;
-      return go("/", {
-        replace: true,
-        handover: { searchFor, properties: this.#room?.properties ?? this.#early[0]?.data.properties },
+  async join() {
+    try {
+      await session.join(this.#plan.code, {
+        watch: this.#plan.watch,
+        signal: this.#signal,
+        setup: (room, joinReply) => this.#open(room, joinReply),
       });
+    } catch (error) {
+      if (this.#signal.aborted) return;
+      if (error instanceof Refused) {
+        this.#onRefused(error);
+      } else {
+        reportError(error);
+        showProblem("The game did not load", "Reload the page to try again.");
+      }
     }
-    showProblem(...(CLOSINGS[reason] ?? ["The room has closed", ""]));
   }
 
-  /** @param {object} [next] what the home page is to do */
-  async #leave(next) {
+  /**
+   * @param {Room} room
+   * @param {Reply} joinReply
+   */
+  async #open(room, joinReply) {
+    const received = performance.now();
+    const { tv, arriving, watch, withBots } = this.#plan;
+    Object.assign(this.#plan, { code: room.gid, returning: true, withBots: false });
+    this.#rememberPlace();
+    const game = (await listGames()).find((entry) => entry.game === room.state.game);
+    const client = game && (await loadClient(game));
+    if (room.closed.aborted) return;
+    if (!game || !client) throw new Error(`The client of ${room.state.game} did not load.`);
+
+    const live = new LiveRoom(room, { tv, hosted: game.hosted, leave: (next) => this.#leave(room, next) });
+    showRoom(live, game, client, {
+      elsewhere: joinReply.elsewhere && arriving && !watch,
+      sit: () => this.#sit(room),
+      becomeSecondPlayer: () => {
+        session.becomeSecondPlayer();
+        go(roomPath(room.gid));
+      },
+    });
+    this.#watchForEnd(room);
+    followRenames(live);
+    if (performance.now() - received > STALE_MS) room.rejoin();
+    if (withBots) live.requestAnyRound("room.addbot", { start: true });
+  }
+
+  /** Notes where the player is, for a reload and for the home page. */
+  #rememberPlace() {
+    const { code, watch } = this.#plan;
+    noteSeat(watch ? "" : code);
+    history.replaceState({ version: 1, watch }, "", roomPath(code) + location.search);
+  }
+
+  /** @param {Room} room */
+  async #sit(room) {
+    const reply = await room.rejoin({ watch: false });
+    if (room.closed.aborted) return;
+    if (reply.result) {
+      this.#plan.watch = false;
+      this.#rememberPlace();
+    } else {
+      notice(reply.message ?? "");
+    }
+  }
+
+  /** @param {Room} room */
+  #watchForEnd(room) {
+    let nextGid = "";
+    room.on("room.switched", ({ to }) => {
+      nextGid = to;
+    });
+    room.on("roomclosed", ({ reason, refusal }) => {
+      if (this.#signal.aborted || this.#leaving) return;
+      if (refusal) {
+        this.#onRefused(refusal, room.state.watching);
+      } else if (nextGid) {
+        const handover = { invited: true, watch: this.#plan.watch };
+        go(roomPath(nextGid) + location.search, { replace: true, handover });
+      } else if (reason === "no_show") {
+        notice("The other player did not turn up.");
+        go("/", { replace: true, handover: { searchFor: room.state.game, properties: room.properties } });
+      } else {
+        showProblem(...(CLOSINGS[reason] ?? ["The room has closed", ""]));
+      }
+    });
+  }
+
+  /**
+   * @param {{error?: string, message?: string}} refusal of the first `join`, or of one after a reconnection
+   * @param {boolean} [wasWatching] is true of one who asked for a seat, if their party's game had none
+   */
+  #onRefused({ error, message = "" }, wasWatching = false) {
+    if (!this.#plan.watch && (error === "full" || wasWatching)) {
+      notice(`${message} You are watching.`);
+      this.#plan.watch = true;
+      this.join();
+    } else if (error === "forbidden") {
+      showProblem("You can't join this room", message);
+    } else if (this.#plan.returning) {
+      showProblem("The room has closed", "It ended while you were away.");
+    } else {
+      showNoRoom();
+    }
+  }
+
+  /**
+   * @param {Room} room
+   * @param {object} [next] what the home page is to do
+   */
+  async #leave(room, next) {
+    this.#leaving = true;
     noteSeat("");
     // A watching screen may belong to a player, whose seat `leave` would give up.
-    if (!this.#room?.state.watching) {
-      const left = session
-        .requestOnce("leave", { gid: this.#code })
-        .then(({ result }) => (this.#inside = !result));
-      await Promise.race([left, new Promise((resolve) => setTimeout(resolve, LEAVING_MS))]);
+    if (!room.state.watching) {
+      await Promise.race([room.leave(), new Promise((resolve) => setTimeout(resolve, LEAVING_MS))]);
     }
-    if (!this.#life.signal.aborted) go("/", { handover: next });
+    if (!this.#signal.aborted) go("/", { handover: next });
   }
+}
 
-  #end() {
-    this.#life.abort();
-    if (this.#inside) session.dropOut();
-  }
+/**
+ * Tells the room of a name that was changed on a device that is not in it.
+ * @param {LiveRoom} room
+ */
+function followRenames(room) {
+  const catchUp = () => {
+    const nameHere = room.roster.person(room.me)?.name;
+    const { name } = session.identity;
+    if (!room.closed.aborted && nameHere && nameHere !== name) session.rename(name);
+  };
+  session.onPush("player.renamed", () => setTimeout(catchUp, RENAMED_MS), room.closed);
 }

@@ -1,0 +1,33 @@
+/** The refusals that the client makes itself, and the error that carries any refusal. */
+/** @import { Reply } from "./index.js" */
+
+/** @type {Reply} */
+export const DISCONNECTED = {
+  result: false,
+  error: "disconnected",
+  message: "Not connected just now. Try again in a moment.",
+};
+
+/** @type {Reply} */
+export const SEARCH_ENDED = { result: false, error: "stale", message: "The search has ended." };
+
+/** @type {Reply} */
+export const JOIN_CANCELLED = { result: false, error: "stale", message: "Joining the room was called off." };
+
+export class Refused extends Error {
+  /** @param {Reply} reply */
+  constructor({ error = "internal", message, cause }) {
+    super(message, cause === undefined ? {} : { cause });
+    this.name = "Refused";
+    this.error = error;
+  }
+}
+
+/**
+ * Returns a reply that succeeded, and throws any other as `Refused`.
+ * @param {Reply} reply
+ */
+export function accepted(reply) {
+  if (!reply.result) throw new Refused(reply);
+  return reply;
+}

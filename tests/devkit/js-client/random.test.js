@@ -1,0 +1,198 @@
+/**
+ * Calls in a random order, most of them within one tick. Whatever the order, every call must settle, the last
+ * must win, and the server must agree with the client. `SEED=17` runs one seed, and `SEEDS=500` runs more.
+ * A seed fixes the calls and the pauses, but not the server's timing.
+ */
+import assert from "node:assert/strict";
+import { describe, test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Refused } from "../../../frontend/rumpus_frontend/static/client/index.js";
+import { connected, cut, eventually, isSeeking, newClient, ownProperties, seatOf } from "./support.js";
+
+const CALLS = 30;
+const { SEED, SEEDS = 40 } = process.env;
+const seeds = SEED ? [Number(SEED)] : Array.from({ length: Number(SEEDS) }, (_, index) => index + 1);
+
+/** Returns a function that picks from a list, by the Park-Miller generator. */
+function picker(seed) {
+  const modulus = 2 ** 31 - 1;
+  let state = (seed * 2_654_435_761) % modulus;
+  return (list) => {
+    state = (state * 48_271) % modulus;
+    return list[Math.floor((state / modulus) * list.length)];
+  };
+}
+
+/** Makes calls on a client, and keeps what each should come to. */
+class Caller {
+  calls = [];
+  rooms = [];
+  chats = [];
+  listeners = [];
+  closed = false;
+  /** The last `join` or `create`, unless something has called it off. */
+  wantedRoom = null;
+  /** The last `search`, unless something has called it off. */
+  wantedSearch = null;
+
+  constructor(client, gids, pick) {
+    Object.assign(this, { client, gids, pick, properties: ownProperties() });
+  }
+
+  track(promise, extra) {
+    const call = { settled: false, ...extra };
+    promise.then(
+      (value) => Object.assign(call, { settled: true, value }),
+      (error) => Object.assign(call, { settled: true, error }),
+    );
+    this.calls.push(call);
+    return call;
+  }
+
+  enter(promise, controller) {
+    const call = this.track(promise, { controller });
+    promise.then(
+      (room) => this.rooms.push(room),
+      () => {},
+    );
+    if (!this.closed) this.wantedRoom = call;
+  }
+
+  /** This is usually the newest room, and sometimes one that has closed. */
+  someRoom() {
+    return this.pick([this.rooms.at(-1), this.rooms.at(-1), this.pick(this.rooms)]);
+  }
+
+  actions = {
+    connect: () => {
+      this.closed = false;
+      this.track(this.client.connect());
+    },
+    close: () => {
+      Object.assign(this, { closed: true, wantedRoom: null, wantedSearch: null });
+      this.client.close();
+    },
+    cut: () => cut(this.client),
+    reconnect: () => this.client.reconnect(),
+    create: () => this.enter(this.client.create("minesweeper")),
+    join: () => {
+      const controller = new AbortController();
+      this.enter(this.client.join(this.pick(this.gids), { signal: controller.signal }), controller);
+    },
+    search: () => {
+      const controller = new AbortController();
+      const call = this.track(this.client.search("minesweeper", this.properties, controller.signal), {
+        controller,
+      });
+      if (!this.closed) this.wantedSearch = call;
+    },
+    abort: () => {
+      const call = this.pick(this.calls.filter(({ controller }) => controller).slice(-3));
+      if (call === this.wantedRoom) this.wantedRoom = null;
+      if (call === this.wantedSearch) this.wantedSearch = null;
+      call?.controller.abort();
+    },
+    leave: () => {
+      const room = this.someRoom();
+      if (!room) return;
+      if (room === this.wantedRoom?.value) this.wantedRoom = null;
+      this.track(room.leave());
+    },
+    rejoin: () => {
+      const room = this.someRoom();
+      if (room) this.track(room.rejoin());
+    },
+    chat: () => {
+      const room = this.someRoom();
+      const text = `line ${this.chats.length}`;
+      if (room) this.chats.push(this.track(room.request("chat", { text }), { text, gid: room.gid }));
+    },
+    subscribe: () => {
+      const listener = { subscribed: true, heardLate: false };
+      listener.unsubscribe = this.someRoom()?.subscribe(() => {
+        if (!listener.subscribed) listener.heardLate = true;
+      });
+      this.listeners.push(listener);
+    },
+    unsubscribe: () => {
+      const listener = this.pick(this.listeners);
+      if (!listener) return;
+      listener.unsubscribe?.();
+      listener.subscribed = false;
+    },
+  };
+}
+
+async function run(t, seed) {
+  const pick = picker(seed);
+  const hosts = [];
+  const said = [];
+  for (let count = 0; count < 2; count++) {
+    const room = await (await connected(t)).create("minesweeper");
+    room.on("said", ({ text }) => said.push(text));
+    hosts.push(room);
+  }
+  const gids = hosts.map(({ gid }) => gid);
+  const observer = await connected(t);
+  const { token } = observer;
+  const client = newClient(t, { token });
+  const caller = new Caller(client, gids, pick);
+
+  // The calls that get somewhere come more often, or most runs would be spent offline.
+  const names = [
+    ...Object.keys(caller.actions),
+    "connect",
+    "connect",
+    "join",
+    "join",
+    "chat",
+    "chat",
+    "leave",
+  ];
+  caller.actions.connect();
+  for (let count = 0; count < CALLS; count++) {
+    caller.actions[pick(names)]();
+    const pause = pick(["none", "none", "none", "microtask", 0, 5, 100]);
+    if (pause === "microtask") await null;
+    else if (pause !== "none") await sleep(pause);
+  }
+  caller.actions.connect();
+
+  const { calls, wantedRoom, wantedSearch, properties } = caller;
+  const waiting = () => calls.filter((call) => !call.settled && call !== wantedSearch).length;
+  await eventually(waiting, 0, "every call to settle");
+  for (const { error } of calls) assert.ok(!error || error instanceof Refused, error);
+  assert.equal(calls.at(-1).value, client);
+  assert.ifError(wantedRoom?.error);
+
+  const room = wantedRoom?.value;
+  const open = caller.rooms.filter(({ closed }) => !closed.aborted);
+  assert.deepEqual(
+    open.filter((each) => each !== room).map(({ gid }) => gid),
+    [],
+  );
+  if (room) assert.ok((await room.request("chat", { text: "last" })).result);
+  for (const gid of gids) {
+    const devices = async () => (await seatOf(observer, gid)).devices;
+    await eventually(devices, room?.gid === gid ? 1 : 0, `the server to agree about ${gid}`);
+  }
+
+  // Once a host's own request is answered, it has heard all that was said before.
+  for (const host of hosts) await host.request("signal", { value: 0 });
+  for (const { text, gid, value } of caller.chats.filter(({ gid }) => gids.includes(gid))) {
+    const times = said.filter((each) => each === text).length;
+    assert.ok(value.result ? times === 1 : times <= 1, `"${text}" was said ${times} times in ${gid}`);
+  }
+  assert.ok(caller.listeners.every(({ heardLate }) => !heardLate));
+
+  if (wantedSearch) {
+    const { gid } = await (await connected(t)).search("minesweeper", properties);
+    await eventually(() => wantedSearch.value?.gid, gid, "the last search to be matched");
+  } else {
+    await eventually(() => isSeeking(t, token, properties), false, "the seek to be gone");
+  }
+}
+
+describe("random orders", { concurrency: 8 }, () => {
+  for (const seed of seeds) test(`seed ${seed}`, (t) => run(t, seed));
+});

@@ -1,0 +1,94 @@
+/** What a room keeps current, and what it does after a reconnection. */
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { connected, cut, eventually, seatOf } from "./support.js";
+
+test("the list of people follows arrivals, new names and departures", async (t) => {
+  const room = await (await connected(t, { name: "Ann" })).create("minesweeper");
+  const people = () => room.state.$room.people.map(({ name, seat, watching }) => [name, seat, watching]);
+  const [bob, cyd] = [await connected(t, { name: "Bob" }), await connected(t, { name: "Cyd" })];
+  await bob.join(room.gid);
+  const watched = await cyd.join(room.gid, { watch: true });
+  await bob.request("setname", { name: "Rob" });
+  const seated = [
+    ["Ann", 1, false],
+    ["Rob", 2, false],
+  ];
+  await eventually(people, [...seated, ["Cyd", null, true]], "all three");
+  await watched.leave();
+  await eventually(people, seated, "the spectator to go");
+});
+
+test("handlers added by a slow setup hear everything from the join on", async (t) => {
+  const host = await (await connected(t)).create("minesweeper");
+  const ann = await connected(t);
+  const heard = [];
+  await ann.join(host.gid, {
+    async setup(room) {
+      await host.request("chat", { text: "early" });
+      await ann.request("room.peek", { gid: room.gid });
+      room.on("*", ({ type }) => heard.push(type));
+    },
+  });
+  assert.deepEqual(heard, ["join", "state", "gameinfo", "said"]);
+});
+
+test("a setup that throws rejects the join, and steps out of the room", async (t) => {
+  const { gid } = await (await connected(t)).create("minesweeper");
+  const ann = await connected(t);
+  const setup = () => assert.fail("no canvas");
+  await assert.rejects(ann.join(gid, { setup }), /no canvas/);
+  await eventually(() => seatOf(ann, gid), { seat: "held", devices: 0 }, "Ann to be away");
+});
+
+test("a spectator who is refused a seat goes on watching, through a reconnection too", async (t) => {
+  const { gid } = await (await connected(t)).create("tictactoe", { bot: "easy" });
+  const ann = await connected(t);
+  const room = await ann.join(gid, { watch: true });
+  assert.equal((await room.rejoin({ watch: false })).error, "full");
+  cut(ann);
+  assert.ok((await room.request("chat", { text: "still here" })).result);
+  assert.ok(room.state.watching);
+});
+
+/** Ann is in the host's room, and stays offline while `meanwhile` runs. It returns her room's last events. */
+async function whileAway(t, meanwhile) {
+  const host = await (await connected(t)).create("minesweeper");
+  const { token } = await connected(t);
+  let away = null;
+  const login = async (attempt) => {
+    await away;
+    return attempt({ token });
+  };
+  const ann = await connected(t, { login });
+  const room = await ann.join(host.gid);
+  const events = {};
+  for (const type of ["room.switched", "roomclosed"]) {
+    room.on(type, (data) => Object.assign(events, { [type]: data }));
+  }
+  ann.reconnect();
+  away = meanwhile(host);
+  await eventually(() => room.closed.aborted, true, "the room to close");
+  return events;
+}
+
+test("a party that moved meanwhile is told of as if nothing was missed", async (t) => {
+  let to = "";
+  const events = await whileAway(t, async (host) => {
+    const switched = new Promise((resolve) => host.on("room.switched", resolve));
+    await host.request("room.switch", { game: "tictactoe" });
+    ({ to } = await switched);
+  });
+  assert.deepEqual([events["room.switched"].to, events.roomclosed.reason], [to, "switched"]);
+});
+
+test("a room that closed meanwhile gives the refusal", async (t) => {
+  const { roomclosed } = await whileAway(t, (host) => host.request("room.close"));
+  assert.deepEqual([roomclosed.reason, roomclosed.refusal.error], ["closed", "not_found"]);
+});
+
+test("data that is not JSON is refused, and holds up no later request", async (t) => {
+  const room = await (await connected(t)).create("minesweeper");
+  const [bad, good] = await Promise.all([1n, "hello"].map((text) => room.request("chat", { text })));
+  assert.deepEqual([bad.error, good.result], ["invalid", true]);
+});
