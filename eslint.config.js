@@ -9,8 +9,15 @@ export default [
   {
     languageOptions: { globals: globals.browser },
     rules: {
+      curly: ["error", "multi-line"],
       eqeqeq: ["error", "smart"],
       "max-lines": ["error", 400],
+      "no-multi-assign": "error",
+      "no-nested-ternary": "error",
+      "no-return-assign": ["error", "always"],
+      "no-sequences": ["error", { allowInParentheses: false }],
+      "no-unused-expressions": "error",
+      "no-void": "error",
       "no-var": "error",
       "prefer-const": "error",
       "no-restricted-properties": [

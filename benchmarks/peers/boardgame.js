@@ -2,13 +2,13 @@
 
 import { INVALID_MOVE } from "boardgame.io/dist/cjs/core.js";
 import { Origins, Server } from "boardgame.io/dist/cjs/server.js";
-import { emptyBoard, isFree, markOf, seatToMove, winningLine } from "./rules.js";
+import { emptyBoard, isFree, symbolOf, seatToMove, winningLine } from "./rules.js";
 
 const newRound = (round) => ({ round, board: emptyBoard(), ply: 0, lastMove: null, line: null, rematch: 0 });
 
 function move({ G, events }, cell) {
   if (!isFree(G.board, cell)) return INVALID_MOVE;
-  G.board[cell] = markOf(G.ply++);
+  G.board[cell] = symbolOf(G.ply++);
   G.lastMove = cell;
   G.line = winningLine([...G.board]); // a copy is quicker to read than Immer's proxy
   if (G.line || G.ply === 9) events.setActivePlayers({ all: "over", maxMoves: 1 });

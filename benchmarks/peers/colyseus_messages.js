@@ -2,7 +2,7 @@
 
 import { defineRoom, defineServer, Room } from "@colyseus/core";
 import { WebSocketTransport } from "@colyseus/ws-transport";
-import { emptyBoard, isFree, markOf, seatToMove, winningLine } from "./rules.js";
+import { emptyBoard, isFree, symbolOf, seatToMove, winningLine } from "./rules.js";
 
 class TicTacToe extends Room {
   maxClients = 2;
@@ -15,7 +15,7 @@ class TicTacToe extends Room {
       const result = client.sessionId === this.turn() && isFree(this.board, cell);
       client.send("move", { result });
       if (!result) return;
-      this.board[cell] = markOf(this.ply++);
+      this.board[cell] = symbolOf(this.ply++);
       const line = winningLine(this.board);
       this.playing = !line && this.ply < 9;
       this.broadcast("moved", { board: this.board, lastMove: cell, turn: this.turn() });

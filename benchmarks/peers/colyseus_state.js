@@ -3,7 +3,7 @@
 import { defineRoom, defineServer, Room } from "@colyseus/core";
 import { schema, t } from "@colyseus/schema";
 import { WebSocketTransport } from "@colyseus/ws-transport";
-import { emptyBoard, isFree, markOf, seatToMove, winningLine } from "./rules.js";
+import { emptyBoard, isFree, symbolOf, seatToMove, winningLine } from "./rules.js";
 
 // The load driver reads `ply` by its place, so it stays the first field.
 const State = schema(
@@ -23,7 +23,7 @@ class TicTacToe extends Room {
       if (!state.playing || client !== mover || !isFree(state.board, cell)) {
         return client.send("move", { result: false });
       }
-      state.board[cell] = markOf(state.ply++);
+      state.board[cell] = symbolOf(state.ply++);
       if (winningLine(state.board)) state.winner = client.sessionId;
       state.playing = !state.winner && state.ply < 9;
     },

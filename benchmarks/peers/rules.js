@@ -15,7 +15,7 @@ export const emptyBoard = () => Array(9).fill(0);
 
 export const isFree = (board, cell) => Number.isInteger(cell) && board[cell] === 0;
 
-export const markOf = (ply) => 1 + (ply % 2);
+export const symbolOf = (ply) => 1 + (ply % 2);
 
 export const winningLine = (board) =>
   LINES.find(([a, b, c]) => board[a] !== 0 && board[a] === board[b] && board[a] === board[c]) ?? null;

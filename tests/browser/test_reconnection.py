@@ -58,10 +58,10 @@ async def test_a_socket_that_looks_open_but_is_dead_is_replaced(visit, site):
         assert await board(bob) == ".../.../..."
         await bob.page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
         # Sooner than the idle ping could have noticed.
-        await expect(cell(bob, 4)).to_have_attribute("data-mark", "X", timeout=14_000)
+        await expect(cell(bob, 4)).to_have_attribute("data-symbol", "X", timeout=14_000)
         await cell(bob, 0).click()
         await ann.next("moved", lastMove=0)
-        await expect(cell(bob, 0)).to_have_attribute("data-mark", "O")
+        await expect(cell(bob, 0)).to_have_attribute("data-symbol", "O")
     assert len(sockets) > len(dead)
 
 
@@ -70,7 +70,7 @@ async def play_once_served(visitor, index):
 
     async def taken():
         await cell(visitor, index).click()
-        return await cell(visitor, index).get_attribute("data-mark")
+        return await cell(visitor, index).get_attribute("data-symbol")
 
     await expect(visitor.heading("Your turn")).to_be_visible()
     await eventually(taken, "the move to be taken")

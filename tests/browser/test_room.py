@@ -71,7 +71,7 @@ async def test_another_device_takes_the_same_seat_once_and_a_tv_watches(visit, s
         await bob.join(gid)
         await cell(phone, 4).click()
         for visitor in ann, tv:
-            await expect(cell(visitor, 4)).to_have_attribute("data-mark", "X")
+            await expect(cell(visitor, 4)).to_have_attribute("data-symbol", "X")
         await expect(tv.page.get_by_label("Message")).to_have_count(0)
         await tv.check_screen("tv")
 

@@ -110,7 +110,7 @@ async def test_a_tap_made_while_reconnecting_is_kept(visit, make_module_stack, c
     await expect(ann.page.locator("#outage")).to_have_text("Reconnecting…")
     await ann.page.locator(".cell").nth(4).click()
     await asyncio.to_thread(stack.gateways[0].start)
-    await expect(bob.page.locator(".cell").nth(4)).to_have_attribute("data-mark", "X")
+    await expect(bob.page.locator(".cell").nth(4)).to_have_attribute("data-symbol", "X")
     console_errors[:] = [
         error for error in console_errors if not error.startswith(("WebSocket", "Failed to load"))
     ]

@@ -39,7 +39,7 @@ async def test_two_newcomers_play_from_the_name_to_the_rematch(visit):
     await play(bob, ann, [5, 8])
     await expect(ann.heading("You win, Ann!")).to_be_visible()
     await expect(bob.announced).to_contain_text("Ann wins")
-    await expect(bob.page.locator(".cell.winning[data-mark=X]")).to_have_count(3)
+    await expect(bob.page.locator(".cell.winning[data-symbol=X]")).to_have_count(3)
     assert await board(bob) == "X../OXO/..X"
     await ann.check_screen("winner")
 
@@ -69,12 +69,12 @@ async def test_a_draw_played_by_keyboard_in_front_of_a_spectator(visit):
     await ann.button("Leave").focus()
     for key in "Tab", "ArrowUp", "ArrowLeft", "Enter":
         await ann.page.keyboard.press(key)
-    await expect(cell(cyd, 0)).to_have_attribute("data-mark", "X")
+    await expect(cell(cyd, 0)).to_have_attribute("data-symbol", "X")
     await cell(bob, 4).focus()
     for player, key in zip([bob, ann] * 4, "23546879", strict=True):
         await expect(player.heading("Your turn")).to_be_visible()
         await player.page.keyboard.press(key)
-        await expect(cell(cyd, int(key) - 1)).not_to_have_attribute("data-mark", "")
+        await expect(cell(cyd, int(key) - 1)).not_to_have_attribute("data-symbol", "")
 
     for visitor in ann, bob, cyd:
         await expect(visitor.heading("It's a draw")).to_be_visible()
@@ -87,7 +87,7 @@ async def test_the_bot_answers_and_the_turn_sound_can_be_switched_off(visit):
     await expect(ann.heading("Your turn")).to_be_visible()
     await ann.page.evaluate(COUNT_NOTES)
     await cell(ann, 0).click()
-    await expect(cell(ann, 4)).to_have_attribute("data-mark", "O")
+    await expect(cell(ann, 4)).to_have_attribute("data-symbol", "O")
     notes = await ann.page.evaluate("notes")
     assert notes > 0
 
@@ -95,7 +95,7 @@ async def test_the_bot_answers_and_the_turn_sound_can_be_switched_off(visit):
     await ann.page.get_by_label("Play a sound").uncheck()
     await ann.button("Save").click()
     await cell(ann, 1).click()
-    await expect(cell(ann, 2)).to_have_attribute("data-mark", "O")
+    await expect(cell(ann, 2)).to_have_attribute("data-symbol", "O")
     assert await ann.page.evaluate("notes") == notes
 
     await ann.button("Resign").click()

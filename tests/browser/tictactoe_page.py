@@ -21,11 +21,13 @@ async def play(first, second, cells):
         await expect(first.heading("Your turn")).to_be_visible()
         await cell(first, index).click()
         for visitor in first, second:
-            await expect(cell(visitor, index)).not_to_have_attribute("data-mark", "")
+            await expect(cell(visitor, index)).not_to_have_attribute("data-symbol", "")
         first, second = second, first
 
 
 async def board(visitor):
     """Such as "X.O/.X./..."."""
-    marks = await visitor.page.locator(".cell").evaluate_all("cells => cells.map(c => c.dataset.mark || '.')")
-    return "/".join("".join(marks[row : row + 3]) for row in (0, 3, 6))
+    symbols = await visitor.page.locator(".cell").evaluate_all(
+        "cells => cells.map(c => c.dataset.symbol || '.')"
+    )
+    return "/".join("".join(symbols[row : row + 3]) for row in (0, 3, 6))

@@ -70,15 +70,15 @@ export interface Room<Fields = {}> {
   nameOf(uid: string): string;
   /** The player's colour, from 1 to 8: set it as `data-color`, and use `var(--player)` on or under that element. */
   colorOf(uid: string): number;
-  /** Sets short notes beside names in the player list, by uid, such as a mark or a score. */
+  /** Sets short notes beside names in the player list, by uid, such as a team or a score. */
   setBadges(badges: Record<string, string>): void;
-  /** Says whether the game waits for this player. Turning true plays the turn sound and marks the tab's title. */
+  /** Says whether the game waits for this player. Turning true plays the turn sound and shows it in the tab's title. */
   setTurn(mine: boolean): void;
   /** Tells screen readers. */
   announce(text: string): void;
   /** Shows a passing message, which screen readers hear too. */
   notice(text: string): void;
-  /** A new panel with the room's code, link and QR code, to put on one of the game's screens. */
+  /** A new panel with the room's code, URL and QR code, to put on one of the game's screens. */
   invitation(): HTMLElement;
   /** Opens the dialog that signs another device in as this player. The room's menu has it too. */
   linkDevice(): void;

@@ -25,13 +25,13 @@ export async function loadTemplates(url) {
 export function loadStyles(url) {
   return new Promise((onload, reject) => {
     const onerror = () => reject(new Error(`Could not load ${url}`));
-    const link = Object.assign(document.createElement("link"), {
+    const element = Object.assign(document.createElement("link"), {
       rel: "stylesheet",
       href: url,
       onload,
       onerror,
     });
-    document.head.append(link);
+    document.head.append(element);
   });
 }
 
@@ -50,7 +50,7 @@ export function find(root, selector, kind) {
 }
 
 /**
- * Fills the elements marked `data-slot="NAME"`. A string or number becomes the text, never markup;
+ * Fills the elements that have `data-slot="NAME"`. A string or number becomes the text, never markup;
  * a boolean shows or hides the element.
  * @template {ParentNode} Root
  * @param {Root} root
@@ -68,7 +68,7 @@ export function fill(root, slots) {
 }
 
 /**
- * Calls a handler when an element marked `data-do="NAME"` is clicked, including one added later.
+ * Calls a handler when an element that has `data-do="NAME"` is clicked, including one added later.
  * @param {HTMLElement} root
  * @param {Record<string, (button: HTMLElement) => unknown>} handlers
  */

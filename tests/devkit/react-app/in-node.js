@@ -20,7 +20,12 @@ const clients = await Promise.all([1, 2].map(() => new Client(server, { WebSocke
 const rooms = await Promise.all(clients.map((client) => client.search("tictactoe")));
 await Promise.all(
   rooms.map(
-    (room) => new Promise((resolve) => room.subscribe(({ screen }) => screen === "play" && resolve())),
+    (room) =>
+      new Promise((resolve) =>
+        room.subscribe(({ screen }) => {
+          if (screen === "play") resolve();
+        }),
+      ),
   ),
 );
 const mover = rooms[clients.findIndex(({ uid }) => uid === rooms[0].state.turn)];

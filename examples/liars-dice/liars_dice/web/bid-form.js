@@ -1,6 +1,6 @@
 /** Choosing a bid. It stays open between turns, so that a player can think ahead. */
 import { fill, find, onClick } from "/static/kit.js";
-import { die, markMatches } from "./dice.js";
+import { die, highlightMatches } from "./dice.js";
 import { diceInPlay, inWords } from "./words.js";
 /** @import { Room } from "/static/contract.js" */
 /** @import { Fields } from "./fields.js" */
@@ -19,7 +19,8 @@ export function bidForm(form, room) {
   /** The fewest dice of this face that beat the last bid. @param {number} face */
   function fewest(face) {
     const last = room.state.bids.at(-1);
-    return last ? last.count + Number(face <= last.face) : 1;
+    if (!last) return 1;
+    return face > last.face ? last.count : last.count + 1;
   }
 
   function show() {
@@ -37,7 +38,7 @@ export function bidForm(form, room) {
     find(form, "[data-do=more]").ariaDisabled = String(bid.count >= total);
     find(form, "[type=submit]").ariaDisabled = String(!room.can("bid"));
     find(form, "[data-do=call]").ariaDisabled = String(!room.can("call"));
-    markMatches(find(form, ".cup .dice"), face);
+    highlightMatches(find(form, ".cup .dice"), face);
   }
 
   /** @param {typeof wanted} changes */

@@ -20,7 +20,7 @@ export function showDice(row, faces) {
  * @param {HTMLElement} row
  * @param {number | undefined} face
  */
-export function markMatches(row, face) {
+export function highlightMatches(row, face) {
   for (const each of row.children) {
     each.classList.toggle(
       "match",

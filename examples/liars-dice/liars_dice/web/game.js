@@ -39,6 +39,7 @@ export function mount(element, room) {
 
     room.setTurn(room.can("bid"));
     const news = `${story.claim} ${story.headline} ${story.detail}`;
-    if (news !== spoken) room.announce((spoken = news));
+    if (news !== spoken) room.announce(news);
+    spoken = news;
   });
 }

@@ -1,6 +1,6 @@
 /** Everyone's place at the table: their dice, their latest bid, and the clock. */
 import { fill, find, initial, syncList } from "/static/kit.js";
-import { FACE_DOWN, markMatches, showDice } from "./dice.js";
+import { FACE_DOWN, highlightMatches, showDice } from "./dice.js";
 import { template } from "./templates.js";
 import { inWords } from "./words.js";
 /** @import { Room } from "/static/contract.js" */
@@ -11,7 +11,7 @@ import { inWords } from "./words.js";
  * @param {Room<Fields>} room
  */
 export function showSeats(list, room) {
-  const { counts, turn, bids, showdown, screen, players } = room.state;
+  const { counts, bids, showdown, players } = room.state;
   const seated = players.filter(({ uid }) => uid in counts);
   syncList(
     list,
@@ -21,25 +21,27 @@ export function showSeats(list, room) {
       const name = room.nameOf(uid);
       const faces = showdown ? showdown.cups[uid].toSorted() : Array(counts[uid]).fill(FACE_DOWN);
       const bid = bids.findLast((each) => each.uid === uid);
-      const won = screen === "winner" && counts[uid] > 0;
-      const lost = showdown?.loser === uid;
-      const standing = won
-        ? "winner"
-        : lost
-          ? "loses a die"
-          : !counts[uid]
-            ? "out"
-            : !connected
-              ? "away"
-              : "";
-      fill(seat, { name, initial: initial(name), note: standing || (bid ? inWords(bid) : "") });
+      const { standing, note } = standingOf(uid, connected, room.state);
+      fill(seat, { name, initial: initial(name), note: note || (bid ? inWords(bid) : "") });
       seat.dataset.color = String(room.colorOf(uid));
-      seat.dataset.standing =
-        uid === turn ? "to-move" : won ? "won" : lost ? "lost" : faces.length ? "" : "out";
+      seat.dataset.standing = standing;
       showDice(find(seat, ".dice"), faces);
-      markMatches(find(seat, ".dice"), showdown ? bids.at(-1)?.face : undefined);
+      highlightMatches(find(seat, ".dice"), showdown ? bids.at(-1)?.face : undefined);
     },
   );
+}
+
+/**
+ * Says how a seat is styled, and what is written on it in place of a bid.
+ * @param {string} uid
+ * @param {boolean} connected
+ * @param {Room<Fields>["state"]} state
+ */
+function standingOf(uid, connected, { counts, turn, showdown, screen }) {
+  if (screen === "winner" && counts[uid] > 0) return { standing: "won", note: "winner" };
+  if (showdown?.loser === uid) return { standing: "lost", note: "loses a die" };
+  if (!counts[uid]) return { standing: "out", note: "out" };
+  return { standing: uid === turn ? "to-move" : "", note: connected ? "" : "away" };
 }
 
 /**

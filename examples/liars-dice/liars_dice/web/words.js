@@ -3,13 +3,15 @@
 /** @import { Fields } from "./fields.js" */
 
 const FACES = ["one", "two", "three", "four", "five", "six"];
+const PLURALS = ["ones", "twos", "threes", "fours", "fives", "sixes"];
 
 /**
- * "1 six", "3 sixes".
+ * Writes a bid as "1 six" or "3 sixes".
  * @param {{count: number, face: number}} bid
  */
 export function inWords({ count, face }) {
-  return `${count} ${FACES[face - 1]}${count === 1 ? "" : face === 6 ? "es" : "s"}`;
+  const names = count === 1 ? FACES : PLURALS;
+  return `${count} ${names[face - 1]}`;
 }
 
 /** @param {Fields} fields */

@@ -9,7 +9,11 @@ let myTurn = false;
 
 // Browsers let sound start only from a gesture.
 for (const gesture of ["click", "keydown"]) {
-  addEventListener(gesture, () => preferences.sound && (audio ??= new AudioContext()).resume());
+  addEventListener(gesture, () => {
+    if (!preferences.sound) return;
+    audio ??= new AudioContext();
+    audio.resume();
+  });
 }
 
 /** @param {string} name where the player is; empty at home */

@@ -26,7 +26,9 @@ export function flash(text, aside = false) {
   element.classList.toggle("aside", aside);
   const readingMs = Math.min(8000, 1500 + 60 * text.length);
   clearTimeout(noticeTimer);
-  noticeTimer = setTimeout(() => (element.hidden = true), readingMs);
+  noticeTimer = setTimeout(() => {
+    element.hidden = true;
+  }, readingMs);
 }
 
 /** @param {string} text */
@@ -43,7 +45,9 @@ export function showOutage(text) {
     outageTimer = 0;
     element.replaceChildren();
   } else if (!outageTimer) {
-    outageTimer = setTimeout(() => (element.textContent = text), OUTAGE_DELAY_MS);
+    outageTimer = setTimeout(() => {
+      element.textContent = text;
+    }, OUTAGE_DELAY_MS);
   } else if (element.textContent && element.textContent !== text) {
     element.textContent = text;
   }

@@ -1,6 +1,8 @@
 /** Moves between pages without a load, so that the socket stays. */
 import { Emitter } from "../client/emitter.js";
 
+const OWN_PATHS = /^\/(r\/|players\/|leaderboards|$)/;
+
 /** Emits `moved`, with anything that the last page hands to the next. */
 export const navigation = new Emitter();
 
@@ -10,7 +12,8 @@ export const navigation = new Emitter();
  */
 export function go(path, { replace = false, handover } = {}) {
   const here = path === location.pathname + location.search;
-  history[replace || here ? "replaceState" : "pushState"](null, "", path);
+  if (replace || here) history.replaceState(null, "", path);
+  else history.pushState(null, "", path);
   navigation.emit("moved", handover);
 }
 
@@ -22,15 +25,10 @@ export function roomPath(gid) {
 addEventListener("popstate", () => navigation.emit("moved"));
 
 addEventListener("click", (event) => {
-  const link = event.target instanceof Element && event.target.closest("a");
-  if (!link || link.target || link.hash || link.origin !== location.origin) return;
-  if (
-    event.metaKey ||
-    event.ctrlKey ||
-    event.shiftKey ||
-    !/^\/(r\/|players\/|leaderboards|$)/.test(link.pathname)
-  )
-    return;
+  const anchor = event.target instanceof Element ? event.target.closest("a") : null;
+  if (!anchor || anchor.target || anchor.hash || anchor.origin !== location.origin) return;
+  const opensElsewhere = event.metaKey || event.ctrlKey || event.shiftKey;
+  if (opensElsewhere || !OWN_PATHS.test(anchor.pathname)) return;
   event.preventDefault();
-  go(link.pathname + link.search);
+  go(anchor.pathname + anchor.search);
 });

@@ -75,6 +75,7 @@ export function onSubmit(form, submit) {
 
 // An error speaks of what was sent, and so goes once that is edited. This covers the games' own forms too.
 addEventListener("input", ({ target }) => {
-  if (target instanceof Element)
+  if (target instanceof Element) {
     for (const error of target.closest("form")?.querySelectorAll(".error") ?? []) error.replaceChildren();
+  }
 });

@@ -11,11 +11,11 @@ export function guardTaps() {
     // A key gives a click with no count.
     if (!control || !event.detail) return;
     const { clientX: x, clientY: y, timeStamp: time } = event;
-    const reach = "pointerType" in event && event.pointerType === "mouse" ? 1 : FINGER_PIXELS;
+    const radius = "pointerType" in event && event.pointerType === "mouse" ? 1 : FINGER_PIXELS;
     // Safari counts no taps, so the time and the place must tell.
     const again =
       last &&
-      (event.detail > 1 || (time - last.time < DOUBLE_TAP_MS && Math.hypot(x - last.x, y - last.y) < reach));
+      (event.detail > 1 || (time - last.time < DOUBLE_TAP_MS && Math.hypot(x - last.x, y - last.y) < radius));
     if (again && control !== last?.control) {
       event.preventDefault();
       event.stopPropagation();

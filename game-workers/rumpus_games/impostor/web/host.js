@@ -13,7 +13,9 @@ import { FEWEST_PLAYERS } from "./waiting.js";
 export function hostPanel(panel, room) {
   const draft = { text: "" };
   // "Deal again" stays where it is, and a double click would spend two pairs.
-  find(panel, ".moves").addEventListener("click", (event) => event.detail > 1 && event.stopPropagation());
+  find(panel, ".moves").addEventListener("click", (event) => {
+    if (event.detail > 1) event.stopPropagation();
+  });
   onClick(panel, {
     deal: async () => {
       const reply = await room.request("newround", {}, { quiet: true });
@@ -33,7 +35,10 @@ export function hostPanel(panel, room) {
     const between = !room.can("reveal");
     const away = whoIsAway(room);
     panel.hidden = !room.can("newround");
-    if (panel.hidden) return panel.querySelector("dialog")?.close();
+    if (panel.hidden) {
+      panel.querySelector("dialog")?.close();
+      return;
+    }
     fill(panel, {
       between,
       during: !between,

@@ -56,8 +56,9 @@ export function revealScreen(section, room) {
  * @param {(uid: string) => string} name
  */
 function tell({ reason, accused, caught, guess, guessedRight, votes, impostors }, name) {
-  if (reason === "impostor_left")
+  if (reason === "impostor_left") {
     return ["Called off", "The impostor is no longer in the room, and scores nothing."];
+  }
   if (reason === "too_few") return ["Got away", "Nobody else was left to vote."];
   if (guessedRight) return ["Saved by a guess", `Caught, but “${guess}” was right!`];
   if (guess) return ["Caught", `The last guess, “${guess}”, was wrong.`];

@@ -15,15 +15,15 @@ export function waitingScreen(section, room) {
   return () => {
     const { players, master } = room.state;
     const missing = FEWEST_PLAYERS - players.length;
-    const guest = !room.can("newround") && !room.state.watching;
+    const invitee = !room.can("newround") && !room.state.watching;
     const ready = room.can("newround") ? "Deal when everyone is in." : `${master.name} will deal the words.`;
-    if (!guest && !invitation.firstChild) invitation.append(room.invitation());
-    invitation.hidden = guest;
+    if (!invitee && !invitation.firstChild) invitation.append(room.invitation());
+    invitation.hidden = invitee;
     fill(section, {
-      title: guest ? "You’re in!" : "Grab your phones!",
+      title: invitee ? "You’re in!" : "Grab your phones!",
       status: missing > 0 ? `Waiting for ${missing} more ${missing > 1 ? "players" : "player"}…` : ready,
     });
     const uids = players.map((player) => player.uid);
-    listPeople(find(section, ".guests"), "guest", room, uids);
+    listPeople(find(section, ".arrivals"), "arrival", room, uids);
   };
 }

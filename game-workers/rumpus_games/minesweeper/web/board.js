@@ -70,21 +70,21 @@ export class Board {
     return wish ? wish.uid : (this.flags.get(cell) ?? null);
   }
 
-  /** Flagged, or a hit mine, which counts as flagged. @param {number} cell */
-  isMarked(cell) {
+  /** A mine that was hit counts as flagged too. @param {number} cell */
+  isFlagged(cell) {
     return this.hits.has(cell) || this.flagger(cell) !== null;
   }
 
   /** The cells that a press here is aimed at: itself, or the neighbours of an open one. @param {number} cell */
   targets(cell) {
     const cells = this.isOpen(cell) ? this.neighbours(cell) : [cell];
-    return cells.filter((other) => !this.isOpen(other) && !this.isMarked(other));
+    return cells.filter((other) => !this.isOpen(other) && !this.isFlagged(other));
   }
 
   get minesLeft() {
     if (this.outcome === "won") return 0;
     const touched = new Set([...this.flags.keys(), ...this.unconfirmed.keys(), ...this.hits]);
-    return this.mineCount - [...touched].filter((cell) => this.isMarked(cell)).length;
+    return this.mineCount - [...touched].filter((cell) => this.isFlagged(cell)).length;
   }
 
   /** @param {(Point & {tip: number})[]} cells */
@@ -106,12 +106,13 @@ export class Board {
     this.unconfirmed.clear();
   }
 
-  /** What to draw. @param {number} cell @returns {Face} */
+  /** Says what to draw for a cell. @param {number} cell @returns {Face} */
   face(cell) {
     if (this.isOpen(cell)) return "open";
     if (this.hits.has(cell) || cell === this.mines.values().next().value) return "hit";
-    if (this.flagger(cell) !== null)
+    if (this.flagger(cell) !== null) {
       return this.outcome === "lost" && !this.mines.has(cell) ? "wrong" : "flag";
+    }
     if (this.outcome === "won") return "flag";
     if (this.outcome === "lost") return this.mines.has(cell) ? "mine" : "covered";
     return this.opening.has(cell) || this.held.includes(cell) ? "pressed" : "covered";

@@ -1,11 +1,11 @@
 /** The game's timer. The server's reading is the truth; this only counts on from the latest one. */
 
-/** "1:05" for the running timer. @param {number} seconds */
+/** Writes the running timer, as "1:05". @param {number} seconds */
 export function minutes(seconds) {
   return `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
 }
 
-/** "7.25 s" or "1:05.30" for a result. @param {number} seconds */
+/** Writes a result, as "7.25 s" or "1:05.30". @param {number} seconds */
 export function exactly(seconds) {
   const hundredths = Math.floor(seconds * 100 + 1e-6);
   const fraction = String(hundredths % 100).padStart(2, "0");

@@ -39,7 +39,9 @@ export function mount(element, room) {
   let frame = 0;
 
   const current = () => board;
-  const redraw = () => void (frame ||= requestAnimationFrame(draw));
+  const redraw = () => {
+    if (!frame) frame = requestAnimationFrame(draw);
+  };
   const viewport = new Viewport(root, redraw, signal);
   const painter = new Painter(root, viewport, (uid) => room.colorOf(uid));
   const moves = new Moves(room, current, redraw);
@@ -90,7 +92,11 @@ export function mount(element, room) {
   }
 
   /** @param {string} type @param {(data: any) => unknown} handler */
-  const on = (type, handler) => room.on(type, (data) => (handler(data), redraw()));
+  const on = (type, handler) =>
+    room.on(type, (data) => {
+      handler(data);
+      redraw();
+    });
   on("join", () => {
     board = new Board(room.properties);
     live = false;
@@ -141,11 +147,17 @@ export function mount(element, room) {
     playAgain,
     another: room.findOpponent,
     newBoard: () => askForNewBoard(root, room, board.openCount > 0 && !board.outcome),
-    flagMode: (button) => button.setAttribute("aria-pressed", String((moves.flagMode = !moves.flagMode))),
+    flagMode: (button) => {
+      moves.flagMode = !moves.flagMode;
+      button.setAttribute("aria-pressed", String(moves.flagMode));
+    },
     zoomIn: () => viewport.zoom(ZOOM_STEP),
     zoomOut: () => viewport.zoom(1 / ZOOM_STEP),
   });
-  onRestyle(signal, () => (painter.forget(), redraw()));
+  onRestyle(signal, () => {
+    painter.forget();
+    redraw();
+  });
 }
 
 /** Calls back when the theme changes or a font arrives. @param {AbortSignal} signal @param {() => void} callback */

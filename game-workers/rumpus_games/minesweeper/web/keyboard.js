@@ -11,9 +11,15 @@ export function listenToKeyboard({ viewport, moves, aim }, playAgain) {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     const step = event.shiftKey ? LEAP : 1;
     /** Holding a key down must not repeat a move. @param {(cell: number) => unknown} play */
-    const once = (play) => () => event.repeat || play(aim.cell);
+    const once = (play) => () => {
+      if (!event.repeat) play(aim.cell);
+    };
     /** With no cell in sight, the first press only shows one. @param {(cell: number) => unknown} play */
-    const aimed = (play) => once((cell) => (aim.shown ? play(cell) : aim.step(0, 0)));
+    const aimed = (play) =>
+      once((cell) => {
+        if (aim.shown) play(cell);
+        else aim.step(0, 0);
+      });
     /** @type {Record<string, () => unknown>} */
     const keys = {
       arrowleft: () => aim.step(-step, 0),

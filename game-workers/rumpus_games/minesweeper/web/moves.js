@@ -29,14 +29,16 @@ export class Moves {
     this.changed();
   }
 
-  /** A click or a tap. @param {number} cell */
+  /** Plays a click or a tap. @param {number} cell */
   primary(cell) {
-    return this.flagMode && !this.board().isOpen(cell) ? this.flag(cell) : this.open(cell);
+    if (this.flagMode && !this.board().isOpen(cell)) this.flag(cell);
+    else this.open(cell);
   }
 
-  /** A long press. @param {number} cell */
+  /** Plays a long press. @param {number} cell */
   secondary(cell) {
-    return this.flagMode || this.board().isOpen(cell) ? this.open(cell) : this.flag(cell);
+    if (this.flagMode || this.board().isOpen(cell)) this.open(cell);
+    else this.flag(cell);
   }
 
   /** Opens a covered cell, or chords on a number. @param {number} cell */
@@ -45,8 +47,8 @@ export class Moves {
     const targets = board.targets(cell);
     const chord = board.isOpen(cell);
     if (!this.allowed || !targets.length) return;
-    if (chord && board.neighbours(cell).filter((other) => board.isMarked(other)).length !== board.tips[cell])
-      return;
+    const flagsAround = board.neighbours(cell).filter((other) => board.isFlagged(other)).length;
+    if (chord && flagsAround !== board.tips[cell]) return;
 
     for (const target of targets) board.opening.add(target);
     this.changed();
@@ -65,7 +67,7 @@ export class Moves {
     const board = this.board();
     if (!this.allowed || board.isOpen(cell) || board.hits.has(cell)) return;
 
-    const checkState = !board.isMarked(cell);
+    const checkState = !board.isFlagged(cell);
     const wish = { uid: checkState ? this.room.me : null };
     board.unconfirmed.set(cell, wish);
     this.changed();

@@ -67,7 +67,8 @@ export class Painter {
 
   #moveCanvas() {
     const { pixels, side } = this.viewport;
-    const { left, top, right, bottom } = (this.#area = this.viewport.visible(MARGIN));
+    this.#area = this.viewport.visible(MARGIN);
+    const { left, top, right, bottom } = this.#area;
     this.#stamped = [];
     Object.assign(this.canvas, { width: (right - left) * pixels, height: (bottom - top) * pixels });
     Object.assign(this.canvas.style, {

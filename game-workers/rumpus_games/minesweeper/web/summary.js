@@ -36,7 +36,8 @@ export function showSummary(
   const nameOf = ({ uid, name }) =>
     room.state.$room.people.some((other) => other.uid === uid) ? room.nameOf(uid) : name;
   const culprit = players.find(({ uid }) => uid === hitBy);
-  const who = hitBy === room.me ? "You" : culprit ? nameOf(culprit) : "Somebody";
+  let who = culprit ? nameOf(culprit) : "Somebody";
+  if (hitBy === room.me) who = "You";
   const headline = won ? "Board cleared!" : `${who} hit a mine`;
 
   fill(card, {

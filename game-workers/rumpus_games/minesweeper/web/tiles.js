@@ -23,7 +23,10 @@ export class Tiles {
   get(face, detail) {
     const key = face + detail;
     let tile = this.#drawn.get(key);
-    if (!tile) this.#drawn.set(key, (tile = this.#draw(face, detail)));
+    if (!tile) {
+      tile = this.#draw(face, detail);
+      this.#drawn.set(key, tile);
+    }
     return tile;
   }
 
@@ -39,7 +42,8 @@ export class Tiles {
     const tile = Object.assign(document.createElement("canvas"), { width: this.pixels, height: this.pixels });
     const pen = /** @type {CanvasRenderingContext2D} */ (tile.getContext("2d"));
     pen.scale(this.pixels / UNITS, this.pixels / UNITS);
-    pen.lineCap = pen.lineJoin = "round";
+    pen.lineCap = "round";
+    pen.lineJoin = "round";
 
     /** @type {(token: string, x: number, y: number, width: number, height: number, radius: number) => void} */
     const box = (token, x, y, width, height, radius) => {
@@ -60,14 +64,8 @@ export class Tiles {
       box("mines-tile-edge", 0.4, 0.4, 31.2, 31.2, 5);
       box("mines-tile", 1.2, 1.2, 29.6, 27, 4.2);
     } else {
-      box(
-        { open: "mines-open", pressed: "mines-pressed", mine: "tint-tomato", hit: "tomato" }[face],
-        0.5,
-        0.5,
-        31,
-        31,
-        2,
-      );
+      const tokens = { open: "mines-open", pressed: "mines-pressed", mine: "tint-tomato", hit: "tomato" };
+      box(tokens[face], 0.5, 0.5, 31, 31, 2);
     }
 
     if (face === "open" && detail) {

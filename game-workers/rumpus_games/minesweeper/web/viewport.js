@@ -88,7 +88,7 @@ export class Viewport {
     return { clientX: left + width / 2, clientY: top + height / 2 };
   }
 
-  /** As large as fits, but never too small to hit. */
+  /** A cell is as large as fits, but never too small to hit. */
   #fitted() {
     const { maxHeight, borderLeftWidth } = getComputedStyle(this.scroller);
     const frame = 2 * parseFloat(borderLeftWidth);

@@ -1,7 +1,7 @@
 /** The nine cells, for pointer and keyboard. */
 import { find } from "/static/kit.js";
 import { template } from "./templates.js";
-/** @import { Mark, View } from "./game.js" */
+/** @import { PlayerSymbol, View } from "./game.js" */
 
 export const CELL_NAMES = [
   "top left",
@@ -32,7 +32,7 @@ export class Board {
     this.#element = element;
     this.#cells = CELL_NAMES.map((_, index) => {
       const cell = template("cell");
-      cell.append(template("marks"));
+      cell.append(template("symbols"));
       cell.onclick = () => play(index);
       cell.onfocus = () => this.#stopAt(index);
       return cell;
@@ -44,14 +44,15 @@ export class Board {
 
   /**
    * @param {View} view
-   * @param {Mark | null} toPlay this player's mark, on their turn
+   * @param {PlayerSymbol | null} toPlay this player's symbol, on their turn
    */
   show({ board, lastMove, result }, toPlay) {
     const line = result?.line ?? [];
     this.#element.dataset.toPlay = toPlay ?? "";
     for (const [index, cell] of this.#cells.entries()) {
-      const [last, winning] = [index === lastMove, line.some((cell) => cell === index)];
-      cell.dataset.mark = board[index] ?? "";
+      const last = index === lastMove;
+      const winning = line.some((cell) => cell === index);
+      cell.dataset.symbol = board[index] ?? "";
       cell.classList.toggle("last", last);
       cell.classList.toggle("winning", winning);
       cell.ariaLabel = [

@@ -8,7 +8,7 @@ import { verdict } from "./verdict.js";
 /** @import { Fields } from "./fields.js" */
 
 /**
- * @typedef {"X" | "O"} Mark
+ * @typedef {"X" | "O"} PlayerSymbol
  * @typedef {State & Fields} View the latest `state`, with the pushes since then applied
  */
 
@@ -55,7 +55,7 @@ export function mount(element, room) {
       detail,
       mayResign: room.can("resign"),
       mayRematch: room.can("restart"),
-      rematch: asked ? "Rematch offered" : view.rematch.length ? "Accept rematch" : "Rematch",
+      rematch: rematchLabel(view.rematch, room.me),
       over: view.screen !== "play" && !room.tv && !maySearch,
       maySearch,
     });
@@ -77,4 +77,13 @@ export function mount(element, room) {
   room.on("moved", (move) =>
     update(move, `${move.board[move.lastMove]} takes ${CELL_NAMES[move.lastMove]}.`),
   );
+}
+
+/**
+ * @param {string[]} askers
+ * @param {string} me
+ */
+function rematchLabel(askers, me) {
+  if (askers.includes(me)) return "Rematch offered";
+  return askers.length ? "Accept rematch" : "Rematch";
 }

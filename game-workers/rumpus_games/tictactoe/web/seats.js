@@ -17,28 +17,26 @@ export class Seats {
    */
   constructor(element, room) {
     this.#room = room;
-    for (const plate of this.#plates) find(plate, ".piece").append(template("marks"));
+    for (const plate of this.#plates) find(plate, ".piece").append(template("symbols"));
     element.append(...this.#plates);
     this.setClock = room.countdown((seconds) => this.#showClock(seconds));
   }
 
   /** @param {View} view */
-  show({ marks, players, turn, result, watching }) {
+  show({ marks: symbols, players, turn, result, watching }) {
     const room = this.#room;
     this.#myTurn = turn === room.me && !watching;
-    const meFirst = Object.keys(marks).sort((a, b) => Number(b === room.me) - Number(a === room.me));
+    const meFirst = Object.keys(symbols).sort((a, b) => Number(b === room.me) - Number(a === room.me));
     for (const [index, uid] of meFirst.entries()) {
       const plate = this.#plates[index];
       const player = players.find((each) => each.uid === uid);
-      const note = !player
-        ? "left"
-        : !player.connected
-          ? "reconnecting"
-          : uid === room.me && !watching
-            ? "you"
-            : "";
+      let note = "";
+      if (!player) note = "left";
+      else if (!player.connected) note = "reconnecting";
+      else if (uid === room.me && !watching) note = "you";
       fill(plate, { name: room.nameOf(uid), note });
-      find(plate, ".piece").ariaLabel = plate.dataset.mark = marks[uid];
+      find(plate, ".piece").ariaLabel = symbols[uid];
+      plate.dataset.symbol = symbols[uid];
       plate.classList.toggle("to-move", uid === turn);
       plate.classList.toggle("winner", uid === result?.winner?.uid);
     }

@@ -23,11 +23,8 @@ export function verdict(view, room) {
   const winnerName = players.some(({ uid }) => uid === winner?.uid)
     ? room.nameOf(winner?.uid ?? "")
     : winner?.name;
-  const outcome = !winner
-    ? "It's a draw"
-    : isMe(winner.uid)
-      ? `You win, ${winnerName}!`
-      : `${winnerName} wins`;
+  let outcome = "It's a draw";
+  if (winner) outcome = isMe(winner.uid) ? `You win, ${winnerName}!` : `${winnerName} wins`;
   if (reason === "removed") return { headline: "No result", detail: "A player was removed." };
   if (screen === "playerleft") {
     return { headline: watching ? "A player has left" : "Your opponent has left", detail: outcome };

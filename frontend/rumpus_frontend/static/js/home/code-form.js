@@ -13,8 +13,9 @@ export function codeForm() {
       .replace(/[^\p{L}\p{N}]+/gu, " ")
       .trim()
       .toUpperCase();
-    if (!/[A-Z0-9]/.test(code) || code.length > 200)
+    if (!/[A-Z0-9]/.test(code) || code.length > 200) {
       return "Type the letters and digits of the room code, or paste its link.";
+    }
     go(roomPath(code.replaceAll(" ", "-")));
   });
   return form;

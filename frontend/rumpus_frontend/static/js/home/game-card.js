@@ -14,7 +14,7 @@ export function gameCard(game, client, search) {
     title: game.title,
     description: game.description,
     seats: `${min === max ? max : `${min}–${max}`} player${max === 1 ? "" : "s"}`,
-    new: game.hosted ? "Host a game" : max === 2 ? "Play a friend" : "New game",
+    new: newGameLabel(game),
     searchable: game.searchable,
   });
   card.dataset.card = game.game;
@@ -22,4 +22,10 @@ export function gameCard(game, client, search) {
   find(card, ".solo").append(...soloButtons(game, client));
   onClick(card, { new: () => newGame(game, client, search), search: () => search() });
   return card;
+}
+
+/** @param {import("../catalog.js").Game} game */
+function newGameLabel({ hosted, seats }) {
+  if (hosted) return "Host a game";
+  return seats.max === 2 ? "Play a friend" : "New game";
 }

@@ -22,10 +22,10 @@ const LAST = Number.MAX_SAFE_INTEGER;
 export async function showHome(signal, { searchFor, properties }) {
   showLoading("Connecting");
   const games = await listGames();
-  const shelf = await Promise.all(
+  const cards = await Promise.all(
     games.map(async (game) => ({ game, client: (await loadClient(game)) ?? {} })),
   );
-  shelf.sort(
+  cards.sort(
     (a, b) =>
       (a.client.position ?? LAST) - (b.client.position ?? LAST) || a.game.title.localeCompare(b.game.title),
   );
@@ -40,7 +40,7 @@ export async function showHome(signal, { searchFor, properties }) {
   const search = new Search(screen, signal);
   find(screen, ".ticket").append(codeForm());
   show(screen, "");
-  for (const { game, client } of shelf) {
+  for (const { game, client } of cards) {
     const startSearch = (properties = {}) => search.start(game, client, properties);
     find(screen, ".games").append(gameCard(game, client, startSearch));
     if (game.game === searchFor) startSearch(properties);

@@ -58,7 +58,9 @@ function seekerButton({ uid }) {
     challenged = true;
     const reply = await session.request("challenge", { target: uid });
     if (reply.message) notice(reply.message);
-    setTimeout(() => (challenged = false), 1000);
+    setTimeout(() => {
+      challenged = false;
+    }, 1000);
   };
   return element;
 }

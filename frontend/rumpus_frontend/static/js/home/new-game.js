@@ -36,7 +36,10 @@ export function newGame(game, client, search) {
  */
 export async function withOptions(game, { options }, label, submit, search) {
   const hasProperties = Object.keys(game.properties.properties ?? {}).length > 0;
-  if (options === false || !(options || hasProperties)) return tell(await submit({}));
+  if (options === false || (!options && !hasProperties)) {
+    showRefusal(await submit({}));
+    return;
+  }
 
   const form = fill(homeTemplate("new-game"), { label, searchable: Boolean(search) });
   const fields = find(form, ".fields");
@@ -57,17 +60,17 @@ export async function withOptions(game, { options }, label, submit, search) {
  */
 export function soloButtons(game, { solo }, chosen = {}) {
   const withBots = !solo && game.bots && !game.hosted && game.seats.max > 1;
-  return (solo ?? (withBots ? [{ label: "Play a bot", properties: chosen }] : [])).map(
-    ({ label, properties }) =>
-      Object.assign(homeTemplate("solo"), {
-        textContent: label,
-        onclick: () => create(game, properties, withBots).then(tell),
-      }),
-  );
+  const ways = withBots ? [{ label: "Play a bot", properties: chosen }] : (solo ?? []);
+  return ways.map(({ label, properties }) => {
+    const button = homeTemplate("solo");
+    button.textContent = label;
+    button.onclick = async () => showRefusal(await create(game, properties, withBots));
+    return button;
+  });
 }
 
 /** @param {string | void} refusal */
-function tell(refusal) {
+function showRefusal(refusal) {
   if (refusal) notice(refusal);
 }
 

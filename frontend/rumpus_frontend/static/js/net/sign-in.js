@@ -11,8 +11,9 @@ export function askFramer() {
   if (parent === window || !SITE.accounts) return Promise.resolve(null);
   const done = new AbortController();
   return new Promise((resolve) => {
-    const hear = (/** @type {MessageEvent} */ { source, data }) =>
-      source === parent && data?.type === "rumpus.jwt" && resolve(data.jwt);
+    const hear = (/** @type {MessageEvent} */ { source, data }) => {
+      if (source === parent && data?.type === "rumpus.jwt") resolve(data.jwt);
+    };
     addEventListener("message", hear, { signal: done.signal });
     parent.postMessage({ type: "rumpus.signin" }, "*");
     setTimeout(resolve, ANSWER_MS, null);

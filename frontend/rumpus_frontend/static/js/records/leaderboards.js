@@ -16,9 +16,9 @@ import { playerPath, read, showUnavailable } from "./api.js";
 export async function showLeaderboards(name, signal) {
   showLoading("Fetching the leaderboards");
   const games = (await listGames()).filter((each) => each.searchable || each.game === name);
-  const { game } = games.find((each) => each.game === name) ??
-    games.find((each) => each.game === "tictactoe") ??
-    games[0] ?? { game: "" };
+  const named = games.find((each) => each.game === name);
+  const usual = games.find((each) => each.game === "tictactoe") ?? games[0];
+  const game = (named ?? usual)?.game ?? "";
   const choice = new URLSearchParams(location.search);
   const fetchBoards = (/** @type {object} */ query) =>
     read(`leaderboards/${game}?${new URLSearchParams({ ...query, uid: session.identity.uid })}`);
@@ -54,7 +54,10 @@ export async function showLeaderboards(name, signal) {
     const query = { board: board.value, period: period.value };
     const answer = await fetchBoards({ ...query, page: wanted });
     if (signal.aborted || asked !== latest) return;
-    if (answer.error) return void fill(screen, { note: answer.message });
+    if (answer.error) {
+      fill(screen, { note: answer.message });
+      return;
+    }
     page = wanted;
     history.replaceState(null, "", `/leaderboards/${game}?${new URLSearchParams(query)}`);
     draw(screen, answer.boards[0], page);
@@ -72,9 +75,11 @@ export async function showLeaderboards(name, signal) {
  */
 function draw(screen, { entries, you, more, weekly, unit }, page) {
   const apart = you && !entries.some(({ uid }) => uid === you.uid) ? you : null;
-  const rows = [...entries, ...(apart ? [apart] : [])].map((entry) => {
+  const listed = apart ? [...entries, apart] : entries;
+  const rows = listed.map((entry) => {
     const mine = entry.uid === you?.uid;
-    const value = `${entry.value.toLocaleString(undefined, { minimumFractionDigits: unit === "s" ? 2 : 0, maximumFractionDigits: 2 })} ${unit}`;
+    const digits = { minimumFractionDigits: unit === "s" ? 2 : 0, maximumFractionDigits: 2 };
+    const value = `${entry.value.toLocaleString(undefined, digits)} ${unit}`;
     const row = fill(recordsTemplate("place"), {
       place: entry.place.toLocaleString(),
       name: entry.name,

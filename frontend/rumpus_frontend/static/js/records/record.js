@@ -27,7 +27,10 @@ export async function showRecord(uid, signal) {
   const own = uid === session.identity.uid;
   const refusal = [player, history].find(({ error }) => error);
   if (refusal && refusal.error !== "not_found") return showUnavailable(refusal);
-  if (refusal && !own) return void showProblem("There is no such record", refusal.message);
+  if (refusal && !own) {
+    showProblem("There is no such record", refusal.message);
+    return;
+  }
 
   const titleOf = (/** @type {string} */ game) => games.find((each) => each.game === game)?.title ?? game;
   const name = own ? session.identity.name : player.name;
@@ -64,14 +67,20 @@ function standing(title, { played, won, drawn, lost, rating }, { roundsToSettle,
     ...rated.slice(0, 1).map((first) => Number(first.rating) - Number(first.change)),
     ...rated.map((each) => Number(each.rating)),
   ];
+  let note = "";
+  if (roundsToSettle) note = `Provisional for ${roundsToSettle} more`;
+  else if (place) note = `Number ${place.toLocaleString()}`;
   const card = fill(recordsTemplate("standing"), {
-    ...{ title, count: played, won, drawn, lost, ranked: won + drawn + lost > 0 },
-    ...{ rated: rating !== null, rating: rating ?? "", charted: ratings.length > 1 },
-    standing: roundsToSettle
-      ? `Provisional for ${roundsToSettle} more`
-      : place
-        ? `Number ${place.toLocaleString()}`
-        : "",
+    title,
+    count: played,
+    won,
+    drawn,
+    lost,
+    ranked: won + drawn + lost > 0,
+    rated: rating !== null,
+    rating: rating ?? "",
+    charted: ratings.length > 1,
+    standing: note,
   });
   if (ratings.length > 1) plot(find(card, "svg", SVGSVGElement), ratings);
   return card;
@@ -124,16 +133,18 @@ function roundRow({ ended, players }, uid, title) {
 
 function offerRecovery() {
   const panel = recordsTemplate("recovery");
-  const link = find(panel, "input", HTMLInputElement);
-  // In the fragment, which a browser sends to no server and no log.
-  link.value = `${location.origin}/#${new URLSearchParams({ recover: session.identity.token })}`;
+  const input = find(panel, "input", HTMLInputElement);
+  // The token goes in the fragment, which a browser sends to no server and no log.
+  input.value = `${location.origin}/#${new URLSearchParams({ recover: session.identity.token })}`;
   onClick(panel, {
     copy: async (button) => {
-      link.select();
-      await navigator.clipboard?.writeText(link.value).then(
-        () => (button.textContent = "Copied"),
-        () => {},
-      );
+      input.select();
+      try {
+        await navigator.clipboard.writeText(input.value);
+        button.textContent = "Copied";
+      } catch {
+        // Over plain http there is no clipboard, and the player copies the selected text.
+      }
     },
   });
   openDialog("Your recovery link", panel);

@@ -16,8 +16,9 @@ export function chatPanel(room) {
   const speakers = new Set();
 
   const hideMuted = () => {
-    for (const line of lines.querySelectorAll("p"))
+    for (const line of lines.querySelectorAll("p")) {
       line.hidden = preferences.muted.includes(line.dataset.uid ?? "");
+    }
     const muted = preferences.muted.filter((uid) => speakers.has(uid));
     fill(panel, { unmute: muted.length ? `Unmute ${muted.map(room.nameOf).join(", ")}` : "" });
   };

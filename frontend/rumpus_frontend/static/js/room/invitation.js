@@ -66,7 +66,9 @@ function urlPanel() {
     if (copied) copy.focus();
     copy.textContent = copied ? "Copied" : "Selected";
     announce(copied ? "Link copied." : "The link is selected, ready to copy.");
-    setTimeout(() => (copy.textContent = "Copy"), 2000);
+    setTimeout(() => {
+      copy.textContent = "Copy";
+    }, 2000);
   };
   return panel;
 }

@@ -33,8 +33,10 @@ export async function confirmLeaving(room) {
   });
   for (const { uid } of heirs) {
     const button = fill(roomTemplate("heir"), { name: room.nameOf(uid) });
-    button.onclick = async () =>
-      (await room.requestAnyRound(handOver ?? "", { target: uid })).result && room.leave();
+    button.onclick = async () => {
+      const reply = await room.requestAnyRound(handOver ?? "", { target: uid });
+      if (reply.result) room.leave();
+    };
     find(question, ".heirs").append(button);
   }
   onClick(question, {

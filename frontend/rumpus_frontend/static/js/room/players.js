@@ -69,8 +69,9 @@ export function playersPanel(room, { bots, seats }) {
   room.on("badges", draw);
   let { owner } = room.state;
   room.on("state", (/** @type {import("../../contract.js").State} */ state) => {
-    if (state.owner && state.owner !== owner)
+    if (state.owner && state.owner !== owner) {
       room.notice(room.inCharge ? "You are the host now." : `${room.nameOf(state.owner)} is the host now.`);
+    }
     owner = state.owner;
   });
   preferenceEvents.on("change", draw, room.closed);

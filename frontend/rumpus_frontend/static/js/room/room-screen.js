@@ -55,7 +55,9 @@ export function showRoom(room, game, client, { elsewhere, sit, becomeSecondPlaye
   room.on("room.failed", ({ message }) => room.notice(message));
 
   find(screen, ".play-area").append(stage);
-  find(screen, ".sidebar").append(playersPanel(room, game), ...(room.tv ? [] : [chatPanel(room)]));
+  const sidebar = find(screen, ".sidebar");
+  sidebar.append(playersPanel(room, game));
+  if (!room.tv) sidebar.append(chatPanel(room));
   if (!client.ownsWaiting) coverWhileWaiting(stage, room, game);
   show(screen, game.title);
   if (client.mount) client.mount(stage, room);
@@ -102,7 +104,8 @@ function coverWhileWaiting(stage, room, { seats, web, requests }) {
       cover = roomTemplate("waiting");
       if (!matched) cover.append(room.invitation());
       onClick(cover, { start: () => room.request("start") });
-      stage[web ? "before" : "after"](cover);
+      if (web) stage.before(cover);
+      else stage.after(cover);
     }
     const missing = seats.min - players.length;
     const progress =
@@ -113,11 +116,8 @@ function coverWhileWaiting(stage, room, { seats, web, requests }) {
         : `${players.length} of ${seats.max} seats taken. ${progress}`;
     const away = players.filter(({ connected }) => !connected).map(({ uid }) => room.nameOf(uid));
     const awaited = !matched && away.length > 0;
-    const waitingFor = awaited
-      ? new Intl.ListFormat("en").format(away)
-      : seats.max === 2
-        ? "a friend"
-        : "players";
+    let waitingFor = seats.max === 2 ? "a friend" : "players";
+    if (awaited) waitingFor = new Intl.ListFormat("en").format(away);
     const full = players.length >= seats.max;
     fill(cover, {
       heading: matched ? "Found a game" : `Waiting for ${waitingFor}`,

@@ -8,7 +8,9 @@ const COLORS = 8;
  * @param {string} uid
  */
 export function favouriteColor(uid) {
-  return ([...uid].reduce((hash, letter) => (hash * 31 + letter.charCodeAt(0)) % 65_521, 0) % COLORS) + 1;
+  let hash = 0;
+  for (const letter of uid) hash = (hash * 31 + letter.charCodeAt(0)) % 65_521;
+  return (hash % COLORS) + 1;
 }
 
 /** @param {string} name */
@@ -57,8 +59,9 @@ export class Roster {
     for (const { uid, name } of everyone) {
       let label = name;
       // A number is skipped if it would make someone else's real name.
-      for (let n = 2; taken.has(fold(label)) || (label !== name && names.has(fold(label))); n++)
+      for (let n = 2; taken.has(fold(label)) || (label !== name && names.has(fold(label))); n++) {
         label = `${name} ${n}`;
+      }
       taken.add(fold(label));
       this.#labels.set(uid, label);
     }

@@ -13,12 +13,9 @@ export async function chooseNextGame(room) {
   const dialog = openDialog("Change the game", menu);
   for (const game of games) {
     const { min, max } = game.seats;
-    const note =
-      people > max
-        ? `${max} play, and the rest watch.`
-        : people < min
-          ? `It needs ${min} players.`
-          : game.description;
+    let note = game.description;
+    if (people > max) note = `${max} play, and the rest watch.`;
+    else if (people < min) note = `It needs ${min} players.`;
     const button = fill(roomTemplate("next-game"), { title: game.title, note });
     button.onclick = async () => {
       const client = (await loadClient(game)) ?? {};

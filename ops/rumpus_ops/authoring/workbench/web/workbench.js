@@ -14,7 +14,7 @@ const ALL_SEATS_UP_TO = 6;
 const form = find(document, "form", HTMLFormElement);
 const seatCount = find(form, "[name=seats]", HTMLInputElement);
 const panel = find(document, "aside");
-const trouble = find(document, ".trouble");
+const problemText = find(document, ".problem-text");
 
 /** @type {{name: string, token: string}[]} The spectator is last. */
 let people = [];
@@ -23,8 +23,8 @@ let game;
 /** @type {Inside | undefined} */
 let inside;
 let readOptions = () => ({});
-/** Why the last thing that was asked for was not done. */
-let setback = "";
+/** This says why the last thing that was asked for was not done. */
+let lastRefusal = "";
 
 /** The address holds the table, so that a reload keeps it. */
 function table() {
@@ -57,7 +57,7 @@ async function readGame() {
 async function newTable() {
   const old = table().gid;
   const reply = await askAsCreator("newgame", { game: game.game, properties: readOptions() });
-  setback = reply.message ?? "";
+  lastRefusal = reply.message ?? "";
   if (!reply.result) return;
   history.replaceState(null, "", `?table=${reply.gid}&seats=${seatCount.value}`);
   showSeats();
@@ -67,7 +67,8 @@ async function newTable() {
 function showSeats() {
   const { gid, seats } = table();
   const spectator = people[people.length - 1];
-  const frames = [...people.slice(0, -1).slice(0, seats + Number(game.hosted)), spectator].map((person) => {
+  const players = people.slice(0, -1).slice(0, game.hosted ? seats + 1 : seats);
+  const frames = [...players, spectator].map((person) => {
     const seat = fill(template("seat"), { name: person.name });
     const src = `/r/${gid}${person === spectator ? "?watch" : ""}#recover=${person.token}`;
     Object.assign(find(seat, "iframe"), { name: `rumpus-seat-${person.name}`, title: person.name, src });
@@ -94,11 +95,11 @@ async function copyTest() {
 }
 
 /** @param {string} text */
-function showTrouble(text) {
-  trouble.hidden = !text;
-  if (trouble.textContent === text) return;
-  trouble.textContent = text;
-  trouble.scrollTop = trouble.scrollHeight;
+function showProblem(text) {
+  problemText.hidden = !text;
+  if (problemText.textContent === text) return;
+  problemText.textContent = text;
+  problemText.scrollTop = problemText.scrollHeight;
 }
 
 async function keepLooking() {
@@ -113,13 +114,13 @@ async function keepLooking() {
         else await newTable();
         edition = seen.client;
       }
-      setback = seen.unmade ?? setback;
+      lastRefusal = seen.unmade ?? lastRefusal;
       inside = seen.room;
       if (inside) showInside(panel, inside);
-      showTrouble(seen.problem || inside?.failure || setback);
+      showProblem(seen.problem || inside?.failure || lastRefusal);
     } catch {
       edition = null;
-      showTrouble("`rumpus dev` is not running. This page goes on once it is.");
+      showProblem("`rumpus dev` is not running. This page goes on once it is.");
     }
     await new Promise((resolve) => setTimeout(resolve, LOOK_MS));
   }

@@ -23,7 +23,8 @@ export function mount(element, room) {
     const { screen, scores, turn, pot, die } = room.state;
     if (screen === "waiting") return;
     const name = room.nameOf(turn);
-    const headline = screen === "over" ? `${name} wins!` : room.can("roll") ? "Your turn" : `${name}'s turn`;
+    let headline = room.can("roll") ? "Your turn" : `${name}'s turn`;
+    if (screen === "over") headline = `${name} wins!`;
     fill(page, { headline, pot, die: die ?? "?", goal: room.properties.goal });
     fill(page, { mayRoll: room.can("roll"), mayBank: room.can("bank"), mayRestart: room.can("restart") });
     const rows = Object.entries(scores).map(([uid, score]) => ({ uid, score, name: room.nameOf(uid) }));
