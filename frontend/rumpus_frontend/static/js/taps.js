@@ -8,7 +8,8 @@ export function guardTaps() {
   let last = null;
   const guard = (/** @type {MouseEvent} */ event) => {
     const control = event.target instanceof Element && event.target.closest("button, a");
-    // A key gives a click with no count.
+    // A key gives a click with no count. Two taps with a key between them are no double tap.
+    if (!event.detail) last = null;
     if (!control || !event.detail) return;
     const { clientX: x, clientY: y, timeStamp: time } = event;
     const radius = "pointerType" in event && event.pointerType === "mouse" ? 1 : FINGER_PIXELS;
