@@ -16,7 +16,7 @@ class OldPlayers:
 
     def moves(self):
         """How many moves have been acknowledged in each room, by its code. It fails if anything was lost."""
-        assert self._process.alive, self._process.log()[-3000:]
+        assert self._process.alive, self._process.log().rpartition("}\n")[2]
         reports = [line for line in self._process.log().splitlines() if line.startswith("{")]
         # The last may be half written.
         return json.loads(reports[-2]) if len(reports) > 1 else {}

@@ -71,13 +71,20 @@ class Bids(Table):
 TABLES = {"matched": MatchedDraws} | {kind.game: kind for kind in (Draws, Flags, Deals, Stones, Bids)}
 
 
+def is_a_loss(push):
+    """A player who is only `disconnected` still has a seat."""
+    if push["type"] == "playerleft":
+        return push["data"]["reason"] != "disconnected"
+    return push["type"] == "roomclosed"
+
+
 async def keep_playing(table):
     """Each table has its own pace, so that none runs out of time while it waits for another."""
     while True:
         await table.step()
         for player in table.players:
-            left = [push for push in player.unread if push["type"] in ("playerleft", "roomclosed")]
-            assert not left, (table.game, left)
+            losses = [push for push in player.unread if is_a_loss(push)]
+            assert not losses, losses
         await asyncio.sleep(PAUSE_SECONDS)
 
 
