@@ -2,11 +2,13 @@
 
 import re
 
+from rumpus_bus.stored.heartbeats import HEARTBEATS
 from rumpus_bus.stored.progress import Position
 from tests.faults.replicas import count
 
 PERMANENT = re.compile(
-    r"rumpus:(installation|\{installation\}:totals|leases:.+|\{\d+\}:(counts|results|ratings|.+:(stream|progress)))"
+    r"rumpus:(installation|\{installation\}:totals|gateways|leases:.+"
+    r"|\{\d+\}:(counts|results|ratings|.+:(stream|progress)))"
 )
 
 
@@ -24,6 +26,8 @@ def leaks(stack):
         for key in map(bytes.decode, redis.scan_iter(count=1000)):
             if not PERMANENT.fullmatch(key):
                 found.append(f"{key} is left")
+            elif key == HEARTBEATS and redis.hlen(key) > len(stack.gateways):
+                found.append(f"{key} has a dead gateway's heartbeat left")
             elif key.endswith((":stream", ":results")) and redis.xlen(key):
                 found.append(f"{key} has entries left")
             elif key.endswith(":progress"):
