@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.needs("node")
+
 CASES = Path(__file__).with_name("js-client")
 JWT_SECRET = "a-secret-that-only-these-tests-know-of"
 

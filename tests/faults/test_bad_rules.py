@@ -105,6 +105,7 @@ async def test_a_frozen_worker_does_not_blame_the_rule_that_it_was_in(make_stack
         reply = asyncio.create_task(ann.request("dawdle", gid=gid, seconds=1))
         await eventually(lambda: "dawdling" in worker.log(), "the rule to begin")
         worker.freeze()
+        # For twice as long as a rule may take.
         await asyncio.sleep(4)
         worker.thaw()
         assert await reply == {"result": True}

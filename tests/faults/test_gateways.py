@@ -34,7 +34,7 @@ async def test_on_sigterm_it_turns_unready_then_sheds_its_sockets_a_few_at_a_tim
 
 
 async def test_the_counts_come_right_after_one_is_killed_and_one_frozen(make_stack, cleanup):
-    stack = make_stack(gateways=3, rate_limit=0)
+    stack = make_stack(gateways=3, rate_limit=0, time_scale=0.5)
     killed, frozen, healthy = stack.gateways
     returning, asleep = await Draws().open(killed.url, cleanup), await Draws().open(frozen.url, cleanup)
     await cleanup.enter_async_context(Client(killed.url, reconnect=False))

@@ -62,7 +62,7 @@ async def test_a_worker_woken_after_its_lease_changes_nothing(pairs, tables):
 
 
 async def test_a_woken_worker_runs_the_timers_that_were_set_while_it_slept(make_stack):
-    stack = make_stack(matchmakers=0, workers=["tictactoe"], idle_seconds=3, rate_limit=0)
+    stack = make_stack(matchmakers=0, workers=["tictactoe"], idle_seconds=3, rate_limit=0, time_scale=0.5)
     [sleeper] = stack.workers["tictactoe"]
     sleeper.freeze()
     other = await asyncio.to_thread(stack.add_worker, "tictactoe", wait=False)
@@ -76,7 +76,7 @@ async def test_a_woken_worker_runs_the_timers_that_were_set_while_it_slept(make_
 
 
 async def test_a_game_without_a_worker_is_refused_clearly_while_the_others_go_on(make_stack, cleanup):
-    stack = make_stack(workers=["tictactoe", "minesweeper"], rate_limit=0)
+    stack = make_stack(workers=["tictactoe", "minesweeper"], rate_limit=0, time_scale=0.5)
     stranded, other = await Draws().open(stack.url, cleanup), await Flags().open(stack.url, cleanup)
     await play([stranded, other])
     [worker] = stack.workers["tictactoe"]

@@ -5,6 +5,7 @@ import re
 from contextlib import AsyncExitStack
 
 from rumpus.client import Client
+from rumpus_bus.stored.heartbeats import HEARTBEATS
 from rumpus_bus.stored.progress import Position
 from tests.ops.console import succeeds
 from tests.support.tables import Deals, Draws, Flags
@@ -43,6 +44,7 @@ async def test_every_key_is_fixed_or_deleted_or_expires(make_stack):
         idle_seconds=3,
         master_timeout_seconds=3,
         rate_limit=0,
+        time_scale=0.5,
     )
     await play_everything(stack)
 
@@ -63,7 +65,8 @@ async def test_every_key_is_fixed_or_deleted_or_expires(make_stack):
         expiring = [key for key in redis.scan_iter() if redis.pttl(key) > 0]
         kinds = {key.replace(":{installation}", "").split(":")[1] for key in expiring}
         # The totals last for a moment after each count.
-        assert kinds - {"totals"} == {"leases", "name", "device"}
+        assert kinds - {"totals"} == {"gateways", "leases", "name", "device"}
+        await eventually(lambda: redis.hlen(HEARTBEATS) == 1, "the killed gateway's heartbeat to go")
         assert not [key for key in redis.scan_iter() if "*" in key]
         # Nor does anything pile up inside the fixed keys.
         for key in filter(OF_A_PARTITION.fullmatch, permanent()):

@@ -1,10 +1,12 @@
 """What an orchestrator leans on: the probes, waiting for Redis, and waiting for a successor."""
 
 import asyncio
+import time
 
 import httpx
 import pytest
 
+from rumpus_bus.timing import Timing
 from tests.support.ports import free_port
 from tests.support.programs import RUMPUS, environment
 from tests.support.tables import Draws
@@ -57,7 +59,8 @@ def test_a_service_that_waits_for_redis_can_be_stopped(processes):
 
 @pytest.mark.parametrize("replicas", [1, 2])
 async def test_the_last_workers_serve_until_another_comes(make_stack, cleanup, replicas):
-    stack = make_stack(matchmakers=0, workers=())
+    timing = Timing().scaled(0.5)
+    stack = make_stack(matchmakers=0, workers=(), rate_limit=0, time_scale=0.5)
     env = stack.environment(successor_seconds=600)
     workers = [start_probed(stack.processes, ["worker", "tictactoe"], env) for _ in range(replicas)]
     await eventually(lambda: all(each.probe("readyz") == 200 for each in workers), "the workers")
@@ -65,10 +68,10 @@ async def test_the_last_workers_serve_until_another_comes(make_stack, cleanup, r
     for worker in workers:
         worker.signal(15)
     await eventually(lambda: all(each.probe("readyz") != 200 for each in workers), "them to be unready")
-    # Longer than a lease or a hand-over lasts.
-    for _ in range(12):
+    # No successor comes for longer than a lease and a hand-over last.
+    until = time.monotonic() + timing.lease + timing.handover
+    while time.monotonic() < until:
         await table.step()
-        await asyncio.sleep(0.25)
     assert any(each.alive for each in workers)
     await asyncio.to_thread(stack.add_worker)
     assert await asyncio.to_thread(lambda: {each.wait() for each in workers}) == {0}
