@@ -5,7 +5,7 @@ import math
 from benchmarks.report.growth_tables import HELD_SOCKETS
 from benchmarks.report.markdown import number, table
 from benchmarks.results import Results
-from rumpus_matchmaker.waiting import LISTED_A_SECOND
+from rumpus_matchmaker.waiting_seeks import LISTED_A_SECOND
 
 PLAYERS = 1_000_000
 SECONDS_A_MOVE = 2

@@ -75,8 +75,8 @@ class Rooms(Machine):
         for gid in self._unreadable.absences.keys() & self._rooms.keys():
             self._catch_up(gid)
 
-    def has_chores(self) -> bool:
-        return bool(self._unopened or self._unreadable.absences) or super().has_chores()
+    def has_pending_work(self) -> bool:
+        return bool(self._unopened or self._unreadable.absences) or super().has_pending_work()
 
     def needs_newer(self) -> bool:
         return bool(self._unreadable.newer)
@@ -163,7 +163,7 @@ class Rooms(Machine):
                 continue
             if deadline > horizon:
                 schedule.add(gid, deadline)
-            elif not self._batch.reachable(held.room.state.connections(), deadline):
+            elif not self._batch.gateways_were_alive(held.room.state.connections(), deadline):
                 self._awaiting_gateway.add(gid)
             else:
                 self._insist(

@@ -29,9 +29,9 @@ class Notice(Letter, tag="notice"):
     home: int
     seek: Seek | None
     clock: float
-    """The home's, which `Seek.since` is on."""
+    """The time on the home's clock, which `Seek.since` is on."""
     reply: Reply | None = None
-    """It waits for the receipt, so that whoever is answered finds the list up to date."""
+    """A reply that is held until this notice's receipt, so that the player then finds the list up to date."""
 
 
 class Seeker(Record):
@@ -55,8 +55,8 @@ class Claim(Letter, tag="claim"):
     challenge: Ask | None = None
 
 
-class Verdict(Letter, tag="verdict"):
-    """To each home of a group. It is sent until it arrives."""
+class GroupOutcome(Letter, tag="verdict"):
+    """Tells one home of a group what became of that group. It is sent until it arrives."""
 
     home: int
     gid: str
@@ -64,15 +64,18 @@ class Verdict(Letter, tag="verdict"):
     outcome: Outcome
 
 
-class Post:
-    """A letter to one's own lane needs no storing."""
+class LetterSender:
+    """Sends letters to the lanes of seeks.
+
+    One to this lane itself is only queued, since it needs no storing.
+    """
 
     def __init__(self, batch: Batch) -> None:
-        self.own: deque[Letter] = deque()
+        self.to_self: deque[Letter] = deque()
         self._batch = batch
 
     def send(self, partition: int, letter: Letter) -> None:
         if partition == self._batch.partition:
-            self.own.append(letter)
+            self.to_self.append(letter)
         else:
             self._batch.post(LaneId(keys.SEEKS, partition), letter)

@@ -7,8 +7,8 @@ from rumpus.records import Stored, pack
 from rumpus_bus.engine import Batch
 from rumpus_bus.keys import LaneId
 from rumpus_bus.messages.letters import MakeRoom
-from rumpus_bus.stored.seeks import Wish
-from rumpus_matchmaker.letters import Claim, Group, Outcome, Post, Seeker, Verdict
+from rumpus_bus.stored.seeks import QueueKey
+from rumpus_matchmaker.letters import Claim, Group, GroupOutcome, LetterSender, Outcome, Seeker
 
 # Nobody types a matched room's code, and at this length it needs no check for a collision.
 _CODE_LENGTH = 12
@@ -16,20 +16,21 @@ _NOTE = "homes:"
 
 
 class Homes(Stored, kw_only=True):
-    """Of a group whose room is being made, unless all are in this lane."""
+    """The home partitions of a group whose room is being made. It is not stored if all are this lane."""
 
     partitions: list[int]
 
 
-def new_group(wish: Wish, members: list[Seeker]) -> Group:
-    return Group(new_code(_CODE_LENGTH), *wish, members)
+def new_group(queue_key: QueueKey, members: list[Seeker]) -> Group:
+    game, properties = queue_key
+    return Group(new_code(_CODE_LENGTH), game, properties, members)
 
 
 class MatchSetup:
-    def __init__(self, lane_of: Callable[[str, str], LaneId], batch: Batch, post: Post) -> None:
+    def __init__(self, lane_of: Callable[[str, str], LaneId], batch: Batch, sender: LetterSender) -> None:
         self._lane_of = lane_of
         self._batch = batch
-        self._post = post
+        self._sender = sender
         self._homes = {
             name.removeprefix(_NOTE): Homes.unpack(note).partitions
             for name, note in batch.loaded_notes.items()
@@ -37,11 +38,12 @@ class MatchSetup:
         }
 
     def gather(self, group: Group, place: int = 0) -> None:
-        """Go on from the member in this place."""
+        """Claim the member at this place in the group, or ask for the room once all have been claimed."""
         if place < len(group.members):
-            self._post.send(group.members[place].home, Claim(group, place))
+            self._sender.send(group.members[place].home, Claim(group, place))
             return
-        if (homes := _homes_of(group)) != [self._batch.partition]:
+        homes = _homes_of(group)
+        if homes != [self._batch.partition]:
             self._homes[group.gid] = homes
             self._batch.notes[_NOTE + group.gid] = pack(Homes(partitions=homes))
         players = [(each.uid, each.name) for each in group.members]
@@ -59,7 +61,7 @@ class MatchSetup:
 
     def _tell(self, homes: list[int], gid: str, uids: list[str], outcome: Outcome) -> None:
         for home in homes:
-            self._post.send(home, Verdict(home, gid, uids, outcome))
+            self._sender.send(home, GroupOutcome(home, gid, uids, outcome))
 
 
 def _homes_of(group: Group) -> list[int]:

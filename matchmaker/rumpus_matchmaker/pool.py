@@ -32,27 +32,34 @@ class Pool:
             self._add(each)
 
     def figures(self) -> Figures:
-        seekers = [
-            {"uid": seek.uid, "name": seek.name, "game": seek.game}
-            | ({"properties": from_json(seek.properties)} if seek.properties else {})
-            for seek in self.queues.longest_waiting(MOST_LISTED)
-        ]
+        seekers = []
+        for seek in self.queues.longest_waiting(MOST_LISTED):
+            seeker = {"uid": seek.uid, "name": seek.name, "game": seek.game}
+            if seek.properties:
+                seeker["properties"] = from_json(seek.properties)
+            seekers.append(seeker)
         return {"seekers": seekers, "total": len(self.listed)}
 
     def take_notice(self, notice: Notice) -> None:
-        known, seek = self.listed.get(notice.uid), notice.seek
+        known = self.listed.get(notice.uid)
+        seek = notice.seek
         if known and (seek or known.home == notice.home):
             self._remove(notice.uid)
         if seek:
-            same = known and (known.home, known.seek.ticket) == (notice.home, seek.ticket)
-            since = known.seek.since if known and same else seek.since + (self._batch.now - notice.clock)
-            self._add(listed := Listed(home=notice.home, seek=replace(seek, since=since)))
+            if known and known.home == notice.home and known.seek.ticket == seek.ticket:
+                since = known.seek.since
+            else:
+                # From the home's clock to this lane's.
+                since = seek.since + (self._batch.now - notice.clock)
+            listed = Listed(home=notice.home, seek=replace(seek, since=since))
+            self._add(listed)
             # This lane's own seeks are among its items.
             if notice.home != POOL:
                 self._batch.notes[_NOTE + seek.uid] = pack(listed)
 
     def take_group(self, now: float) -> list[Listed]:
-        return [self._remove(seek.uid) for seek in self.queues.next_group(now) or ()]
+        group = self.queues.next_group(now) or []
+        return [self._remove(seek.uid) for seek in group]
 
     def _add(self, listed: Listed) -> None:
         self.listed[listed.seek.uid] = listed

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 MOST_FAILURES = 5
-PATIENCE_SECONDS = 19
-"""From the first try. One more, which takes up to 10 s, may begin just within it."""
+GIVE_UP_SECONDS = 19
+"""No try begins later than this after the first. The last may itself take up to 10 s."""
 
 
 @dataclass(slots=True)
@@ -14,7 +14,7 @@ class _Tries:
 
 
 class Retries:
-    """Not stored: a new owner of the lane starts the count again."""
+    """Counts each seek's failures. They are not stored, so a new owner of the lane starts the count again."""
 
     def __init__(self) -> None:
         self._tries: dict[str, _Tries] = {}
@@ -28,11 +28,11 @@ class Retries:
         self._resting.pop(uid, None)
 
     def fail(self, uid: str, now: float) -> bool:
-        """Whether it is worth another try."""
+        """Count a failure, and rest the seek. Returns whether it is worth another try."""
         tries = self._tries.setdefault(uid, _Tries(now))
         self._resting[uid] = now + (2**tries.failures - 1) / 2
         tries.failures += 1
-        return tries.failures < MOST_FAILURES and self._resting[uid] - tries.began < PATIENCE_SECONDS
+        return tries.failures < MOST_FAILURES and self._resting[uid] - tries.began < GIVE_UP_SECONDS
 
     def forget(self, uid: str) -> None:
         self._tries.pop(uid, None)

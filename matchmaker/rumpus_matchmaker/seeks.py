@@ -19,17 +19,17 @@ from rumpus_bus.messages.commands import Ask, Command, Gone, Renamed
 from rumpus_bus.messages.letters import Letter, MakeRoom
 from rumpus_bus.stored.counts import Figures
 from rumpus_bus.stored.seeks import NOT_SEARCHING, Seek
-from rumpus_matchmaker.letters import POOL, Claim, Notice, Post, Reply, Seeker, Verdict
+from rumpus_matchmaker.letters import POOL, Claim, GroupOutcome, LetterSender, Notice, Reply, Seeker
 from rumpus_matchmaker.match_setup import MatchSetup, new_group
 from rumpus_matchmaker.pool import Pool
 from rumpus_matchmaker.retries import Retries
-from rumpus_matchmaker.waiting import Waiting
+from rumpus_matchmaker.waiting_seeks import WaitingSeeks
 
 MOST_CONNECTIONS = 16
 _JUST_MATCHED = "You have just been matched."
 
 
-class Wanted(msgspec.Struct):
+class CheckedSearch(msgspec.Struct):
     """A `search`, as its gateway has checked and completed it."""
 
     game: str
@@ -39,7 +39,7 @@ class Wanted(msgspec.Struct):
 
 class Seeks(Machine):
     commands = Ask | Gone | Renamed
-    letters = MakeRoom | Notice | Claim | Verdict
+    letters = MakeRoom | Notice | Claim | GroupOutcome
 
     def __init__(
         self,
@@ -51,11 +51,11 @@ class Seeks(Machine):
         self._sizes = sizes
         self._lane_of = lane_of
         self._batch = batch
-        self._post = Post(batch)
-        self._waiting = Waiting(sizes, batch, self._post)
+        self._sender = LetterSender(batch)
+        self._waiting = WaitingSeeks(sizes, batch, self._sender)
         self._pool = Pool(sizes, batch)
-        """Empty but in one lane."""
-        self._match_setup = MatchSetup(lane_of, batch, self._post)
+        """The pool is empty in every lane but that of partition `POOL`."""
+        self._match_setup = MatchSetup(lane_of, batch, self._sender)
         self._retries = Retries()
         seeks = sorted(map(Seek.unpack, stored.values()), key=lambda seek: seek.ticket)
         self._seeks = {seek.uid: seek for seek in seeks}
@@ -64,8 +64,8 @@ class Seeks(Machine):
     def resume(self) -> None:
         for seek in self._seeks.values():
             if seek.gid is None:
-                self._waiting.enlist(seek)
-        self._go_on(self._batch.now)
+                self._waiting.list_in_pool(seek)
+        self._advance(self._batch.now)
 
     def figures(self) -> Figures:
         return self._pool.figures() if self._batch.partition == POOL else {}
@@ -78,17 +78,17 @@ class Seeks(Machine):
                 except Refused as refused:
                     self._refuse(command, refused)
             case Gone(connection, uid) if uid in self._seeks:
-                self._lose(self._seeks[uid], [connection])
+                self._drop_connections(self._seeks[uid], [connection])
             case Renamed(_, uid, name) if uid in self._seeks:
                 self._seeks[uid].name = name
                 self._store(self._seeks[uid])
                 self._waiting.renamed(self._seeks[uid])
-        self._go_on(self._batch.now)
+        self._advance(self._batch.now)
 
     def drop_gateway(self, gateway: str) -> None:
         for seek in list(self._seeks.values()):
             if gone := [connection for connection in seek.connections if connection.startswith(gateway)]:
-                self._lose(seek, gone)
+                self._drop_connections(seek, gone)
 
     def deadline(self) -> float | None:
         deadlines = self._pool.queues.deadline(), self._waiting.deadline(), self._retries.deadline()
@@ -96,18 +96,18 @@ class Seeks(Machine):
 
     def run_timers(self, horizon: float, until: float) -> None:
         for uid in self._retries.take_rested(horizon):
-            self._waiting.enlist(self._seeks[uid])
-        self._waiting.enlist_the_held(horizon)
-        self._go_on(horizon)
+            self._waiting.list_in_pool(self._seeks[uid])
+        self._waiting.list_overdue(horizon)
+        self._advance(horizon)
 
     def receive(self, letter: Letter) -> bool:
         accepted = self._receive(letter)
-        self._go_on(self._batch.now)
+        self._advance(self._batch.now)
         return accepted
 
     def settle(self, letter: Letter, accepted: bool) -> None:
         self._settle(letter, accepted)
-        self._go_on(self._batch.now)
+        self._advance(self._batch.now)
 
     def _receive(self, letter: Letter) -> bool:
         match letter:
@@ -115,12 +115,13 @@ class Seeks(Machine):
                 self._pool.take_notice(letter)
             case Claim(group, place):
                 seek = self._seeks.get(group.members[place].uid)
-                if seek is None or seek.gid or seek.wish != (group.game, group.properties):
+                if seek is None or seek.gid or seek.queue_key != (group.game, group.properties):
                     return False
-                self._keep_for(seek, group.gid)
-            case Verdict(uids=uids):
-                for seek in filter(None, map(self._seeks.get, uids)):
-                    self._follow(letter, seek)
+                self._reserve_for(seek, group.gid)
+            case GroupOutcome(uids=uids):
+                for uid in uids:
+                    if seek := self._seeks.get(uid):
+                        self._apply_outcome(letter, seek)
         return True
 
     def _settle(self, letter: Letter, accepted: bool) -> None:
@@ -135,29 +136,29 @@ class Seeks(Machine):
                 self._match_setup.scatter(group)
             case MakeRoom():
                 self._match_setup.conclude(letter, accepted)
-            case Verdict(home) if not accepted:
-                self._post.send(home, letter)
+            case GroupOutcome(home) if not accepted:
+                self._sender.send(home, letter)
 
-    def _go_on(self, now: float) -> None:
-        """Until this lane has no letter for itself, and nobody to group."""
+    def _advance(self, now: float) -> None:
+        """Deliver this lane's letters to itself, and form groups, until there is no more of either to do."""
         while True:
             self._waiting.tell_the_pool()
-            if self._post.own:
-                letter = self._post.own.popleft()
+            if self._sender.to_self:
+                letter = self._sender.to_self.popleft()
                 self._settle(letter, self._receive(letter))
             elif held := self._waiting.take_group(now):
                 members = [Seeker(each.uid, each.name, self._batch.partition) for each in held]
-                self._match_setup.gather(new_group(held[0].wish, members))
+                self._match_setup.gather(new_group(held[0].queue_key, members))
             elif listed := self._pool.take_group(now):
                 members = [Seeker(each.seek.uid, each.seek.name, each.home) for each in listed]
-                self._match_setup.gather(new_group(listed[0].seek.wish, members))
+                self._match_setup.gather(new_group(listed[0].seek.queue_key, members))
             else:
                 return
 
     def _request(self, ask: Ask) -> None:
         own = self._seeks.get(ask.uid)
         if ask.kind == Search.type:
-            seek = self._seek(ask, msgspec.json.decode(ask.data, type=Wanted))
+            seek = self._seek(ask, msgspec.json.decode(ask.data, type=CheckedSearch))
             self._reply(ask, Searching(elsewhere=len(seek.connections) > 1).to_wire())
         elif own and own.gid and (ask.kind == Challenge.type or not self._retries.has_failed(ask.uid)):
             raise Refused("illegal", _JUST_MATCHED)
@@ -168,11 +169,11 @@ class Seeks(Machine):
                 self._end(own, SearchEnded(), but=ask.connection)
             self._reply(ask)
 
-    def _seek(self, ask: Ask, wanted: Wanted) -> Seek:
-        if wanted.game not in self._sizes:
+    def _seek(self, ask: Ask, search: CheckedSearch) -> Seek:
+        if search.game not in self._sizes:
             raise Refused("not_found", "There is no such game to search for.")
         seek = self._seeks.get(ask.uid)
-        if seek and seek.wish != (wanted.game, wanted.chosen):
+        if seek and seek.queue_key != (search.game, search.chosen):
             if seek.gid:
                 raise Refused("illegal", _JUST_MATCHED)
             self._end(seek, SearchEnded(), but=ask.connection)
@@ -182,9 +183,9 @@ class Seeks(Machine):
             seek = self._seeks[ask.uid] = Seek(
                 uid=ask.uid,
                 name=ask.name,
-                game=wanted.game,
-                properties=wanted.chosen,
-                rating=wanted.rating,
+                game=search.game,
+                properties=search.chosen,
+                rating=search.rating,
                 ticket=self._last_ticket,
                 since=self._batch.now,
                 connections=[],
@@ -204,18 +205,20 @@ class Seeks(Machine):
         home = self._lane_of(keys.SEEKS, target.uid).partition
         # For a game that needs more than two, this is a place in its queue.
         if target.game not in self._sizes or self._sizes[target.game].min > 2:
-            self._seek(ask, Wanted(*target.wish))
+            self._seek(ask, CheckedSearch(target.game, target.properties))
             self._reply(ask)
             return
         members = [Seeker(target.uid, target.name, home), Seeker(ask.uid, ask.name, self._batch.partition)]
-        group = new_group(target.wish, members)
+        group = new_group(target.queue_key, members)
         # Of two who challenge each other at once, one must win.
-        if ask.uid < target.uid and (own := self._seeks.get(ask.uid)):
-            self._keep_for(own, group.gid)
-        self._post.send(home, Claim(group, 0, ask))
+        own = self._seeks.get(ask.uid)
+        if own and ask.uid < target.uid:
+            self._reserve_for(own, group.gid)
+        self._sender.send(home, Claim(group, 0, ask))
 
     def _conclude_challenge(self, ask: Ask, claim: Claim, claimed: bool) -> None:
-        group, own = claim.group, self._seeks.get(ask.uid)
+        group = claim.group
+        own = self._seeks.get(ask.uid)
         try:
             if own and own.gid not in (None, group.gid):
                 raise Refused("illegal", _JUST_MATCHED)
@@ -223,7 +226,7 @@ class Seeks(Machine):
                 raise Refused("not_found", NOT_SEARCHING)
             if own:
                 own.gid = None
-            self._keep_for(self._seek(ask, Wanted(group.game, group.properties)), group.gid)
+            self._reserve_for(self._seek(ask, CheckedSearch(group.game, group.properties)), group.gid)
         except Refused as refused:
             self._refuse(ask, refused)
             self._match_setup.scatter(group)
@@ -231,23 +234,23 @@ class Seeks(Machine):
             self._batch.answer(ask.connection, frames.reply(ask.kind, ask.request_id))
             self._match_setup.gather(group, len(group.members))
 
-    def _keep_for(self, seek: Seek, gid: str) -> None:
+    def _reserve_for(self, seek: Seek, gid: str) -> None:
         self._waiting.remove(seek)
         self._retries.attempt(seek.uid, self._batch.now)
         seek.gid = gid
         self._store(seek)
 
-    def _follow(self, verdict: Verdict, seek: Seek) -> None:
-        if verdict.outcome == "scattered" and seek.gid in (None, verdict.gid):
+    def _apply_outcome(self, news: GroupOutcome, seek: Seek) -> None:
+        if news.outcome == "scattered" and seek.gid in (None, news.gid):
             # The pool has let go of it, whether or not it was claimed.
             seek.gid = None
             self._store(seek)
             self._retries.forget(seek.uid)
-            self._waiting.enlist(seek)
-        elif seek.gid != verdict.gid:
+            self._waiting.list_in_pool(seek)
+        elif seek.gid != news.gid:
             return
-        elif verdict.outcome == "made":
-            self._end(seek, Matched(gid=verdict.gid, game=seek.game))
+        elif news.outcome == "made":
+            self._end(seek, Matched(gid=news.gid, game=seek.game))
         elif self._retries.fail(seek.uid, self._batch.now):
             seek.gid = None
             self._store(seek)
@@ -260,7 +263,7 @@ class Seeks(Machine):
     def _refuse(self, ask: Ask, refused: Refused) -> None:
         self._batch.answer(ask.connection, frames.refusal(ask.kind, ask.request_id, refused))
 
-    def _lose(self, seek: Seek, gone: list[str]) -> None:
+    def _drop_connections(self, seek: Seek, gone: list[str]) -> None:
         seek.connections = [connection for connection in seek.connections if connection not in gone]
         if seek.connections:
             self._store(seek)

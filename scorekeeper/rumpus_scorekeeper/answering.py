@@ -28,7 +28,7 @@ from rumpus_scorekeeper.failure_log import FailureLog
 
 MOST_WAITING = 200
 AT_A_TIME = 3
-"""So that reading leaves a thread, and a connection, for recording."""
+"""Only this many questions are answered at once, which leaves a thread and a connection for recording."""
 
 Readable = PlayerRecord | PlayerHistory | BoardPage | ResultsAfter
 

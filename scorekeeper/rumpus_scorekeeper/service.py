@@ -34,14 +34,15 @@ async def serve(settings: Settings, stop: asyncio.Event) -> None:
         )
     if settings.webhook_url and not settings.webhook_secret:
         raise StartupError("RUMPUS_WEBHOOK_URL needs RUMPUS_WEBHOOK_SECRET, which signs what is posted")
-    engine, failures = database.open_engine(settings.database_url.get_secret_value()), FailureLog()
+    engine = database.open_engine(settings.database_url.get_secret_value())
+    failures = FailureLog()
     await _migrate(engine, StartupWait(settings.startup_seconds, stop))
     async with connect(settings, stop) as bus, asyncio.TaskGroup() as group:
         intake = Intake(bus, engine, failures, with_webhook=bool(settings.webhook_url))
         answering = Answering(bus, engine, failures, lambda partition: partition in intake.partitions)
         await _make_streams(bus)
-        chores = intake.run(), answering.run(), _keep_streams(bus), _prune(engine, settings, failures)
-        tasks = [group.create_task(chore) for chore in chores]
+        loops = intake.run(), answering.run(), _keep_streams(bus), _prune(engine, settings, failures)
+        tasks = [group.create_task(loop) for loop in loops]
         if settings.webhook_url and settings.webhook_secret:
             from rumpus_scorekeeper.webhook import Webhook
 
@@ -80,7 +81,10 @@ async def _hold_leases(bus: Bus, intake: Intake, stop: asyncio.Event) -> None:
 
 
 async def _make_streams(bus: Bus) -> None:
-    """Workers add results only to a stream that exists. Only making a group makes an empty one."""
+    """Make each partition's stream of results, since workers add only to one that exists.
+
+    Making a consumer group is the only way to make an empty stream.
+    """
     for stream in map(keys.results, range(bus.partitions)):
         with suppress(BusError):
             await bus.call(stream, "XGROUP", "CREATE", stream, "unused", "$", "MKSTREAM")

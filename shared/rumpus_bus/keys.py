@@ -7,7 +7,7 @@ import msgspec
 
 INSTALLATION = "rumpus:installation"
 WEBHOOKS = "rumpus:{installation}:webhooks"
-"""How many are failing. It expires."""
+"""How many webhook deliveries are failing. The key expires."""
 TOTALS = "rumpus:{installation}:totals"
 """The counts of all partitions, as a gateway has just added them up. It expires."""
 SCOREKEEPER_CHANNEL = "rumpus:{installation}:scorekeepers"
@@ -20,7 +20,7 @@ SCOREKEEPER = "results.scorekeeper"
 
 
 class LaneId(msgspec.Struct, array_like=True, frozen=True, cache_hash=True, dict=True):
-    """Its keys are permanent: a new stream could restart its ids."""
+    """Names a lane and its keys. The keys are never deleted, since a new stream could restart its ids."""
 
     service: str
     partition: int
@@ -45,7 +45,7 @@ class LaneId(msgspec.Struct, array_like=True, frozen=True, cache_hash=True, dict
 
     @cached_property
     def committed_keys(self) -> tuple[str, ...]:
-        """In the order that `commit.lua` takes them."""
+        """The lane's keys, in the order that `commit.lua` takes them."""
         partition = self.partition
         return self.stream, self.progress, self.items, codes(partition), counts(partition), results(partition)
 
@@ -73,7 +73,7 @@ def counts(partition: int) -> str:
 
 
 def results(partition: int) -> str:
-    """A stream. The first scorekeeper makes it, and until then results are not kept."""
+    """A stream of results. The first scorekeeper makes it, and until then results are not kept."""
     return f"rumpus:{{{partition}}}:results"
 
 

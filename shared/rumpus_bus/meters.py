@@ -4,13 +4,13 @@ from bisect import bisect_left
 from dataclasses import dataclass, field
 
 BOUNDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0)
-"""In seconds."""
+"""The upper bound of each bucket of a histogram, in seconds."""
 
 
 @dataclass(slots=True)
 class Timings:
     counts: list[int] = field(default_factory=lambda: [0] * (len(BOUNDS) + 1))
-    """For each bound, then for all that took longer."""
+    """A count for each of `BOUNDS`, and a last one for all that took longer."""
     seconds: float = 0.0
 
     def add(self, seconds: float) -> None:
@@ -27,7 +27,6 @@ class EngineMeters:
 
 
 ENGINE = EngineMeters()
-"""Of this process."""
 
 LEASED: dict[str, bool] = {}
 """For each service in this process, whether Redis has renewed its lease. With all true, it is ready."""

@@ -14,7 +14,7 @@ Address = tuple[str, int]
 @dataclass(frozen=True)
 class RedisUrl:
     plain: str
-    """As redis-py takes it. With sentinels, its host is the first one's."""
+    """The URL as redis-py takes it. With sentinels, its host is the first sentinel's."""
     is_cluster: bool = False
     sentinels: tuple[Address, ...] = ()
     primary_name: str = ""
@@ -22,7 +22,9 @@ class RedisUrl:
     def at(self, host: str, port: int) -> str:
         parts = urlsplit(self.plain)
         login, at, _ = parts.netloc.rpartition("@")
-        return parts._replace(netloc=f"{login}{at}{f'[{host}]' if ':' in host else host}:{port}").geturl()
+        if ":" in host:
+            host = f"[{host}]"
+        return parts._replace(netloc=f"{login}{at}{host}:{port}").geturl()
 
 
 def read(url: str) -> RedisUrl:
@@ -33,9 +35,10 @@ def read(url: str) -> RedisUrl:
         )
     base, _, kind = scheme.partition("+")
     try:
-        found = (
-            _with_sentinels(base, rest) if kind == "sentinel" else RedisUrl(f"{base}://{rest}", bool(kind))
-        )
+        if kind == "sentinel":
+            found = _with_sentinels(base, rest)
+        else:
+            found = RedisUrl(f"{base}://{rest}", is_cluster=kind == "cluster")
         if scheme != "unix" and _has_stray_at(urlsplit(found.plain)):
             raise ValueError
         parse_url(found.plain)
@@ -53,7 +56,7 @@ def _has_stray_at(parts: SplitResult) -> bool:
 
 
 def _with_sentinels(base: str, rest: str) -> RedisUrl:
-    rest, mark, query = rest.partition("?")
+    rest, question_mark, query = rest.partition("?")
     authority, _, path = rest.partition("/")
     login, at, hosts = authority.rpartition("@")
     name, _, database = path.partition("/")
@@ -61,7 +64,7 @@ def _with_sentinels(base: str, rest: str) -> RedisUrl:
     if "@" in path or not listed or not all(each.hostname for each in listed):
         raise ValueError
     return RedisUrl(
-        f"{base}://{login}{at}{listed[0].netloc}/{database}{mark}{query}",
+        f"{base}://{login}{at}{listed[0].netloc}/{database}{question_mark}{query}",
         sentinels=tuple((each.hostname or "", each.port or _SENTINEL_PORT) for each in listed),
         primary_name=unquote(name),
     )

@@ -26,15 +26,13 @@ def _split(value: object) -> object:
 def split_at_commas(value: object) -> object:
     if not isinstance(value, str):
         return value
-    return [item for part in value.split(",") if (item := part.strip())]
+    return [part.strip() for part in value.split(",") if part.strip()]
 
 
 def split_paths(value: object) -> object:
-    return (
-        json.loads(value)
-        if isinstance(value, str) and value.lstrip().startswith("[")
-        else split_at_commas(value)
-    )
+    if isinstance(value, str) and value.lstrip().startswith("["):
+        return json.loads(value)
+    return split_at_commas(value)
 
 
 def check_listable(secret: SecretStr) -> SecretStr:

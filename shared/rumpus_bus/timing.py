@@ -66,8 +66,9 @@ class Timing:
             "a fail-over must not make a service absent": failover < self.service_absent,
             "a fail-over must not reset a link": failover < self.link_timeout,
             "a letter must outlast a fail-over": failover + self.letter_resend < self.letter_lifetime,
-            "a timer that killed the last owner must come due while settling": self.clock_stored
-            < self.settling,
+            "a timer that killed the last owner must come due while settling": (
+                self.clock_stored < self.settling
+            ),
         }
         for rule, holds in rules.items():
             if not holds:

@@ -6,7 +6,7 @@ from rumpus.game import Game, Seats, Spec
 from rumpus.game.state import Account, Booking, Enrolled, Extras, PendingSwitch, Sender
 from rumpus.room import snapshot
 from rumpus_bus.settings import Settings
-from rumpus_bus.stored.players import Linked, SignedIn
+from rumpus_bus.stored.players import DeviceLinkPlayer, SignedIn
 from rumpus_gateway.identity import Player, Tokens
 
 HERE = Path(__file__).parent
@@ -54,5 +54,5 @@ def test_the_token_of_a_studios_user():
 
 
 def test_the_device_link_of_a_studios_user():
-    linked = Linked.unpack((HERE / "device-link-v2.msgpack").read_bytes())
+    linked = DeviceLinkPlayer.unpack((HERE / "device-link-v2.msgpack").read_bytes())
     assert (linked.uid, linked.name, linked.signed_in) == ("ann", "Ann", SIGNED_IN)

@@ -15,7 +15,7 @@ from rumpus_bus.keys import LaneId
 from rumpus_bus.messages.commands import Ask, Gone
 from rumpus_bus.messages.entries import Entry, Receipt
 from rumpus_matchmaker.seeks import Seeks
-from rumpus_matchmaker.waiting import LISTED_IN_A_BURST
+from rumpus_matchmaker.waiting_seeks import LISTED_IN_A_BURST
 from tests.support.lane_on_paper import LaneOnPaper, connection
 
 SAMPLE = Path(__file__).with_name("homes-v1.msgpack")

@@ -24,7 +24,7 @@ def run(data: Path | None, command: Callable[[Bus, Settings], Awaitable[Outcome]
     logs.configure(settings)
 
     async def main() -> Outcome:
-        async with connect(settings, founding=False) as bus:
+        async with connect(settings, as_service=False) as bus:
             return await command(bus, settings)
 
     try:

@@ -13,13 +13,13 @@ from rumpus_bus.messages.letters import Letter
 from rumpus_bus.messages.updates import Cost, Delivery, PlaceChange, Update
 
 LARGEST_UPDATE = 1_000_000
-"""In bytes. Redis cuts off a subscriber that falls 32 MB behind."""
+"""A batch ends at this many bytes for one gateway. Redis cuts off a subscriber 32 MB behind."""
 
 # An ordinary request's allowance. One that takes more counts as several against the rate limit.
 SECONDS_A_REQUEST = 0.001
 BYTES_A_REQUEST = 32_000
-_DEAREST_REQUEST = 80
-"""Less than a burst, so that one big opening does not lock its player out."""
+_HIGHEST_COST = 80
+"""The most that one request counts as. It is under a burst, so that it locks nobody out."""
 
 _ROUTE_LENGTH = GATEWAY_ID_LENGTH + 1
 
@@ -39,10 +39,10 @@ class Batch:
         self.partition = partition
         self.last_owner = last_owner
         self.culprits: set[str] = set()
-        """A rehearsal found these steps fatal. Each is listed by its `repr`."""
+        """The `repr` of each step that a rehearsal found to be fatal."""
         self.loaded_notes = notes
         self.now = now
-        """This is the time on the lane's clock."""
+        """The time on the lane's clock."""
         self.bytes_sent = 0
         self._peers = peers
         self.clear()
@@ -51,13 +51,13 @@ class Batch:
         self.items: dict[str, bytes | None] = {}
         """The service's state to store, by name. None deletes."""
         self.notes: dict[str, bytes | None] = {}
-        """Likewise, what it stores about its items."""
+        """The service's notes to store, by name. They go in the progress hash, and None deletes."""
         self.codes: dict[str, str | None] = {}
-        """Rooms made, by code, with their game. None for one deleted."""
+        """The game of each room that was made, by code. None stands for a room that was deleted."""
         self.results: list[bytes] = []
         self.letters: list[tuple[LaneId, Letter]] = []
         self.updates: defaultdict[str, Update] = defaultdict(Update)
-        """By gateway. The lane numbers them."""
+        """The update for each gateway, by its id. Looking one up creates it, and the commit sends it."""
         self._sizes: defaultdict[str, int] = defaultdict(int)
         self.full = False
 
@@ -81,9 +81,11 @@ class Batch:
             else:
                 routes[route] = [connection]
         for route, group in routes.items():
-            gateway, binary, payload = route[:-1], route[-1] == BINARY, frame
-            if binary:
-                payload = packed = packed or frames.as_binary(frame)
+            gateway = route[:-1]
+            binary = route[-1] == BINARY
+            if binary and not packed:
+                packed = frames.as_binary(frame)
+            payload = packed if binary else frame
             self.updates[gateway].deliveries.append(Delivery(payload, binary, group))
             self.bytes_sent += len(payload) * len(group)
             self._sizes[gateway] = size = self._sizes[gateway] + len(payload) + 16 * len(group)
@@ -104,17 +106,18 @@ class Batch:
         self.updates[connection[:GATEWAY_ID_LENGTH]].places.append(PlaceChange(connection, place, inside))
 
     def charge(self, connection: str, seconds: float, bytes_sent: int = 0) -> None:
+        """Have the gateway count a slow or large request as several against its sender's rate limit."""
         cost = seconds / SECONDS_A_REQUEST + bytes_sent / BYTES_A_REQUEST
         if cost > 1:
             self.updates[connection[:GATEWAY_ID_LENGTH]].costs.append(
-                Cost(connection, min(cost, _DEAREST_REQUEST))
+                Cost(connection, min(cost, _HIGHEST_COST))
             )
 
     def post(self, lane: LaneId, letter: Letter) -> None:
         """Send a letter until it is confirmed or too late. `Machine.settle` is told which."""
         self.letters.append((lane, letter))
 
-    def reachable(self, connections: Iterable[str], since: float) -> bool:
+    def gateways_were_alive(self, connections: Iterable[str], since: float) -> bool:
         """Whether their gateways are known to have been alive at that time. It pings any that is not.
 
         A timer waits for this, so that nobody runs out of time behind a gateway that has just died.

@@ -18,7 +18,7 @@ WITHHELD = "updates"
 """This field of a lane's progress holds the last commit's messages, where they wait for Redis's replicas."""
 
 Changes = Mapping[str, str | bytes | None]
-"""These are fields of a hash to set. A field whose value is None is deleted."""
+"""The fields of a hash to set. A field whose value is None is deleted."""
 Message = tuple[str, bytes]
 """A message is a channel, and what to publish on it."""
 
@@ -42,10 +42,12 @@ class Commit:
 
     def for_script(self, withhold: bool, most_results: int) -> bytes:
         """Messages that are withheld are stored, for the next owner to publish if this one cannot."""
-        progress, messages = self.progress, self.messages
+        progress = self.progress
+        messages = self.messages
         if withhold:
             flat = [part for message in messages for part in message]
-            progress, messages = {**progress, WITHHELD: pack(flat)}, []
+            progress = {**progress, WITHHELD: pack(flat)}
+            messages = []
         milliseconds, _, sequence = self.cursor.partition(b"-")
         batch: dict[str, Any] = {
             "fence": self.fence,

@@ -44,11 +44,14 @@ class Consumer:
         self, bus: Bus, lease: Lease, make_machine: MachineFactory, on_loss: Callable[[], None]
     ) -> None:
         self.lanes: dict[str, Lane] = {}
-        """By stream."""
+        """The lanes that are loaded, by the key of their stream."""
         self.any_gateway = True
-        """While no gateway runs nobody can come back, so the clock of a lane that has lost its own stops."""
+        """Whether any gateway runs.
+
+        If none does, nobody can reconnect, so lanes with no peer stop their clocks.
+        """
         self.heartbeats: dict[str, Heartbeat] = {}
-        """These have come since the last sweep, by gateway."""
+        """The heartbeats that have come since the last sweep, by gateway."""
         self._bus = bus
         self._writer = Writer(bus.writer.replicas, bus.node, bus.open_pipe)
         self._lost_to_redis: set[LaneId] = set()
@@ -88,7 +91,7 @@ class Consumer:
                 if self._granted.is_set():
                     await self._load()
                 if self.lanes and await self._read():
-                    await self._rehearse_if_wary()
+                    await self._rehearse_after_a_crash()
                     await self._work_and_commit()
         finally:
             self._writer.close()
@@ -113,8 +116,12 @@ class Consumer:
         self._last_turn = time.monotonic()
 
     async def _take_over(self, lane: LaneId) -> tuple[dict[str, bytes], dict[str, bytes]] | None:
-        """Its progress and its items. Replicas that hold the new fence hold every commit before it."""
-        writer, fence = self._writer, secrets.token_bytes(12)
+        """Replace the lane's fence, and return its progress and its items, or None if Redis fails.
+
+        Replicas that hold the new fence hold every commit before it.
+        """
+        writer = self._writer
+        fence = secrets.token_bytes(12)
         try:
             progress = _fields(
                 await writer.write(lane.stream, "EVALSHA", scripts.LOAD, 1, lane.progress, fence)
@@ -143,10 +150,10 @@ class Consumer:
     async def _read(self) -> bool:
         """Fetch new entries for each lane that has none waiting, and move the clocks on."""
         lanes = list(self.lanes.values())
-        hungry = [lane for lane in lanes if not lane.entries]
-        wait = self._time_to_wait(lanes) if len(hungry) == len(lanes) else 0
+        caught_up = [lane for lane in lanes if not lane.entries]
+        wait = self._time_to_wait(lanes) if len(caught_up) == len(lanes) else 0
         try:
-            found = await self._fetch(hungry, wait) if hungry else ()
+            found = await self._fetch(caught_up, wait) if caught_up else ()
         except BusError:
             for lane in lanes:
                 lane.check_fence()
@@ -156,16 +163,17 @@ class Consumer:
             return False
         for stream, entries in found:
             # A grant may have taken it away during the read.
-            if fed := self.lanes.get(stream.decode()):
+            if target := self.lanes.get(stream.decode()):
                 for entry_id, fields in entries:
-                    fed.entries.append((entry_id, fields[1]))
+                    target.entries.append((entry_id, fields[1]))
         now = time.monotonic()
-        elapsed, self._last_turn = now - self._last_turn, now
+        elapsed = now - self._last_turn
+        self._last_turn = now
         if elapsed > wait + _STALL_SECONDS:
             elapsed = wait + _STALL_SECONDS
             for lane in lanes:
                 lane.check_fence()
-        for lane in hungry:
+        for lane in caught_up:
             if len(lane.entries) < MOST_ENTRIES_A_READ:
                 lane.horizon = lane.batch.now
         for lane in lanes:
@@ -185,25 +193,28 @@ class Consumer:
                 wait = min(wait, lane.due - lane.batch.now)
         return max(0, wait)
 
-    async def _fetch(self, hungry: list[Lane], wait: float) -> Any:
-        node = self._bus.node(hungry[0].id.stream)
+    async def _fetch(self, caught_up: list[Lane], wait: float) -> Any:
+        node = self._bus.node(caught_up[0].id.stream)
         if self._reading is None or self._reading.closed or self._reading.node != node:
             if self._reading:
                 self._reading.close()
             self._reading = self._bus.open_pipe(node)
         block: RedisCommand = ("BLOCK", math.ceil(wait * 1000)) if wait > 0 else ()
-        streams, cursors = [lane.id.stream for lane in hungry], [lane.cursor for lane in hungry]
+        streams = [lane.id.stream for lane in caught_up]
+        cursors = [lane.cursor for lane in caught_up]
         command = ("XREAD", "COUNT", MOST_ENTRIES_A_READ, *block, "STREAMS", *streams, *cursors)
         return await self._reading.call(command) or ()
 
-    async def _rehearse_if_wary(self) -> None:
-        wary = [
+    async def _rehearse_after_a_crash(self) -> None:
+        """Try a lane's first work in a forked copy, if that work may have killed its last owner."""
+        suspect = [
             lane
             for lane in self.lanes.values()
             if not lane.resumed and lane.batch.last_owner != LastOwner.HANDED_OVER
         ]
-        if WATCH.seconds and any(lane.entries or lane.machine.has_chores() for lane in wary):
-            if (seconds := rehearse(wary)) > _STALL_SECONDS:
+        if WATCH.seconds and any(lane.entries or lane.machine.has_pending_work() for lane in suspect):
+            seconds = rehearse(suspect)
+            if seconds > _STALL_SECONDS:
                 await self._lease.stretch(2 * seconds)
             self._last_turn = time.monotonic()
 
@@ -227,7 +238,8 @@ class Consumer:
         for lane in lanes[first:] + lanes[:first]:
             lane.work(until, sweeping)
             full = lane.batch.full
-            if commit := lane.take_commit(self._bus.clock.milliseconds() if lane.batch.letters else 0):
+            redis_ms = self._bus.clock.milliseconds() if lane.batch.letters else 0
+            if commit := lane.take_commit(redis_ms):
                 commits.append(commit)
             if full:
                 # One script publishes them all at once, and a gateway's subscription holds only so much.

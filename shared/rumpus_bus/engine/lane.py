@@ -46,7 +46,7 @@ class Lane:
         self.id = id
         self.timing = timing
         self.entries: deque[tuple[bytes, bytes]] = deque()
-        """These have been read from the stream, and are not yet wholly applied."""
+        """The id and body of each entry that has been read, and is not yet wholly applied."""
         self.horizon = 0.0
         """Every entry written before this time on the lane's clock has been read."""
         self.due = -math.inf
@@ -96,7 +96,8 @@ class Lane:
             return
         if sweeping:
             while self._heartbeats:
-                self.peers.note_heartbeat(*self._heartbeats.popitem(), self.batch.now)
+                gateway, link = self._heartbeats.popitem()
+                self.peers.note_heartbeat(gateway, link, self.batch.now)
             self.peers.check_silence(self.horizon)
         if self._outbox:
             self._outbox.forget_before(_milliseconds(self.cursor))
@@ -107,13 +108,14 @@ class Lane:
         self.due = math.inf if deadline is None else deadline
 
     def _apply_entries(self, until: float) -> bool:
-        """Returns false if the batch ended before the last."""
+        """Apply the waiting entries in order. Returns false if the batch ended before the last."""
         position = self._position
         while self.entries:
             entry_id, packed = self.entries[0]
             self._must_commit = True
             if entry_id != position.begun.entry_id:
-                position.begun.entry_id, position.begun.applied = entry_id, 0
+                position.begun.entry_id = entry_id
+                position.begun.applied = 0
             if not self._apply(entry_id, packed, until):
                 return False
             self.entries.popleft()
@@ -124,7 +126,8 @@ class Lane:
         """Returns false if the batch ended partway through the entry."""
         entry = None
         try:
-            match entry := read_entry(packed):
+            entry = read_entry(packed)
+            match entry:
                 case Commands():
                     was_admitted = self._position.begun.applied > 0
                     if was_admitted or self.peers.admit(entry, self.batch.now):
@@ -144,7 +147,8 @@ class Lane:
         return True
 
     def _handle(self, commands: list[Raw], until: float) -> bool:
-        batch, begun = self.batch, self._position.begun
+        batch = self.batch
+        begun = self._position.begun
         started = time.perf_counter()
         for packed in commands[begun.applied :]:
             batch.bytes_sent = 0
@@ -170,7 +174,7 @@ class Lane:
         self.machine.excuse_gateway(gateway)
 
     def _receive(self, envelope: Envelope, written_ms: int) -> None:
-        accepted = self._outbox.earlier_verdict(envelope, written_ms)
+        accepted = self._outbox.earlier_answer(envelope, written_ms)
         if accepted is None:
             letter = self._open(envelope.letter)
             if isinstance(letter, Question):
@@ -183,7 +187,9 @@ class Lane:
 
     def _settle(self, letter_id: str, accepted: bool) -> None:
         packed = self._outbox.withdraw(letter_id)
-        if packed and (letter := self._open(packed)):
+        if not packed:
+            return
+        if letter := self._open(packed):
             self.machine.settle(letter, accepted)
 
     def _open(self, packed: Raw) -> Letter | None:
@@ -196,7 +202,9 @@ class Lane:
 
     def take_commit(self, redis_ms: int = 0) -> Commit | None:
         """Returns what has been done since the last one. If that fails, this object is of no further use."""
-        batch, outbox, position = self.batch, self._outbox, self._position
+        batch = self.batch
+        outbox = self._outbox
+        position = self._position
         if batch.letters:
             last_entry_id = self.entries[0][0] if self.entries else position.cursor
             for to, letter in batch.letters:
@@ -231,7 +239,8 @@ class Lane:
         return commit
 
     def _has_changes(self) -> bool:
-        batch, outbox = self.batch, self._outbox
+        batch = self.batch
+        outbox = self._outbox
         if self._must_commit or batch.items or batch.notes or batch.updates:
             return True
         if self.peers.has_news or outbox.changes or outbox.mail:
@@ -246,7 +255,8 @@ class Lane:
             "cursor_ms": self._position.cursor.partition(b"-")[0],
         }
         if settles:
-            self._settles_at, self.batch.culprits = None, set()
+            self._settles_at = None
+            self.batch.culprits = set()
             progress[LAST_OWNER] = None
         elif self._settles_at is not None:
             progress[LAST_OWNER] = b"%d" % LastOwner.VANISHED

@@ -25,7 +25,7 @@ class Grant(NamedTuple):
     orphans: list[int]
     """These partitions have just been taken, and their last holder did not hand them over."""
     editions: list[Edition]
-    """There is one for each replica that is staying."""
+    """The edition of each replica that is staying."""
 
 
 class Lease:
@@ -39,7 +39,7 @@ class Lease:
         suffix = "".join(f"-{number}" for number in edition)
         self._name = f"{socket.gethostname()}:{os.getpid()}:{secrets.token_hex(2)}{suffix}"
         self._renewed_at = time.monotonic()
-        """This is when the last renewal that Redis has answered was asked for."""
+        """When the last renewal that Redis has answered was asked for."""
         self._stretched_until = 0.0
         self._ended = False
 
@@ -52,7 +52,7 @@ class Lease:
         self._ended = True
 
     async def renew(self, staying: bool) -> Grant:
-        """May raise `BusError`."""
+        """Renew the lease, or give it up unless `staying`. May raise `BusError`."""
         asked_at = time.monotonic()
         lease_ms = self._milliseconds() if staying else 0
         try:
@@ -81,7 +81,10 @@ class Lease:
         return "EVALSHA", scripts.HOLD, 1, self._key, self._name, self._milliseconds()
 
     async def _stand_by(self) -> None:
-        """It keeps a connection open, since making one beside a busy rule can outlast the lease."""
+        """Renew the lease from a thread of its own whenever the loop is late in doing so.
+
+        It keeps a connection open, since making one beside a busy rule can outlast the lease.
+        """
         interval = self._bus.timing.lease_renewal
         pipe = self._bus.open_pipe_in_another_thread(self._key)
         while not self._ended:

@@ -14,9 +14,9 @@ class Machine(ABC):
     """One lane's state in memory. It does no I/O: all that it stores and says goes through its `Batch`."""
 
     commands: ClassVar[Any]
-    """This is the union of the commands that it handles."""
+    """The union of the commands that the machine handles."""
     letters: ClassVar[Any] = None
-    """This is the union of the letters that it receives or posts. The engine refuses any other."""
+    """The union of the letters that the machine receives or posts. The engine refuses any other."""
 
     @abstractmethod
     def handle(self, command: Command) -> None:
@@ -34,7 +34,7 @@ class Machine(ABC):
         """Called before its first work. What could have killed the last owner goes here, to be rehearsed."""
         return
 
-    def has_chores(self) -> bool:
+    def has_pending_work(self) -> bool:
         """Whether there is anything to do beside the entries."""
         return self.deadline() is not None
 

@@ -37,11 +37,11 @@ class Outbox:
 
     def clear(self) -> None:
         self.changes: dict[str, bytes | None] = {}
-        """The next commit stores these in the lane's progress."""
+        """The fields that the next commit changes in the lane's progress."""
         self.published: list[Message] = []
-        """It publishes these receipts, for senders that are no lanes."""
+        """The receipts that the next commit publishes, for senders that are not lanes."""
         self.mail: list[tuple[LaneId, bytes]] = []
-        """These entries go to other lanes after it."""
+        """The entries that go to other lanes after the next commit."""
 
     def __bool__(self) -> bool:
         return bool(self._posted or self._seen)
@@ -49,7 +49,8 @@ class Outbox:
     def post(self, to: LaneId, letter: Letter, now: float, redis_ms: int) -> None:
         letter_id = secrets.token_urlsafe(9)
         lifetime = self._timing.letter_lifetime
-        deadline_ms, give_up = redis_ms + int(lifetime * 1000), now + lifetime
+        deadline_ms = redis_ms + int(lifetime * 1000)
+        give_up = now + lifetime
         posted = Posted(to=to, deadline_ms=deadline_ms, give_up=give_up, letter=Raw(pack(letter)))
         self._posted[letter_id] = posted
         self.changes[_POSTED + letter_id] = pack(posted)
@@ -74,7 +75,7 @@ class Outbox:
     def overdue(self, now: float) -> list[str]:
         return [letter_id for letter_id, posted in self._posted.items() if posted.give_up <= now]
 
-    def earlier_verdict(self, envelope: Envelope, written_ms: int) -> bool | None:
+    def earlier_answer(self, envelope: Envelope, written_ms: int) -> bool | None:
         """Returns what was, or must be, answered to this letter, or None if it is new and in time."""
         if seen := self._seen.get(envelope.id):
             return seen.accepted

@@ -112,7 +112,10 @@ class Peers:
             self._ping(gateway)
 
     def assume_alive(self, now: float) -> None:
-        """A rehearsal uses this, since it cannot wait for answers."""
+        """Count every gateway as just heard from.
+
+        A rehearsal needs this, since it cannot wait for answers.
+        """
         for gateway, peer in self._peers.items():
             peer.heard = self._last_entry[gateway] = now
 
@@ -130,7 +133,9 @@ class Peers:
             if peer := self._peers.get(gateway):
                 peer.sent += 1
                 update = updates.get(gateway) or Update()
-                update.service, update.incarnation, update.number = service, peer.incarnation, peer.sent
+                update.service = service
+                update.incarnation = peer.incarnation
+                update.number = peer.sent
                 update.ping = gateway in self._to_ping
                 yield gateway, update
         self._to_reset.clear()

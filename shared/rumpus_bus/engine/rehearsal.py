@@ -33,7 +33,7 @@ def rehearse(lanes: Sequence[Lane]) -> float:
         lane.batch.culprits = culprits
     while True:
         started = time.monotonic()
-        last, status = _try(lanes)
+        last, status = _run_in_a_copy(lanes)
         step = last.decode()
         if last in (_FINISHED, b"") or step in culprits:
             return time.monotonic() - started
@@ -41,46 +41,48 @@ def rehearse(lanes: Sequence[Lane]) -> float:
         culprits.add(step)
 
 
-def _try(lanes: Sequence[Lane]) -> tuple[bytes, int]:
-    with mmap.mmap(-1, _LONGEST_NAME) as slate, warnings.catch_warnings():
-        # Of forking with threads. The copy takes no lock that ours hold.
+def _run_in_a_copy(lanes: Sequence[Lane]) -> tuple[bytes, int]:
+    """Returns the name of the last step that the copy began, or `_FINISHED`, and its exit status."""
+    with mmap.mmap(-1, _LONGEST_NAME) as shared_memory, warnings.catch_warnings():
+        # Python warns of forking with threads, but the copy takes no lock that ours hold.
         warnings.simplefilter("ignore", DeprecationWarning)
-        if (copy := os.fork()) == 0:
-            _perform(lanes, slate)
+        copy = os.fork()
+        if copy == 0:
+            _run_and_exit(lanes, shared_memory)
         _, status = os.waitpid(copy, 0)
-        return slate[:].rstrip(b"\0"), os.waitstatus_to_exitcode(status)
+        return shared_memory[:].rstrip(b"\0"), os.waitstatus_to_exitcode(status)
 
 
-def _perform(lanes: Sequence[Lane], slate: mmap.mmap) -> NoReturn:
-    leave = os._exit
+def _run_and_exit(lanes: Sequence[Lane], shared_memory: mmap.mmap) -> NoReturn:
+    real_exit = os._exit
 
     def write(text: bytes) -> None:
-        slate[:] = text[:_LONGEST_NAME].ljust(_LONGEST_NAME, b"\0")
+        shared_memory[:] = text[:_LONGEST_NAME].ljust(_LONGEST_NAME, b"\0")
 
     def before_step(step: object) -> None:
         write(repr(step).encode())
         signal.setitimer(signal.ITIMER_REAL, WATCH.seconds)
 
-    def leave_with_a_trace(status: int) -> NoReturn:
+    def exit_with_a_trace(status: int) -> NoReturn:
         faulthandler.dump_traceback()
-        leave(status)
+        real_exit(status)
 
     try:
         # The real run logs it all, and signals are meant for it.
         structlog.configure(wrapper_class=structlog.make_filtering_bound_logger(logging.CRITICAL))
         signal.set_wakeup_fd(-1)
-        os._exit = leave_with_a_trace
+        os._exit = exit_with_a_trace
         exit_on(signal.SIGALRM)
         WATCH.before_step = before_step
         for lane in lanes:
             _run_ahead(lane)
     finally:
         write(_FINISHED)
-        leave(0)
+        real_exit(0)
 
 
 def _run_ahead(lane: Lane) -> None:
-    """The stored clock lags, so the timer that was fatal may not be due yet."""
+    """Do a lane's work, and its next timers too: the stored clock lags, so the fatal one may not be due."""
     for seconds in (0, lane.timing.settling):
         lane.horizon = lane.batch.now + seconds
         lane.batch.now = math.nextafter(lane.horizon, math.inf)

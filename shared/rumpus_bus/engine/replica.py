@@ -82,7 +82,9 @@ class Replica:
     async def renew(self, staying: bool) -> int | None:
         """Learn which lanes are ours. Returns how many replicas are staying, or None without an answer."""
         # These are not awaited: in a cluster their nodes may be down while that of the leases is not.
-        self._bus.call(_EARLIER_GATEWAYS, "EXISTS", _EARLIER_GATEWAYS).add_done_callback(self._note_earlier)
+        self._bus.call(_EARLIER_GATEWAYS, "EXISTS", _EARLIER_GATEWAYS).add_done_callback(
+            self._note_earlier_gateways
+        )
         if self._reading_heartbeats is None or self._reading_heartbeats.done():
             self._reading_heartbeats = asyncio.create_task(self._read_heartbeats())
         try:
@@ -110,19 +112,21 @@ class Replica:
             log.warning("standing aside for a newer replica", service=self._service)
 
     async def _keep_renewing(self) -> None:
-        reachable = True
+        redis_answers = True
         while True:
             self._lost_a_lane.clear()
-            was_reachable = reachable
-            reachable = await self.renew(staying=not self._yielding) is not None
-            if reachable != was_reachable:
-                log.warning("Redis is back" if reachable else "Redis is not answering", service=self._service)
+            answered_before = redis_answers
+            redis_answers = await self.renew(staying=not self._yielding) is not None
+            if redis_answers != answered_before:
+                log.warning(
+                    "Redis is back" if redis_answers else "Redis is not answering", service=self._service
+                )
             with suppress(TimeoutError):
                 async with asyncio.timeout(self._bus.timing.lease_renewal):
                     await self._lost_a_lane.wait()
                 await asyncio.sleep(_SHORTEST_PAUSE_SECONDS)
 
-    def _note_earlier(self, listed: asyncio.Future[Any]) -> None:
+    def _note_earlier_gateways(self, listed: asyncio.Future[Any]) -> None:
         if listed.exception():
             return
         if listed.result() and not self._paused:

@@ -11,7 +11,7 @@ Outcome = TypeVar("Outcome")
 # Counting ticks, and not seconds, spares a step during which the whole process was frozen.
 _TICKS = 10
 _LAST_RESORT = 1.3
-"""Times the limit. By then a step that can be interrupted has been."""
+"""The process ends at this multiple of the limit. By then a step that can be interrupted has been."""
 
 
 class TooSlow(BaseException):
@@ -19,14 +19,18 @@ class TooSlow(BaseException):
 
 
 class Watch:
+    """Interrupts a step that runs for too long, and ends the process if that fails."""
+
     def __init__(self) -> None:
         self.seconds = 0.0
-        """The limit. With 0, no game's code runs in this process."""
+        """How long one step may take. It is 0 if no game's code runs in this process."""
         self.step: object = None
-        """What is running. A new object for each step."""
+        """The step that is running, if any. Each step is a new object."""
         self.before_step: Callable[[object], None] | None = None
         self._ticked: tuple[object, int] = (None, 0)
+        """The step that was running at the last tick, and for how many ticks it had run."""
         self._seen: tuple[object, float] = (None, 0.0)
+        """The step that the other thread last saw, and for how many seconds it had seen it."""
 
     def start(self, seconds: float) -> None:
         self.seconds = seconds
@@ -53,14 +57,22 @@ class Watch:
     def look_from_another_thread(self, interval: float) -> None:
         """End the process if a step has shrugged off every interruption."""
         step = self.step
-        waited = self._seen[1] + interval if step is not None and step is self._seen[0] else 0.0
+        last_step, waited = self._seen
+        if step is not None and step is last_step:
+            waited += interval
+        else:
+            waited = 0.0
         self._seen = step, waited
         if waited > self.seconds * _LAST_RESORT:
             signal.raise_signal(signal.SIGPROF)
 
     def _tick(self, *_: object) -> None:
         step = self.step
-        ticks = self._ticked[1] + 1 if step is not None and step is self._ticked[0] else 0
+        last_step, ticks = self._ticked
+        if step is not None and step is last_step:
+            ticks += 1
+        else:
+            ticks = 0
         self._ticked = step, ticks
         if ticks >= _TICKS:
             raise TooSlow
@@ -78,4 +90,3 @@ def exit_on(number: signal.Signals) -> None:
 
 
 WATCH = Watch()
-"""Of this process."""

@@ -6,7 +6,7 @@ from rumpus.records import Record
 
 
 class Command(Record):
-    """It travels with its tag first."""
+    """One thing that a gateway tells a lane. It is packed with its tag first."""
 
 
 class Ask(Command, tag="ask"):
@@ -19,14 +19,16 @@ class Ask(Command, tag="ask"):
     kind: str
     request_id: int | None
     data: bytes
-    """JSON, whichever way it came."""
+    """The request's data as JSON, whichever encoding the client used."""
     mark: Mark | None = None
     redirected: bool = False
-    """It named the room that the party came from."""
+    """Whether the request named a room that its party has since left for this one."""
     account: Account | None = None
 
 
 class Gone(Command, tag="gone"):
+    """A connection has closed, or has left this place for another."""
+
     connection: str
     place: str
     by_server: bool
@@ -40,11 +42,15 @@ class TurnedAway(Command, tag="turned_away"):
 
 
 class Renamed(Command, tag="renamed"):
+    """A player who is in this place has changed their name."""
+
     place: str
     uid: str
     name: str
 
 
 class Online(Command, tag="online"):
+    """A connection has logged in."""
+
     connection: str
     uid: str

@@ -14,7 +14,7 @@ class Entry(Versioned, kw_only=True):
 
 
 class Commands(Entry, kw_only=True):
-    """A gateway sends these. An entry with no command is its answer to a ping."""
+    """A gateway's numbered batch of commands. With no command in it, it answers a ping."""
 
     kind: str = "commands"
     gateway: str
@@ -24,6 +24,8 @@ class Commands(Entry, kw_only=True):
 
 
 class Envelope(Entry, kw_only=True):
+    """A letter, with what its receiver needs in order to apply it once and send a receipt."""
+
     kind: str = "letter"
     id: str
     deadline_ms: int
@@ -34,11 +36,13 @@ class Envelope(Entry, kw_only=True):
 
 
 class Receipt(Entry, kw_only=True):
+    """Says whether the letter with this id was accepted."""
+
     kind: str = "receipt"
     id: str
     accepted: bool
     answer: bytes = b""
-    """This is the answer, as JSON, if the letter was a `Question`."""
+    """The answer, as JSON, if the letter was a `Question`."""
 
 
 _read_commands = decoder_of(Commands)

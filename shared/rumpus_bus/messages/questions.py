@@ -14,11 +14,11 @@ class PlayerHistory(Question, tag="history"):
 class BoardPage(Question, tag="board"):
     game: str
     board: str
-    """`rating`, or the name of one that the game declares."""
+    """Either `rating`, or the name of a leaderboard that the game declares."""
     this_week: bool
     page: int
     uid: str | None
-    """Whose own place to add."""
+    """The player whose own place is added to the page, if any."""
 
 
 class ResultsAfter(Question, tag="results"):

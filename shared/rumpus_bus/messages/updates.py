@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rumpus.records import Record, Versioned
 
 RESET = 0
-"""In place of an update's number: the owner does not know this incarnation."""
+"""An update with this number says that the owner does not know the link's incarnation."""
 
 
 class Delivery(Record, gc=False):
@@ -25,7 +25,7 @@ class PlaceChange(Record, gc=False):
 class Cost(Record, gc=False):
     connection: str
     requests: float
-    """How many ordinary ones its last was worth."""
+    """How many ordinary requests the connection's last one counts as."""
 
 
 class Update(Versioned, kw_only=True):

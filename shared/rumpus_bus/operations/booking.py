@@ -11,8 +11,8 @@ from rumpus_bus.operations.mailer import Mailer
 from rumpus_bus.redis_client import scripts
 
 KEY_SECONDS = 24 * 3600
-"""Beyond the reservation."""
-# Nobody types it, and at this length it needs no check for a collision.
+"""An idempotency key is remembered for this long after its reservation ends."""
+# Nobody types a booked room's code, and at this length it needs no check for a collision.
 _CODE_LENGTH = 12
 
 
@@ -26,12 +26,13 @@ class Booked(Versioned, kw_only=True):
 async def book(
     mailer: Mailer, game: str, properties: bytes, reservation: Reservation, idempotency_key: str | None
 ) -> str:
-    """The room's code, once the room is stored."""
+    """Make the room, and return its code once it is stored."""
     bus = mailer.bus
     digest = hashlib.sha256(pack((game, properties, reservation))).digest()
     booked = Booked(gid=new_code(_CODE_LENGTH), request=digest)
-    key = idempotency_key and f"rumpus:booking:{hashlib.sha256(idempotency_key.encode()).hexdigest()}"
-    if key:
+    key = None
+    if idempotency_key:
+        key = f"rumpus:booking:{hashlib.sha256(idempotency_key.encode()).hexdigest()}"
         lasting = int(reservation.seconds) + KEY_SECONDS
         booked = Booked.unpack(
             await bus.writer.write(key, "EVALSHA", scripts.CLAIM, 1, key, pack(booked), lasting)

@@ -49,7 +49,8 @@ class EngineCollector(Collector):
 
 def of_survey(survey: Survey) -> Iterator[Metric]:
     """Every gateway reports the same, so that a game with no worker is still reported."""
-    services, games = (survey.games | survey.lobby).items(), survey.games.items()
+    services = (survey.games | survey.lobby).items()
+    games = survey.games.items()
     for name, meaning, values in (
         ("replicas", "Live replicas.", {key: len(each.replicas) for key, each in services}),
         (
@@ -73,7 +74,9 @@ def of_survey(survey: Survey) -> Iterator[Metric]:
             family.add_metric([service], value)
         yield family
     yield gauge("redis_replicas_missing", "Replicas that rooms are waiting for.", survey.replicas_missing)
-    waiting, seconds = (keeper.backlog, keeper.backlog_seconds) if (keeper := survey.scorekeeper) else (0, 0)
+    scorekeeper = survey.scorekeeper
+    waiting = scorekeeper.backlog if scorekeeper else 0
+    seconds = scorekeeper.backlog_seconds if scorekeeper else 0
     yield gauge("results_waiting", "Results that the scorekeeper has not taken.", waiting)
     yield gauge("results_waiting_seconds", "The longest wait of a result.", seconds)
     yield gauge("users", "Distinct players online.", survey.users)

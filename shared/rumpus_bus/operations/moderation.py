@@ -34,7 +34,8 @@ def read_ban(typed: str) -> str:
 
 
 def read_uid(typed: str) -> str:
-    if not bans.UID.fullmatch(uid := typed.strip().rstrip("/").rpartition("/")[2].lower()):
+    uid = typed.strip().rstrip("/").rpartition("/")[2].lower()
+    if not bans.UID.fullmatch(uid):
         raise Refused("invalid", f"{typed!r} is not a uid; a player's page has it in its address")
     return uid
 
@@ -47,7 +48,7 @@ def read_room(typed: str) -> str:
 
 
 async def ban(bus: Bus, entry: str) -> bool:
-    """False if it was banned already."""
+    """Add a ban. Returns false if it was there already."""
     return await bans.change(bus, entry, banned=True)
 
 

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import asdict, dataclass
-from itertools import groupby
 from typing import Any
 
 from rumpus_bus.errors import BusError
@@ -28,7 +27,7 @@ class Status:
 
 
 async def status(bus: Bus, installed: Iterable[str], only: bool = False) -> Status:
-    """May raise `BusError`."""
+    """Survey the installation, and say what is wrong with it. May raise `BusError`."""
     try:
         found = await survey(bus, installed, only)
         banned = sorted(map(bans.target_of, (await bans.read(bus)).stored))
@@ -38,7 +37,9 @@ async def status(bus: Bus, installed: Iterable[str], only: bool = False) -> Stat
 
 
 async def _refusals(bus: Bus) -> list[str]:
-    return sorted(filter(None, set(await asyncio.gather(*map(bus.refusal, bus.key_by_node().values())))))
+    """The distinct reasons for which Redis's primaries refuse writes."""
+    causes = await asyncio.gather(*map(bus.refusal, bus.key_by_node().values()))
+    return sorted({cause for cause in causes if cause})
 
 
 def warnings(found: Survey) -> Iterator[str]:
@@ -52,9 +53,8 @@ def warnings(found: Survey) -> Iterator[str]:
         yield "No gateway is running: start one with `rumpus gateway`."
     if not any(service.replicas for service in found.lobby.values()):
         yield "No matchmaker is running: start one with `rumpus matchmaker`."
-    if (keeper := found.scorekeeper) and (
-        not keeper.replicas or keeper.backlog_seconds > RESULTS_BEHIND_SECONDS
-    ):
+    keeper = found.scorekeeper
+    if keeper and (not keeper.replicas or keeper.backlog_seconds > RESULTS_BEHIND_SECONDS):
         cause = "see the scorekeeper's log" if keeper.replicas else "start `rumpus scorekeeper`"
         yield f"{keeper.backlog:,} results are waiting, of the {MOST_WAITING:,} that are kept: {cause}."
     for name, service in (found.games | found.lobby).items():
@@ -74,6 +74,11 @@ def warnings(found: Survey) -> Iterator[str]:
 
 
 def ranges(partitions: Collection[int]) -> str:
-    """Such as "0-3, 8"."""
-    runs = ([each for _, each in run] for _, run in groupby(enumerate(partitions), lambda at: at[1] - at[0]))
+    """Write ascending numbers as ranges, such as "0-3, 8"."""
+    runs: list[list[int]] = []
+    for partition in partitions:
+        if runs and runs[-1][-1] == partition - 1:
+            runs[-1].append(partition)
+        else:
+            runs.append([partition])
     return ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)

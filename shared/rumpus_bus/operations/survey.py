@@ -48,21 +48,23 @@ class Survey:
     lobby: dict[str, Service]
     games: dict[str, GameService]
     scorekeeper: Service | None = None
-    """None if none has ever run. Its backlog counts results."""
+    """The scorekeeper, or None if none has ever run. Its backlog counts results."""
     webhooks_failing: int = 0
     """Results whose posts have failed, or are overdue, and will be tried again."""
 
     @property
     def services(self) -> dict[str, Service]:
-        return {
-            **self.games,
-            **self.lobby,
-            **({keys.SCOREKEEPER: self.scorekeeper} if self.scorekeeper else {}),
-        }
+        services: dict[str, Service] = {**self.games, **self.lobby}
+        if self.scorekeeper:
+            services[keys.SCOREKEEPER] = self.scorekeeper
+        return services
 
 
 async def survey(bus: Bus, installed: Iterable[str], only: bool = False) -> Survey:
-    """Unless `only` the `installed` games, it covers any with rooms or a worker. May raise `BusError`."""
+    """Read the state of every service. May raise `BusError`.
+
+    It covers the `installed` games and, unless `only` is set, any other game that has rooms or a worker.
+    """
     figures = await counts.read_all(bus)
     if not figures:
         raise BusError("Redis is not answering")
@@ -98,11 +100,9 @@ async def _gateways(bus: Bus) -> list[str]:
 
 async def _scorekeeper(bus: Bus, partitions: Collection[int]) -> Service | None:
     stream = keys.results(min(partitions))
-    return (
-        await _service(bus, keys.SCOREKEEPER, partitions)
-        if await bus.call(stream, "EXISTS", stream)
-        else None
-    )
+    if not await bus.call(stream, "EXISTS", stream):
+        return None
+    return await _service(bus, keys.SCOREKEEPER, partitions)
 
 
 async def _game(bus: Bus, name: str, figures: dict[int, dict[str, Figures]]) -> GameService:
@@ -144,7 +144,9 @@ async def _replicas(bus: Bus, service: str) -> Replicas:
         if field.startswith("replica:") and int(lapses) > now
     }
     for partition in sorted(int(field) for field in leases if field.isdigit()):
-        replicas.get(leases[str(partition)], []).append(partition)
+        holder = leases[str(partition)]
+        if holder in replicas:
+            replicas[holder].append(partition)
     return replicas
 
 
@@ -160,6 +162,6 @@ async def _backlog(bus: Bus, stream: str) -> tuple[int, float]:
 
 
 async def _now_ms(bus: Bus, key: str) -> int:
-    """On the clock of the key's own node, which wrote the times that it is compared with."""
+    """The time on the key's own node, which wrote the times that it is compared with."""
     seconds, microseconds = await bus.call(key, "TIME")
     return int(seconds) * 1000 + int(microseconds) // 1000

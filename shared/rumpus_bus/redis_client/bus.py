@@ -26,22 +26,22 @@ from rumpus_bus.settings import Settings
 from rumpus_bus.timing import Timing
 
 LONGEST_BACKLOG = 5000
-"""Entries in one stream."""
+"""A stream that holds this many entries takes no more."""
 
 _COMMAND_SECONDS = 5
 _MAP_SECONDS = 1
 _LOOKS_UNTIL_STALLED = 5
-"""More than a blocked read lasts."""
+"""A connection has stalled after this many silent looks, which is longer than a blocked read lasts."""
 
 log = structlog.get_logger()
 
 
 class Bus:
-    """Open one with `connect`."""
+    """Sends each command to the Redis node that holds its key. Open one with `connect`."""
 
     installation: Installation
     redis: Redis | RedisCluster
-    """For starting up. It does not follow the sentinels."""
+    """The redis-py client, which is used while starting up. It does not follow the sentinels."""
 
     def __init__(self, settings: Settings) -> None:
         self._url = url = redis_url.read(settings.redis_url)
@@ -95,7 +95,10 @@ class Bus:
     def append_all(
         self, entries: Sequence[tuple[LaneId, bytes]], *, even_if_full: bool
     ) -> asyncio.Future[list[int]]:
-        """The same for several, in one script. In a cluster they must be of one partition."""
+        """Append several entries in one script, as `append` does one.
+
+        In a cluster they must be of one partition.
+        """
         script = scripts.APPEND_EVEN_IF_FULL if even_if_full else scripts.APPEND
         names: list[bytes] = []
         packed = []
@@ -108,7 +111,8 @@ class Bus:
 
     def open_pipe(self, node: Node, on_push: Callable[[Any], None] | None = None) -> Pipe:
         """A connection of one's own, to block or subscribe on. The caller closes it."""
-        self._open_pipes.add(pipe := Pipe(node, self._greeting, self.note, on_push))
+        pipe = Pipe(node, self._greeting, self.note, on_push)
+        self._open_pipes.add(pipe)
         return pipe
 
     def open_pipe_in_another_thread(self, key: str) -> Pipe:
@@ -127,7 +131,10 @@ class Bus:
         return None
 
     async def replicas_missing(self, key: str) -> int:
-        """How many more must answer for the key's node. Only a write shows that one is frozen."""
+        """How many more replicas the key's node needs.
+
+        It writes, since only a write shows a frozen replica.
+        """
         if wanted := self.writer.replicas:
             with suppress(BusError):
                 _, confirmed = await asyncio.gather(
@@ -138,7 +145,7 @@ class Bus:
         return 0
 
     def note(self, error: str) -> None:
-        """Log its cause, and look for the primary afresh."""
+        """Log the cause of an error from Redis, and look for the primary afresh."""
         self._refusals.note(error)
         self._locator.suspect()
         if error.startswith("READONLY") and not self.is_cluster:
@@ -154,24 +161,25 @@ class Bus:
         stalled = [pipe.node for pipe in self._open_pipes if pipe.count_silence() > _LOOKS_UNTIL_STALLED]
         return stalled[0] if stalled else None
 
-    async def _open(self, settings: Settings, founding: bool, waiting: StartupWait) -> None:
+    async def _open(self, settings: Settings, as_service: bool, waiting: StartupWait) -> None:
         seed = self._locator.seed
         place = ":".join(str(part) for part in (seed.host, seed.port) if part)
         checked = False
         while True:
             try:
                 await self._locator.find()
-                if (seed := self._locator.seed) == NOWHERE:
+                seed = self._locator.seed
+                if seed == NOWHERE:
                     raise BusError("the sentinels are choosing a new primary")
                 url = self._url.at(seed.host, seed.port or 0) if self._url.sentinels else self._url.plain
                 async with Redis.from_url(url, **_options(CONNECT_SECONDS)) as first:
                     if not checked:
-                        await installation.check_server(first, self.is_cluster, settings, founding)
+                        await installation.check_server(first, self.is_cluster, settings, as_service)
                         checked = True
                     if not self.is_cluster:
                         self.redis = first
-                    self.installation = await installation.read(self.redis, settings, founding)
-                if not founding and "redis_replicas" not in settings.model_fields_set:
+                    self.installation = await installation.read(self.redis, settings, as_service)
+                if not as_service and "redis_replicas" not in settings.model_fields_set:
                     self.writer.replicas = self.installation.replicas
                 return
             except AuthenticationError:
@@ -191,18 +199,18 @@ def _options(timeout: float) -> dict[str, Any]:
 
 @asynccontextmanager
 async def connect(
-    settings: Settings, stop: asyncio.Event | None = None, *, founding: bool = True
+    settings: Settings, stop: asyncio.Event | None = None, *, as_service: bool = True
 ) -> AsyncIterator[Bus]:
     """Reach Redis, or raise `StartupError`. Later outages never close the bus.
 
-    Only a service is `founding`: the first fixes the installation's partition count.
+    A command passes `as_service=False`. The first service fixes the installation's partition count.
     """
     bus = Bus(settings)
     # Someone is waiting for a command, even one that is run in a service's container.
-    seconds = settings.startup_seconds if founding else min(settings.startup_seconds, _COMMAND_SECONDS)
+    seconds = settings.startup_seconds if as_service else min(settings.startup_seconds, _COMMAND_SECONDS)
     following = asyncio.create_task(bus._locator.follow(bus._keep_only, bus._stalled_node))
     try:
-        await bus._open(settings, founding, StartupWait(seconds, stop))
+        await bus._open(settings, as_service, StartupWait(seconds, stop))
         yield bus
     finally:
         following.cancel()

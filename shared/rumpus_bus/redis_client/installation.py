@@ -23,19 +23,19 @@ log = structlog.get_logger()
 
 @dataclass(frozen=True)
 class Installation:
-    """Fixed by the first service to start."""
+    """What all the services on one Redis share. The first to start fixes the partitions and the secret."""
 
     partitions: int
     secret: str
     replicas: int
-    """The setting of the last service to start, for commands that are run without it."""
+    """RUMPUS_REDIS_REPLICAS of the last service to start, for commands that are run without it."""
     games: list[str]
-    """Likewise."""
+    """RUMPUS_GAMES of the last service to start, for commands that are run without it."""
     replicated: bool
     """Whether replicas have confirmed the secret."""
 
 
-async def check_server(redis: Redis, expects_cluster: bool, settings: Settings, founding: bool) -> None:
+async def check_server(redis: Redis, expects_cluster: bool, settings: Settings, as_service: bool) -> None:
     """Refuse a server that cannot work, and warn of one that can lose rooms."""
     # A managed Redis may leave out any part of it.
     info: dict[str, Any] = {}
@@ -63,7 +63,7 @@ async def check_server(redis: Redis, expects_cluster: bool, settings: Settings, 
         )
     if expects_cluster and config.get("cluster-require-full-coverage") == "yes":
         log.warning("One dead shard will stop every room: set cluster-require-full-coverage to no")
-    if founding:
+    if as_service:
         # The seed of a cluster may be a replica, which knows of none.
         present = info.get("connected_slaves") if info.get("role") == "master" else None
         _check_replicas(present, settings.redis_replicas, config if expects_cluster else {})
@@ -80,11 +80,11 @@ def _check_replicas(present: int | None, wanted: int, config: dict[Any, Any]) ->
         log.warning("A replica can be moved away with its moves: set cluster-allow-replica-migration to no")
 
 
-async def read(redis: Redis | RedisCluster, settings: Settings, founding: bool) -> Installation:
+async def read(redis: Redis | RedisCluster, settings: Settings, as_service: bool) -> Installation:
     client: Any = redis
     # Read first, so that a service can start against a Redis that is out of memory.
     stored = await client.hgetall(keys.INSTALLATION)
-    if not stored and not founding:
+    if not stored and not as_service:
         raise StartupError("no Rumpus service has used this Redis: check RUMPUS_REDIS_URL")
     wanted = {"format": FORMAT, "partitions": settings.partitions, "secret": secrets.token_urlsafe(32)}
     if missing := wanted.keys() - stored.keys():
@@ -93,8 +93,9 @@ async def read(redis: Redis | RedisCluster, settings: Settings, founding: bool) 
         stored = await client.hgetall(keys.INSTALLATION)
     if int(stored["format"]) > FORMAT:
         raise StartupError("this Redis holds the data of a later release of Rumpus: upgrade this service")
-    replicas, games = int(stored.get("replicas", 0)), stored.get("games", "").split()
-    if founding and (replicas, games) != (settings.redis_replicas, settings.games):
+    replicas = int(stored.get("replicas", 0))
+    games = stored.get("games", "").split()
+    if as_service and (replicas, games) != (settings.redis_replicas, settings.games):
         with suppress(ResponseError):
             latest = {"replicas": settings.redis_replicas, "games": " ".join(settings.games)}
             await client.hset(keys.INSTALLATION, mapping=latest)

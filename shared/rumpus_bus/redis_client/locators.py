@@ -16,14 +16,14 @@ from rumpus_bus.redis_url import RedisUrl
 
 POLL_SECONDS = 0.25
 
-OnMove = Callable[[set[Node]], None]
-"""Is given all the primaries that there now are."""
+OnNewPrimaries = Callable[[set[Node]], None]
+"""A callback that is given all the primaries that there now are."""
 
 log = structlog.get_logger()
 
 
 class Locator:
-    """Of one address. Whoever runs that Redis moves it."""
+    """Finds Redis at one fixed address. After a fail-over, whoever runs that Redis redirects the address."""
 
     def __init__(self, seed: Node, greeting: Sequence[RedisCommand] = ()) -> None:
         self.seed = seed
@@ -36,12 +36,12 @@ class Locator:
         """Wait until `seed` is a Redis. May raise `BusError`."""
         return
 
-    async def follow(self, on_move: OnMove, stalled: Callable[[], Node | None]) -> None:
+    async def follow(self, on_new_primaries: OnNewPrimaries, stalled: Callable[[], Node | None]) -> None:
         while True:
             await asyncio.sleep(POLL_SECONDS)
             if stalled() and await self._answers_afresh() and stalled():
                 # The address leads to a Redis that answers, and the old connections to one that does not.
-                on_move(set())
+                on_new_primaries(set())
 
     async def _answers_afresh(self) -> bool:
         with (
@@ -60,6 +60,8 @@ class Locator:
 
 
 class ClusterMap(Locator):
+    """Finds each key's primary in a Redis Cluster, by redis-py's map of the slots."""
+
     def __init__(self, seed: Node, cluster: RedisCluster) -> None:
         super().__init__(seed)
         self._cluster = cluster
@@ -75,12 +77,13 @@ class ClusterMap(Locator):
     def suspect(self) -> None:
         self._suspected.set()
 
-    async def follow(self, on_move: OnMove, stalled: Callable[[], Node | None]) -> None:
+    async def follow(self, on_new_primaries: OnNewPrimaries, stalled: Callable[[], Node | None]) -> None:
         while True:
             with suppress(TimeoutError):
                 async with asyncio.timeout(POLL_SECONDS):
                     await self._suspected.wait()
-            if (silent := stalled()) or self._suspected.is_set():
+            silent = stalled()
+            if silent or self._suspected.is_set():
                 self._suspected.clear()
                 with suppress(RedisError, RedisClusterException, OSError):
                     await self._cluster.nodes_manager.initialize(
@@ -89,12 +92,12 @@ class ClusterMap(Locator):
                         last_failed_node_name=f"{silent.host}:{silent.port}" if silent else None,
                     )
                     primaries = self._cluster.get_primaries()
-                    on_move({Node(each.host, int(each.port), self.seed.tls) for each in primaries})
+                    on_new_primaries({Node(each.host, int(each.port), self.seed.tls) for each in primaries})
                 await asyncio.sleep(0.1)
 
 
 class _View(NamedTuple):
-    """One sentinel's."""
+    """What one sentinel says of the primary."""
 
     epoch: int
     primary: Node
@@ -105,7 +108,10 @@ _DOUBTS = {b"o_down", b"failover_in_progress"}
 
 
 class Sentinels(Locator):
-    """They are asked all the time: a primary that they have replaced may go on taking writes for seconds."""
+    """Finds the primary through sentinels.
+
+    They are asked all the time, since a primary that they have replaced may go on taking writes for seconds.
+    """
 
     def __init__(self, url: RedisUrl, tls: ssl.SSLContext | None, password: str | None) -> None:
         self._sentinels = [Node(host, port, tls) for host, port in url.sentinels]
@@ -124,17 +130,17 @@ class Sentinels(Locator):
         except TimeoutError:
             raise BusError(self._problem) from None
 
-    async def follow(self, on_move: OnMove, stalled: Callable[[], Node | None]) -> None:
-        await asyncio.gather(*(self._listen_to(sentinel, on_move) for sentinel in self._sentinels))
+    async def follow(self, on_new_primaries: OnNewPrimaries, stalled: Callable[[], Node | None]) -> None:
+        await asyncio.gather(*(self._listen_to(sentinel, on_new_primaries) for sentinel in self._sentinels))
 
-    async def _listen_to(self, sentinel: Node, on_move: OnMove) -> None:
+    async def _listen_to(self, sentinel: Node, on_new_primaries: OnNewPrimaries) -> None:
         while True:
             try:
                 with closing(Pipe(sentinel, self._greeting, lambda _: None)) as pipe:
                     await self._check_priorities(pipe)
                     while True:
                         self._views[sentinel] = await self._ask(pipe)
-                        self._decide(on_move)
+                        self._decide(on_new_primaries)
                         await asyncio.sleep(POLL_SECONDS)
             except BusError as error:
                 self._views.pop(sentinel, None)
@@ -158,7 +164,7 @@ class Sentinels(Locator):
             return address
         raise BusError("the sentinels know no primary of that name")
 
-    def _decide(self, on_move: OnMove) -> None:
+    def _decide(self, on_new_primaries: OnNewPrimaries) -> None:
         """A sentinel that is cut off keeps an old epoch. Only if all of them agree may it go back."""
         views = self._views.values()
         epoch, primary, _ = max(views, key=lambda view: view.epoch)
@@ -170,9 +176,10 @@ class Sentinels(Locator):
             self._epoch, self._primary = epoch, primary
         # If the primary woke during an election, the replica that loses it would still confirm writes.
         electing = any(view.doubted for view in views if view.primary == self._primary)
-        if (usable := NOWHERE if electing else self._primary) != self.seed:
+        usable = NOWHERE if electing else self._primary
+        if usable != self.seed:
             self.seed = usable
-            on_move({usable})
+            on_new_primaries({usable})
         if not electing:
             self._found.set()
 

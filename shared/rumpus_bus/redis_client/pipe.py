@@ -27,17 +27,17 @@ _pack = cast(Callable[[RedisCommand], bytes], hiredis.pack_command)
 
 class Node(NamedTuple):
     host: str
-    """Or a unix socket's path, if there is no port."""
+    """A host's name or address, or a unix socket's path if there is no port."""
     port: int | None
     tls: ssl.SSLContext | None
 
 
 NOWHERE = Node("", 0, None)
-"""While Redis has no primary."""
+"""Stands for the primary while Redis has none."""
 
 
 class Pipe(asyncio.Protocol):
-    """It connects by itself, once. After `closed`, make another."""
+    """One connection, which connects by itself and never reconnects. Once it is `closed`, make another."""
 
     def __init__(
         self,
@@ -73,14 +73,18 @@ class Pipe(asyncio.Protocol):
         return answer
 
     def send(self, command: RedisCommand) -> None:
-        """For a subscriber, whose replies all go to `on_push`, as does a `BusError` if the pipe fails."""
+        """Send a subscriber's command.
+
+        Its replies go to `on_push`, as does a `BusError` if the pipe fails.
+        """
         if self._greeted and not self._unsent:
             self._loop.call_soon(self._flush)
         self._unsent.append(_pack(command))
 
     def count_silence(self) -> int:
         """How many times in a row this has found it owed an answer, with nothing heard in between."""
-        self._quiet_looks += bool(self._answers or self._unsent_answers)
+        if self._answers or self._unsent_answers:
+            self._quiet_looks += 1
         return 0 if self.closed else self._quiet_looks
 
     def close(self, reason: str = "the connection to Redis was closed") -> None:
@@ -98,17 +102,24 @@ class Pipe(asyncio.Protocol):
                     answer.exception()
 
     def data_received(self, data: bytes) -> None:
-        self._heard, self._quiet_looks = True, 0
+        self._heard = True
+        self._quiet_looks = 0
         self._reader.feed(data)
-        while not self.closed and (reply := self._reader.gets()) is not False:
+        while not self.closed:
+            reply = self._reader.gets()
+            if reply is False:
+                # The rest of the reply has not come yet.
+                return
             if not self._answers:
                 if self._on_push:
                     self._on_push(reply)
-            elif (answer := self._answers.popleft()).done():
                 continue
-            elif isinstance(reply, hiredis.ReplyError):
+            answer = self._answers.popleft()
+            if answer.done():
+                continue
+            if isinstance(reply, hiredis.ReplyError):
                 answer.set_exception(NotApplied(str(reply)))
-                self._consider(str(reply))
+                self._on_error_reply(str(reply))
             else:
                 answer.set_result(reply)
 
@@ -116,7 +127,8 @@ class Pipe(asyncio.Protocol):
         self.fail("the connection to Redis was lost")
 
     async def _connect(self, greeting: Sequence[RedisCommand]) -> None:
-        node, loop = self.node, self._loop
+        node = self.node
+        loop = self._loop
         try:
             if node == NOWHERE:
                 raise BusError("Redis is choosing a new primary")
@@ -163,7 +175,7 @@ class Pipe(asyncio.Protocol):
         elif self._answers or not self._heard:
             self._watch()
 
-    def _consider(self, error: str) -> None:
+    def _on_error_reply(self, error: str) -> None:
         if error.startswith(("NOSCRIPT", "READONLY", "UNBLOCKED")):
             # A new connection loads the scripts again, and may reach the new primary.
             self._loop.call_soon(self.fail, error)

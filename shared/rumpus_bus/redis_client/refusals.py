@@ -16,11 +16,13 @@ log = structlog.get_logger()
 
 
 def explain(error: str) -> str | None:
-    """None for an error of any other kind."""
+    """Say what an operator can do about this error, or return None if it is not such a refusal."""
     code, _, detail = error.partition(" ")
     if code not in _ADVICE:
         return None
-    return f"{_ADVICE[code]} ({code}{f': {detail}' if code == 'NOPERM' else ''})"
+    if code == "NOPERM":
+        return f"{_ADVICE[code]} ({code}: {detail})"
+    return f"{_ADVICE[code]} ({code})"
 
 
 class RefusalLog:
@@ -31,7 +33,8 @@ class RefusalLog:
 
     def note(self, error: str) -> None:
         if cause := explain(error):
-            code, now = error.partition(" ")[0], time.monotonic()
+            code = error.partition(" ")[0]
+            now = time.monotonic()
             if code not in self._last_met or now - self._last_met[code] > _QUIET_SECONDS:
                 log.error("Redis refuses to work", cause=cause)
             self._last_met[code] = now

@@ -26,4 +26,7 @@ SHARE = _script("share")
 PROBE = _script("probe")
 APPEND = _script("append")
 APPEND_EVEN_IF_FULL = _script("append", " flags=allow-oom")
-"""This takes disconnections and the answers to pings, which a full Redis needs in order to drain."""
+"""The same script, allowed in a full Redis.
+
+It carries the disconnections and pings' answers that drain it.
+"""

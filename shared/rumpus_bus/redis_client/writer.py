@@ -13,9 +13,10 @@ from rumpus_bus.errors import BusError
 from rumpus_bus.redis_client.pipe import Argument, Node, Pipe
 
 WAIT_MS = 200
-MOMENT_SECONDS = 0.5
-PATIENCE_SECONDS = 1.5
-"""Then the connection is given up, since its address may lead to a new primary by now."""
+SILENT_REPLICA_SECONDS = 0.5
+"""A write waits this long for a replica that has fallen silent, if enough others have confirmed it."""
+GIVE_UP_SECONDS = 1.5
+"""After this long with too few replicas the connection is closed: its address may lead to a new primary."""
 
 TOO_FEW_REPLICAS = "too few of Redis's replicas are answering"
 
@@ -23,7 +24,7 @@ _RECOUNT_SECONDS = 0.1
 
 
 class Writer:
-    """It has connections of its own, because WAIT covers only those writes, and holds up all that follows."""
+    """Writes on connections of its own: WAIT covers only its connection, and holds up what follows there."""
 
     def __init__(
         self, replicas: int, node_of: Callable[[str], Node], open_pipe: Callable[[Node], Pipe]
@@ -31,30 +32,33 @@ class Writer:
         self.replicas = replicas
         self._node_of = node_of
         self._open_pipe = open_pipe
-        self._lines: dict[Node, _Line] = {}
+        self._connections: dict[Node, _Connection] = {}
 
     def call(self, key: str, *command: Argument) -> asyncio.Future[Any]:
-        """In order with the writes, and with no waiting."""
-        return self._line_for(key).pipe.call(command)
+        """Send a command in order with the writes, without waiting for the replicas."""
+        return self._connection_for(key).pipe.call(command)
 
     async def write(self, key: str, *command: Argument) -> Any:
-        """The command must really write. Too few replicas is a `BusError`, and never a `NotApplied`."""
-        line = self._line_for(key)
-        return await (line.write(command) if self.replicas else line.pipe.call(command))
+        """Send a command, which must really write, and return its reply once the replicas hold it.
+
+        Too few replicas is a `BusError`, and never a `NotApplied`.
+        """
+        connection = self._connection_for(key)
+        return await (connection.write(command) if self.replicas else connection.pipe.call(command))
 
     def close(self) -> None:
-        for line in self._lines.values():
-            line.pipe.close()
+        for connection in self._connections.values():
+            connection.pipe.close()
 
-    def _line_for(self, key: str) -> "_Line":
+    def _connection_for(self, key: str) -> "_Connection":
         node = self._node_of(key)
-        line = self._lines.get(node)
-        if line is None or line.pipe.closed:
-            line = self._lines[node] = _Line(self._open_pipe(node), self.replicas)
-        return line
+        connection = self._connections.get(node)
+        if connection is None or connection.pipe.closed:
+            connection = self._connections[node] = _Connection(self._open_pipe(node), self.replicas)
+        return connection
 
 
-class _Line:
+class _Connection:
     """One connection, and what it knows of its primary's replicas."""
 
     def __init__(self, pipe: Pipe, least: int) -> None:
@@ -74,14 +78,17 @@ class _Line:
         result = await reply
         began = time.monotonic()
         try:
-            while (count := await asyncio.shield(wait)) < self._expected or covers < number:
+            while True:
+                count = await asyncio.shield(wait)
+                if count >= self._expected and covers >= number:
+                    break
                 waited = time.monotonic() - began
-                if count >= self._least and covers >= number and waited > MOMENT_SECONDS:
+                if count >= self._least and covers >= number and waited > SILENT_REPLICA_SECONDS:
                     self._expected = count
                     break
                 if count < self._least:
                     self._expected = max(self._expected, self._least + 1)
-                if waited > PATIENCE_SECONDS:
+                if waited > GIVE_UP_SECONDS:
                     self.pipe.fail(TOO_FEW_REPLICAS)
                 covers, wait = self._wait()
         except BusError:
@@ -97,7 +104,7 @@ class _Line:
         return self._latest
 
     def _recount(self) -> None:
-        """One that has come back holds the last write by now. Asked for none, WAIT counts and returns."""
+        """Count the replicas again, to notice one that has come back. Asked for none, WAIT only counts."""
         if time.monotonic() - self._counted_at > _RECOUNT_SECONDS:
             self._counted_at = time.monotonic()
             self.pipe.call(("WAIT", 0, 1)).add_done_callback(self._note_count)

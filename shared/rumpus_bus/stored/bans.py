@@ -12,7 +12,7 @@ from rumpus_bus.redis_client.bus import Bus
 from rumpus_bus.setting_types import Network
 
 BANS = "rumpus:{installation}:bans:1"
-"""A set. The number is its format."""
+"""The set of all bans. The number in its name is its format."""
 CHANGES = "rumpus:{installation}:bans:changes"
 """A stream of one entry. Unlike a published message, it is still there for a gateway that was cut off."""
 
@@ -54,7 +54,10 @@ class Bans:
         self._prefixes = {(network.version, network.prefixlen) for network in networks}
 
     def cover(self, uid: str, address: str) -> bool:
-        """One look-up for each length of prefix in use, however many bans there are."""
+        """Whether either is banned.
+
+        It takes one look-up for each length of prefix, however many bans there are.
+        """
         if f"player:{uid}" in self.stored:
             return True
         if not self._prefixes:
@@ -72,7 +75,7 @@ async def read(bus: Bus) -> Bans:
 
 
 async def change(bus: Bus, ban: str, *, banned: bool) -> bool:
-    """False if that was so already."""
+    """Add or lift a ban. Returns false if that changed nothing."""
     command = "SADD" if banned else "SREM"
     return bool(await bus.writer.write(BANS, "EVALSHA", scripts.BAN, 2, BANS, CHANGES, command, ban))
 

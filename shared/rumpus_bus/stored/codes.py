@@ -4,7 +4,7 @@ from rumpus_bus import keys
 from rumpus_bus.redis_client.bus import Bus
 
 MOVED_TO = ">"
-"""In place of a game's name, and followed by another code."""
+"""A code whose party has gone holds this, and then the new room's code, in place of a game's name."""
 MOST_HOPS = 100
 
 
@@ -18,7 +18,9 @@ async def find(bus: Bus, gid: str) -> tuple[str, str] | None:
     """The code and the game of the room that this code leads to."""
     for _ in range(MOST_HOPS):
         entry = await entry_for(bus, gid)
-        if entry is None or not entry.startswith(MOVED_TO):
-            return (gid, entry) if entry else None
+        if not entry:
+            return None
+        if not entry.startswith(MOVED_TO):
+            return gid, entry
         gid = entry.removeprefix(MOVED_TO)
     return None

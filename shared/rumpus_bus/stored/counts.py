@@ -22,7 +22,7 @@ async def read_partition(bus: Bus, partition: int) -> dict[str, Figures]:
 
 
 async def read_all(bus: Bus) -> dict[int, dict[str, Figures]]:
-    """The same for every partition that answers."""
+    """Each service's figures in every partition that answers."""
     names = map(keys.counts, range(bus.partitions))
     replies = await asyncio.gather(*(bus.call(key, "HGETALL", key) for key in names), return_exceptions=True)
     return {

@@ -30,7 +30,7 @@ class Heartbeat(Versioned, kw_only=True):
 
 class StoredHeartbeat(NamedTuple):
     lapses_ms: int
-    """This is on Redis's clock, and is later with each beat."""
+    """When the heartbeat lapses, on Redis's clock. It is later with each beat."""
     packed: bytes
 
 

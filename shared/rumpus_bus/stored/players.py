@@ -1,4 +1,4 @@
-"""The little that is kept of a player: a changed name, and links for further devices."""
+"""The little that is kept of a player: a changed name, and device links."""
 
 import secrets
 
@@ -22,7 +22,7 @@ class SignedIn(Record):
     expires: float
 
 
-class Linked(Versioned, kw_only=True):
+class DeviceLinkPlayer(Versioned, kw_only=True):
     """A device link stands for this player. Format 1 had no `signed_in`."""
 
     NEWEST = 2
@@ -33,7 +33,7 @@ class Linked(Versioned, kw_only=True):
 
 
 async def new_name(bus: Bus, uid: str) -> str | None:
-    """The last that the player gave to `setname`, on any device."""
+    """The name that the player last gave to `setname`, on any device."""
     key = _name_key(uid)
     stored = await bus.call(key, "GET", key)
     return NewName.unpack(stored).name if stored else None
@@ -49,22 +49,22 @@ async def forget_name(bus: Bus, uid: str) -> None:
     await bus.call(key, "DEL", key)
 
 
-async def new_device_link(bus: Bus, player: Linked) -> str:
-    link = secrets.token_urlsafe(12)
-    key = _link_key(link)
+async def new_device_link(bus: Bus, player: DeviceLinkPlayer) -> str:
+    device_link = secrets.token_urlsafe(12)
+    key = _device_link_key(device_link)
     await bus.writer.write(key, "SET", key, pack(player), "EX", DEVICE_LINK_SECONDS)
-    return link
+    return device_link
 
 
-async def read_device_link(bus: Bus, link: str) -> Linked | None:
-    key = _link_key(link)
+async def read_device_link(bus: Bus, device_link: str) -> DeviceLinkPlayer | None:
+    key = _device_link_key(device_link)
     stored = await bus.call(key, "GET", key)
-    return Linked.unpack(stored) if stored else None
+    return DeviceLinkPlayer.unpack(stored) if stored else None
 
 
-async def use_up_device_link(bus: Bus, link: str) -> bool:
-    """Of two devices that race for a link, one gets false."""
-    key = _link_key(link)
+async def use_up_device_link(bus: Bus, device_link: str) -> bool:
+    """Of two devices that race for a device link, one gets false."""
+    key = _device_link_key(device_link)
     return bool(await bus.writer.write(key, "DEL", key))
 
 
@@ -72,5 +72,5 @@ def _name_key(uid: str) -> str:
     return f"rumpus:name:{uid}"
 
 
-def _link_key(link: str) -> str:
-    return f"rumpus:device:{link.encode().hex()[:64]}"
+def _device_link_key(device_link: str) -> str:
+    return f"rumpus:device:{device_link.encode().hex()[:64]}"

@@ -22,7 +22,7 @@ class Begun(StoredPart):
 
     entry_id: bytes = b""
     applied: int = 0
-    """How many of its commands are."""
+    """How many of its commands have been applied."""
 
 
 class Position(Stored, kw_only=True):
@@ -40,9 +40,9 @@ class Posted(Stored, kw_only=True):
     format: int = 2
     to: LaneId
     deadline_ms: int
-    """On Redis's clock, for the receiver."""
+    """The receiver refuses a copy that is written after this time on Redis's clock."""
     give_up: float
-    """On the sending lane's clock."""
+    """The sender gives up at this time on its own lane's clock."""
     letter: Raw
 
 

@@ -9,7 +9,7 @@ from rumpus_bus.errors import BusError
 from rumpus_bus.redis_client.bus import Bus
 
 MOST_WAITING = 200_000
-"""Shared evenly among the partitions. Past it the oldest are dropped."""
+"""The most results that are kept waiting, shared evenly among the partitions. Past it the oldest go."""
 
 
 class Result(Versioned, kw_only=True):
@@ -18,14 +18,14 @@ class Result(Versioned, kw_only=True):
     gid: str
     round: int
     properties: bytes
-    """JSON."""
+    """The room's options, as JSON."""
     started: float
     ended: float
-    """In seconds since 1970, by the worker's clock."""
+    """Both times are in seconds since 1970, by the worker's clock."""
     rated: bool
     players: list[Standing]
     leaderboards: dict[str, bool]
-    """Those that its scores count for, and whether the lowest wins there."""
+    """The leaderboards that the scores count for, each with whether the lowest score wins there."""
 
 
 def rating_field(game: str, uid: str) -> str:
@@ -33,7 +33,7 @@ def rating_field(game: str, uid: str) -> str:
 
 
 async def settled_rating(bus: Bus, game: str, uid: str) -> int | None:
-    """None for a provisional one. A search does not fail for the lack of it."""
+    """The player's rating, or None if it is provisional or Redis fails: a search can do without it."""
     key = keys.ratings(keys.partition_of(uid, bus.partitions))
     with suppress(BusError):
         if rating := await bus.call(key, "HGET", key, rating_field(game, uid)):

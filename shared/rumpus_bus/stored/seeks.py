@@ -6,7 +6,8 @@ from rumpus_bus.redis_client.bus import Bus
 
 NOT_SEARCHING = "That player is no longer searching."
 
-Wish = tuple[str, str]
+QueueKey = tuple[str, str]
+"""A game's name and its options. Only seeks with the same key are grouped."""
 
 
 class Seek(Stored, kw_only=True):
@@ -14,17 +15,17 @@ class Seek(Stored, kw_only=True):
     name: str
     game: str
     ticket: int
-    """Lower for one who came earlier to the same lane."""
+    """The order of arrival in its lane: an earlier seek has a lower ticket."""
     since: float
     connections: list[str]
     gid: str | None = None
     """The room that is being made for it. Until that is settled it is in no queue."""
     properties: str = ""
-    """As JSON in one fixed form, or empty for the defaults."""
+    """The game's options as JSON in one fixed form, or empty for the defaults."""
     rating: int | None = None
 
     @property
-    def wish(self) -> Wish:
+    def queue_key(self) -> QueueKey:
         return self.game, self.properties
 
 

@@ -1,16 +1,18 @@
 #!lua
 -- Adds an entry to each of some streams. Returns for each the entry's time, or 0 if the stream cannot take it.
 --
--- KEYS, for each: the stream, the lane's progress.  ARGV: the longest backlog, then the entries.
-
-local KEYS, ARGV, call, longest = KEYS, ARGV, redis.call, tonumber(ARGV[1])
+-- KEYS, two for each entry: its lane's stream and progress.
+-- ARGV: the longest backlog, and then the entries.
+local longest_backlog = tonumber(ARGV[1])
+-- Locals are quicker to reach than globals, and every move comes this way.
+local KEYS, ARGV, call = KEYS, ARGV, redis.call
 
 -- Nothing is acknowledged before its commit, so only the commit need wait for the disk. If Redis dies with
 -- the entry unread, the gateway loses its subscription, and closes the sockets that were waiting.
 redis.set_repl(redis.REPL_REPLICA)
 
 local function append(stream, progress, entry)
-  if call('XLEN', stream) >= longest then
+  if call('XLEN', stream) >= longest_backlog then
     return 0
   end
   local read_up_to = tonumber(call('HGET', progress, 'cursor_ms')) or 0
@@ -27,8 +29,9 @@ end
 
 local times = {}
 for each = 1, #ARGV - 1 do
+  local stream, progress, entry = KEYS[2 * each - 1], KEYS[2 * each], ARGV[each + 1]
   -- A lane with a damaged key must not stop the others.
-  local appended, time = pcall(append, KEYS[2 * each - 1], KEYS[2 * each], ARGV[each + 1])
+  local appended, time = pcall(append, stream, progress, entry)
   times[each] = appended and time or 0
 end
 return times

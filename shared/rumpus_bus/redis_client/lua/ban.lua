@@ -1,9 +1,9 @@
 #!lua flags=allow-oom
--- Adds or removes a ban, and wakes the gateways. It may run out of memory: abuse is one way to get there.
---
--- KEYS: the bans, the stream that gateways wait on.  ARGV: SADD or SREM, the ban.
--- Returns whether that changed anything.
+-- Adds or removes a ban, and wakes the gateways. Returns whether that changed anything.
+-- It runs when Redis is out of memory, since abuse is one way to get there.
+local bans, changes_stream = KEYS[1], KEYS[2]
+local sadd_or_srem, ban = ARGV[1], ARGV[2]
 
-local changed = redis.call(ARGV[1], KEYS[1], ARGV[2])
-redis.call('XADD', KEYS[2], 'MAXLEN', 1, '*', 'changed', changed)
+local changed = redis.call(sadd_or_srem, bans, ban)
+redis.call('XADD', changes_stream, 'MAXLEN', 1, '*', 'changed', changed)
 return changed

@@ -1,8 +1,8 @@
 #!lua
 -- Sets a key unless it is set, and returns what it then holds. It writes either way, so that WAIT covers it.
---
--- KEYS: the key.  ARGV: the value, its lifetime in seconds.
+local key = KEYS[1]
+local value, lifetime_seconds = ARGV[1], ARGV[2]
 
-local held = redis.call('GET', KEYS[1]) or ARGV[1]
-redis.call('SET', KEYS[1], held, 'EX', ARGV[2])
+local held = redis.call('GET', key) or value
+redis.call('SET', key, held, 'EX', lifetime_seconds)
 return held

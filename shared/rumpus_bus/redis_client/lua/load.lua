@@ -1,10 +1,12 @@
 #!lua flags=allow-oom
 -- Replaces a lane's fence, so that no earlier owner can commit, and returns its progress.
--- The owner lowers `wary` as it gets going, so the next one learns how far it got.
---
--- KEYS: progress.  ARGV: the new fence.
+local progress = KEYS[1]
+local new_fence = ARGV[1]
 
-redis.call('HSET', KEYS[1], 'fence', ARGV[1])
-local progress = redis.call('HGETALL', KEYS[1])
-redis.call('HSET', KEYS[1], 'wary', 2)
-return progress
+-- `wary` holds a `LastOwner`. The owner lowers it as it gets going, so the next learns how far it got.
+local VANISHED_WHILE_LOADING = 2
+
+redis.call('HSET', progress, 'fence', new_fence)
+local fields = redis.call('HGETALL', progress)
+redis.call('HSET', progress, 'wary', VANISHED_WHILE_LOADING)
+return fields
