@@ -12,7 +12,7 @@ from rumpus_gateway.lanes.health import Health
 from rumpus_gateway.lanes.links import Links
 from rumpus_gateway.lanes.lobby_feed import LobbyFeed
 from rumpus_gateway.limits.addresses import Addresses
-from rumpus_gateway.limits.banning import Banning
+from rumpus_gateway.limits.ban_enforcer import BanEnforcer
 from rumpus_gateway.limits.blocked_words import BlockedWords
 from rumpus_gateway.transport.session import Session
 
@@ -43,10 +43,10 @@ class Gateway:
                 "with RUMPUS_GUESTS=false nobody could play: set RUMPUS_JWT_SECRET or RUMPUS_JWKS_URL"
             )
         self.blocked_words = BlockedWords.read(settings.blocked_words)
-        self.banning = Banning(bus, self.sessions)
+        self.ban_enforcer = BanEnforcer(bus, self.sessions)
 
     def offer(self, games: dict[str, type[Game]]) -> None:
-        """`rumpus dev` calls it again with each new edition of its game."""
+        """Set the games on offer. `rumpus dev` calls this again each time that it reloads its game."""
         self.games = games
         self.game_list = GameList(games=[_listing(rules) for rules in games.values()]).to_wire()
         own = {kind for rules in games.values() for kind in rules.spec.request_models}

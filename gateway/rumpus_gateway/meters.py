@@ -8,14 +8,14 @@ from rumpus_bus.meters import Timings
 TIMED_ONE_IN = 10
 
 REQUESTS: dict[str, int] = {"unknown": 0}
-"""By type. The router adds the types that exist."""
+"""How many requests have come, by type. The router adds the types that exist."""
 LATENCIES: defaultdict[str, Timings] = defaultdict(Timings)
 REFUSALS: Counter[str] = Counter()
-"""The gateway's own, by error code."""
+"""How many requests the gateway itself has refused, by error code."""
 LIMITED: Counter[str] = Counter()
-"""By the per-address limit that was met."""
+"""How many refusals each per-address limit has caused."""
 RESETS: Counter[str] = Counter()
-"""Sockets closed to recover from a doubt, by the service in doubt."""
+"""How many sockets were closed when a link was reset, by the link's service."""
 
 
 def count_request(kind: str) -> float:

@@ -22,13 +22,13 @@ from rumpus_bus.settings import Settings
 from rumpus_bus.stored import heartbeats
 from rumpus_gateway.gateway import Gateway
 from rumpus_gateway.http import routes
+from rumpus_gateway.http.admission import Admission
 from rumpus_gateway.http.deadline import http_protocol
-from rumpus_gateway.http.door import Door
 from rumpus_gateway.transport.session import SERVICE_RESTART
 from rumpus_gateway.transport.websocket import LARGEST_FRAME, uvicorn_protocol
 
 UNREADY_SECONDS = 1
-"""For the balancer to notice, before the first socket is sent back to it."""
+"""A stopping gateway is unready for this long before it closes a socket, so that the balancer notices."""
 SHEDDING_SECONDS = 2
 
 _BACKLOG = 4096
@@ -51,22 +51,23 @@ async def serve_games(
 ) -> None:
     with _bind(host, port) as listener:
         async with connect(settings, stop) as bus, open_mailer(bus) as mailer:
-            if (secret := await _stored_secret(bus, stop)) is None:
+            secret = await _stored_secret(bus, stop)
+            if secret is None:
                 return
             gateway = Gateway(settings, mailer, games, secret)
             await gateway.health.look()
-            await gateway.banning.catch_up()
+            await gateway.ban_enforcer.catch_up()
             async with asyncio.TaskGroup() as group:
                 links = gateway.links
-                chores = (
+                loops = (
                     links.subscriber.run(),
                     links.keep_ticking(),
                     links.keep_beating(),
                     gateway.health.run(),
                     gateway.lobby_feed.run(),
-                    gateway.banning.enforce(),
+                    gateway.ban_enforcer.enforce(),
                 )
-                tasks = [group.create_task(chore) for chore in chores]
+                tasks = [group.create_task(loop) for loop in loops]
                 await _Server(gateway, make_app(gateway), stop).serve([listener])
                 for task in tasks:
                     task.cancel()
@@ -106,7 +107,7 @@ class _Server(uvicorn.Server):
             uvicorn.Config(
                 app,
                 http=http_protocol(gateway.settings.login_seconds),
-                ws=uvicorn_protocol(Door(gateway).handshake),
+                ws=uvicorn_protocol(Admission(gateway).handshake),
                 lifespan="off",
                 log_config=None,
                 # Its warnings are of clients' malformed requests, with which anyone could fill the log.
@@ -140,10 +141,11 @@ async def _drain(gateway: Gateway) -> None:
     gateway.draining = True
     if gateway.sessions:
         await asyncio.sleep(UNREADY_SECONDS)
-    sessions, start = list(gateway.sessions), time.monotonic()
-    for place, session in enumerate(sessions):
+    sessions = list(gateway.sessions)
+    start = time.monotonic()
+    for index, session in enumerate(sessions):
         if not session.closed:
-            await asyncio.sleep(max(0, start + SHEDDING_SECONDS * place / len(sessions) - time.monotonic()))
+            await asyncio.sleep(max(0, start + SHEDDING_SECONDS * index / len(sessions) - time.monotonic()))
             session.socket.close(SERVICE_RESTART)
     give_up = time.monotonic() + 1
     while not gateway.links.settled and time.monotonic() < give_up:  # noqa: ASYNC110

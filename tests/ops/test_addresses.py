@@ -7,7 +7,7 @@ import pytest
 
 from rumpus.messages import Refused
 from rumpus_bus.settings import Settings
-from rumpus_gateway.limits import addresses, allowance
+from rumpus_gateway.limits import addresses, rate_limiter
 from rumpus_gateway.limits.addresses import Addresses
 
 SCHOOL = "192.0.2.1"
@@ -16,7 +16,7 @@ SCHOOL = "192.0.2.1"
 @pytest.fixture
 def clock(monkeypatch):
     clock = SimpleNamespace(now=0)
-    monkeypatch.setattr(allowance, "time", SimpleNamespace(monotonic=lambda: clock.now))
+    monkeypatch.setattr(rate_limiter, "time", SimpleNamespace(monotonic=lambda: clock.now))
     return clock
 
 

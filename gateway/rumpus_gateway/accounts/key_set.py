@@ -11,8 +11,8 @@ from jwt import PyJWK, PyJWKSet, PyJWTError
 from rumpus.messages import Refused
 
 FRESH_SECONDS = 300
-"""A key that is withdrawn is refused this much later. While the server is down, the last keys stand."""
-LEAST_SECONDS_BETWEEN = 5
+"""The keys are fetched again after this long. While their server is down, the last ones stay in use."""
+LEAST_SECONDS_BETWEEN_FETCHES = 5
 FETCH_SECONDS = 5
 
 log = structlog.get_logger()
@@ -26,11 +26,15 @@ class KeySet:
         self._fetching: asyncio.Task[None] | None = None
 
     async def key(self, key_id: object) -> PyJWK:
-        """Only a login with an unknown key waits, and however many there are, they share one request."""
+        """Find a key, or raise `Refused`.
+
+        Only a login with an unknown key waits for a fetch, and all such logins share one.
+        """
         now = time.monotonic()
         wanted = not self._find(key_id) or now - self._fetched_at > FRESH_SECONDS
-        if wanted and now - self._tried_at > LEAST_SECONDS_BETWEEN:
-            self._tried_at, self._fetching = now, asyncio.create_task(self._fetch())
+        if wanted and now - self._tried_at > LEAST_SECONDS_BETWEEN_FETCHES:
+            self._tried_at = now
+            self._fetching = asyncio.create_task(self._fetch())
         if self._fetching and not self._find(key_id):
             await asyncio.shield(self._fetching)
         if found := self._find(key_id):

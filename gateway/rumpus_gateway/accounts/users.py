@@ -14,7 +14,7 @@ _read_name = TypeAdapter[str](Name).validate_python
 
 
 def uid_of(account: str) -> str:
-    """It depends on no secret, so it outlasts a change of them."""
+    """An account's uid. It depends on no secret, so it outlasts a change of secrets."""
     return hashlib.sha256(f"rumpus.account:{account}".encode()).hexdigest()[:16]
 
 

@@ -18,7 +18,7 @@ from rumpus_gateway.identity import Player
 LARGEST_CLAIMS = 2000
 _HMAC = ["HS256", "HS384", "HS512"]
 _CLOCK_SLACK_SECONDS = 30
-"""For `nbf` and `iat`. The login itself holds `exp` to the second."""
+"""The leeway for a JWT's `nbf` and `iat`. The login itself checks `exp` with none."""
 
 log = structlog.get_logger()
 
@@ -39,11 +39,15 @@ class Verifier:
         except jwt.PyJWTError as error:
             raise Refused("unauthorized", f"That JWT is not accepted: {str(error)[:100]}.") from None
         # Some sites number their users.
-        account, expires = str(claims["sub"]) if type(claims["sub"]) in (str, int) else "", claims["exp"]
+        account = str(claims["sub"]) if type(claims["sub"]) in (str, int) else ""
         listed = json.dumps({name: claims[name] for name in self._settings.jwt_claims if name in claims})
         if not (0 < len(account) <= LONGEST_ACCOUNT and account.isprintable()):
             raise Refused("unauthorized", f"That JWT's sub is not text of 1 to {LONGEST_ACCOUNT} characters.")
-        if type(expires) not in (int, float) or not math.isfinite(expires := float(min(expires, 1e12))):
+        expires = math.nan
+        if type(claims["exp"]) in (int, float):
+            # The cap keeps a huge integer within a float's range.
+            expires = float(min(claims["exp"], 1e12))
+        if not math.isfinite(expires):
             raise Refused("unauthorized", "That JWT's exp is not a number.")
         if len(listed) > LARGEST_CLAIMS:
             raise Refused("unauthorized", f"That JWT's claims for the game take over {LARGEST_CLAIMS} bytes.")
@@ -52,10 +56,12 @@ class Verifier:
 
     async def _claims(self, token: str) -> dict[str, Any]:
         """The header chooses only between the two kinds of key. Each key fixes its own algorithms."""
-        settings, header = self._settings, jwt.get_unverified_header(token.encode())
+        settings = self._settings
+        header = jwt.get_unverified_header(token.encode())
         key: str | jwt.PyJWK
         if settings.jwt_secret and header.get("alg") in _HMAC:
-            key, algorithms = settings.jwt_secret.get_secret_value(), _HMAC
+            key = settings.jwt_secret.get_secret_value()
+            algorithms = _HMAC
         elif self._key_set and header.get("alg") not in _HMAC:
             key = await self._key_set.key(header.get("kid"))
             algorithms = [key.algorithm_name]
@@ -73,7 +79,7 @@ class Verifier:
 
 
 def _given_name(claims: dict[str, Any]) -> object:
-    """Supabase has it in `user_metadata`, and Keycloak may have only a user name."""
+    """The user's name. Supabase has it in `user_metadata`, and Keycloak may have only a user name."""
     inner = claims["user_metadata"] if isinstance(claims.get("user_metadata"), dict) else {}
     return (
         claims.get("name") or inner.get("name") or inner.get("full_name") or claims.get("preferred_username")

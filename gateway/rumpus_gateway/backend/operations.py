@@ -28,7 +28,7 @@ class Operation(NamedTuple):
     method: str
     path: str
     run: Callable[[Gateway, Request, Any], Awaitable[object]]
-    """It is given the body or the query, checked. Its docstring describes it."""
+    """The handler, which is given the checked body or query. Its docstring goes into the OpenAPI document."""
     status: int
     gives: type[BaseModel] | None = None
     takes: type[BaseModel] | None = None
@@ -36,15 +36,16 @@ class Operation(NamedTuple):
 
 async def make_room(gateway: Gateway, request: Request, asked: models.NewRoom) -> object:
     """Make a room with reserved seats. The same Idempotency-Key gets the same room."""
-    if (rules := gateway.games.get(asked.game.strip().lower())) is None:
+    rules = gateway.games.get(asked.game.strip().lower())
+    if rules is None:
         raise Refused("invalid", f"game: There is no such game. This server has {', '.join(gateway.games)}.")
     properties = json.dumps(asked.properties, sort_keys=True).encode()
     rules.properties_model().from_wire(properties)
     reservation = _reservation(asked, rules.spec)
-    if gateway.health.nearly_full or gateway.health.is_absent(rules.spec.name):
-        raise Refused(
-            "unavailable", OUT_OF_MEMORY if gateway.health.nearly_full else absence_of(rules.spec.name)
-        )
+    if gateway.health.nearly_full:
+        raise Refused("unavailable", OUT_OF_MEMORY)
+    if gateway.health.is_absent(rules.spec.name):
+        raise Refused("unavailable", absence_of(rules.spec.name))
     gid = await book(
         gateway.mailer, rules.spec.name, properties, reservation, request.headers.get("Idempotency-Key")
     )
@@ -54,7 +55,8 @@ async def make_room(gateway: Gateway, request: Request, asked: models.NewRoom) -
 def _reservation(asked: models.NewRoom, spec: Spec) -> Reservation:
     invitees = [player.as_invitee() for player in asked.players]
     least = spec.seats.min if spec.waits_for_players else 1
-    if not least <= len({invitee.uid for invitee in invitees}) == len(invitees) <= spec.seats.max:
+    all_different = len({invitee.uid for invitee in invitees}) == len(invitees)
+    if not (all_different and least <= len(invitees) <= spec.seats.max):
         raise Refused(
             "invalid", f"players: {spec.title} takes {least} to {spec.seats.max} different players."
         )

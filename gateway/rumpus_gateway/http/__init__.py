@@ -1,1 +1,1 @@
-"""The HTTP routes, and the door to the WebSocket."""
+"""The HTTP routes, and the check on requests for a WebSocket."""

@@ -1,4 +1,4 @@
-"""The door to the backend's API. There is none without a key."""
+"""The routes of the backend's API, and the check of its key. With no key set there are no routes."""
 
 import hmac
 from functools import partial
@@ -43,9 +43,9 @@ async def _answer(gateway: Gateway, key: bytes, operation: Operation, request: R
         return refusal(refused)
     except (BusError, TimeoutError) as error:
         return problem(504, "unknown", f"It may or may not have been done, so ask again: {error}.")
-    return (
-        Response(status_code=operation.status) if answer is None else JSONResponse(answer, operation.status)
-    )
+    if answer is None:
+        return Response(status_code=operation.status)
+    return JSONResponse(answer, operation.status)
 
 
 async def _read(model: type[BaseModel] | None, request: Request) -> BaseModel | None:
@@ -53,7 +53,8 @@ async def _read(model: type[BaseModel] | None, request: Request) -> BaseModel | 
         return None
     body = b""
     async for chunk in request.stream():
-        if len(body := body + chunk) > LARGEST_BODY:
+        body += chunk
+        if len(body) > LARGEST_BODY:
             raise Refused("invalid", f"The body takes over {LARGEST_BODY} bytes.")
     try:
         if request.method == "POST":

@@ -7,6 +7,7 @@ from rumpus_gateway.limits.forwarding import Caller, caller_of
 
 
 def caller(gateway: Gateway, request: Request) -> Caller:
-    peer, headers = request.client.host if request.client else "", request.headers
-    hops, scheme = headers.getlist("X-Forwarded-For"), headers.get("X-Forwarded-Proto", "")
+    peer = request.client.host if request.client else ""
+    hops = request.headers.getlist("X-Forwarded-For")
+    scheme = request.headers.get("X-Forwarded-Proto", "")
     return caller_of(peer, hops, scheme, gateway.settings.trusted_proxies)

@@ -27,7 +27,8 @@ class Page:
     def __init__(self, gateway: Gateway) -> None:
         self._gateway = gateway
         self._template = Template((STATIC / "index.html").read_text())
-        settings, theme = gateway.settings, gateway.settings.theme
+        settings = gateway.settings
+        theme = settings.theme
         logo = _themed(theme, "logo", _PICTURES) or "/static/logo.svg"
         self._picture = _themed(theme, "preview", ("png", "jpg")) or _themed(theme, "logo", ("png", "jpg"))
         self._fixed = {
@@ -44,22 +45,27 @@ class Page:
         )
 
     async def render(self, request: Request, status: int = 200) -> HTMLResponse:
-        settings, spec = self._gateway.settings, await self._game_of(request)
-        picture = (spec and _picture_of(spec)) or self._picture or "/static/preview.png"
+        settings = self._gateway.settings
+        spec = await self._game_of(request)
+        game_picture = _picture_of(spec) if spec else None
+        picture = game_picture or self._picture or "/static/preview.png"
         site = (
             settings.public_url
             or f"{caller(self._gateway, request).scheme}://{request.headers.get('host', '')}"
         )
         values = self._fixed | {
             "title": f"{spec.title} · {settings.title}" if spec else settings.title,
-            "description": (spec and spec.description) or _DESCRIPTION,
+            "description": spec.description if spec and spec.description else _DESCRIPTION,
             "picture": site + picture,
         }
         escaped = {name: escape(value) for name, value in values.items()}
         return HTMLResponse(self._template.substitute(escaped, styles=self._styles), status)
 
     async def _game_of(self, request: Request) -> Spec | None:
-        """It shows whether a code is right, so it counts as a guess."""
+        """The game that the page is about, if any.
+
+        That shows whether a code is right, so it counts as a guess.
+        """
         gateway = self._gateway
         if len(gateway.games) == 1:
             return next(iter(gateway.games.values())).spec
@@ -79,5 +85,9 @@ def _picture_of(game: Spec) -> str | None:
 
 
 def _themed(theme: Path | None, name: str, endings: tuple[str, ...]) -> str | None:
-    files = (f"{name}.{ending}" for ending in endings)
-    return next((f"/theme/{file}" for file in files if theme and (theme / file).is_file()), None)
+    """The URL of the theme's first file with this name and one of these endings."""
+    if theme:
+        for ending in endings:
+            if (theme / f"{name}.{ending}").is_file():
+                return f"/theme/{name}.{ending}"
+    return None

@@ -44,7 +44,8 @@ class RecordRoutes:
         async def endpoint(request: Request) -> Response:
             anyone = {"Access-Control-Allow-Origin": "*"}
             try:
-                addresses, address = self._gateway.addresses, caller(self._gateway, request).address
+                addresses = self._gateway.addresses
+                address = caller(self._gateway, request).address
                 with addresses.without_a_socket(address):
                     addresses.spend(address, "reads")
                 return JSONResponse(await answer(request), headers=anyone)
@@ -58,8 +59,10 @@ class RecordRoutes:
 
     async def _player(self, request: Request, kind: Callable[[str], Question]) -> Any:
         uid = request.path_params["uid"].strip().lower()
-        if found := UID.fullmatch(uid) and await self._ask(kind(uid)):
-            return found
+        if UID.fullmatch(uid):
+            found = await self._ask(kind(uid))
+            if found:
+                return found
         raise Refused("not_found", "That player has not finished a round here.")
 
     async def _leaderboards(self, request: Request) -> Any:
@@ -70,13 +73,15 @@ class RecordRoutes:
             query = _BoardQuery.model_validate(dict(request.query_params))
         except ValidationError as error:
             raise Refused.because_of(error) from None
-        spec, this_week = rules.spec, query.period == "week"
+        spec = rules.spec
+        this_week = query.period == "week"
         boards = [{"board": "rating", "title": "Rating", "unit": "", "weekly": False}]
         boards += [
             {"board": each.name, "title": each.title, "unit": each.unit, "weekly": True}
             for each in spec.leaderboards
         ]
-        if not (wanted := [each for each in boards if query.board in (None, each["board"])]):
+        wanted = [each for each in boards if query.board in (None, each["board"])]
+        if not wanted:
             raise Refused("not_found", "That game has no such leaderboard.")
         pages = [
             each | await self._ask(BoardPage(spec.name, str(each["board"]), this_week, query.page, query.uid))

@@ -21,7 +21,7 @@ from rumpus_gateway.http.records import RecordRoutes
 
 
 def headers(settings: Settings) -> list[tuple[str, str]]:
-    """On every response."""
+    """The headers that go on every response."""
     framers = " ".join(settings.frame_ancestors) or "'none'"
     policy = (
         "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; "
@@ -39,7 +39,8 @@ def headers(settings: Settings) -> list[tuple[str, str]]:
 def make_app(gateway: Gateway) -> Starlette:
     figures = Metrics(gateway)
 
-    page, theme = Page(gateway).render, gateway.settings.theme
+    page = Page(gateway).render
+    theme = gateway.settings.theme
 
     async def missing(request: Request, error: Exception) -> Response:
         assert isinstance(error, HTTPException)
@@ -61,11 +62,13 @@ def make_app(gateway: Gateway) -> Starlette:
     async def metrics(request: Request) -> Response:
         return Response(await figures.render(), media_type=CONTENT_TYPE_LATEST)
 
-    clients = [
+    mounts = [
         Mount(f"/games/{name}", StaticFiles(directory=rules.spec.web, check_dir=False))
         for name, rules in gateway.games.items()
         if rules.spec.web
     ]
+    if theme:
+        mounts.append(Mount("/theme", StaticFiles(directory=theme)))
     return Starlette(
         routes=[
             Route("/", page),
@@ -81,8 +84,7 @@ def make_app(gateway: Gateway) -> Starlette:
             # Any site may import the client. Its sockets still need RUMPUS_ORIGINS.
             Mount("/static/client", CORSMiddleware(StaticFiles(directory=STATIC / "client"), ["*"])),
             Mount("/static", StaticFiles(directory=STATIC)),
-            *clients,
-            *([Mount("/theme", StaticFiles(directory=theme))] if theme else []),
+            *mounts,
         ],
         exception_handlers={HTTPException: missing},
     )

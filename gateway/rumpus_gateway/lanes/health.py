@@ -49,7 +49,7 @@ class Health:
     async def _look_for(self, service: str) -> None:
         key = keys.leases(service)
         try:
-            # The count is more than it can hold, so one call is enough.
+            # COUNT is above the size of the hash, so one call scans all of it.
             _, fields = await self._bus.call(key, "HSCAN", key, 0, "MATCH", "replica:*", "COUNT", 100_000)
             if fields:
                 self.unserved.pop(service, None)
@@ -74,5 +74,7 @@ class Health:
                 info = await self._bus.call(key, "INFO", "memory")
                 memory = {name: int(value) for name, value in _MEMORY_FIGURES.findall(info)}
                 used = memory.get(b"used_memory", 0) - memory.get(b"mem_not_counted_for_evict", 0)
-                nearly_full |= 0 < memory.get(b"maxmemory", 0) * NEARLY_FULL < used
+                limit = memory.get(b"maxmemory", 0)
+                if limit > 0 and used > limit * NEARLY_FULL:
+                    nearly_full = True
         self.nearly_full = nearly_full

@@ -25,14 +25,14 @@ OUT_OF_MEMORY = "The server is out of room. Try again in a little while."
 UNREACHABLE = "The server cannot take that just now. Try again in a moment."
 
 
-Written = Callable[[int | BaseException], None]
-"""Is told an entry's time, or 0 if its stream is full, or what went wrong."""
+OnWritten = Callable[[int | BaseException], None]
+"""A callback that is given an entry's time, or 0 if its stream is full, or the error that stopped it."""
 
 
-class Outside(Protocol):
-    """What a link needs done for it."""
+class LinkIO(Protocol):
+    """The I/O that a link needs done for it. `Links` provides it."""
 
-    def append(self, lane: LaneId, entry: bytes, even_if_full: bool, then: Written) -> None: ...
+    def append(self, lane: LaneId, entry: bytes, even_if_full: bool, then: OnWritten) -> None: ...
     def obstacle(self, lane: LaneId) -> str | None: ...
     def flush_soon(self, link: "Link") -> None: ...
     def refuse(self, connection: str, message: str) -> None: ...
@@ -40,11 +40,11 @@ class Outside(Protocol):
 
 
 class Link:
-    def __init__(self, lane: LaneId, gateway_id: str, places: Places, outside: Outside) -> None:
+    def __init__(self, lane: LaneId, gateway_id: str, places: Places, io: LinkIO) -> None:
         self.lane = lane
         self._gateway_id = gateway_id
         self._places = places
-        self._outside = outside
+        self._io = io
         self._incarnation = 1
         self._last_entry = self._last_update = 0
         """Entries and updates are each numbered from 1 within an incarnation."""
@@ -54,7 +54,7 @@ class Link:
         """Whether the owner is waiting for an entry, even an empty one."""
         self._flushed_at = 0.0
         self._owed_since: float | None = None
-        """There has been something to say, and no update, since this time."""
+        """Since when the link has had something to say and no update, if it is so now."""
 
     @property
     def settled(self) -> bool:
@@ -69,12 +69,12 @@ class Link:
     def send(self, command: Command) -> None:
         """An `Ask` may be refused. Any other is kept until Redis takes it, or the incarnation ends."""
         self._pending.append(command)
-        self._outside.flush_soon(self)
+        self._io.flush_soon(self)
 
     def tick(self, now: float, timeout: float, idle_seconds: float) -> None:
         if self._pending or self._pinged:
             # An earlier write was not possible.
-            self._outside.flush_soon(self)
+            self._io.flush_soon(self)
         if self._owed_since is not None:
             if now - self._owed_since > timeout:
                 self.reset("no answer")
@@ -83,16 +83,21 @@ class Link:
             self._start_incarnation()
 
     def flush(self, now: float) -> None:
-        """It does not wait for the last entry's update, or gateway and worker would idle in turn."""
+        """Write the pending commands as one entry.
+
+        It does not wait for the last entry's update, or gateway and worker would idle in turn.
+        """
         if self._writing or not (self._pending or self._pinged):
             return
         self._flushed_at = now
         if self._owed_since is None:
             self._owed_since = now
-        if obstacle := self._outside.obstacle(self.lane):
+        if obstacle := self._io.obstacle(self.lane):
             self._turn_away(self._take(len(self._pending)), obstacle)
             return
-        packed, size, has_requests = [], 0, False
+        packed = []
+        size = 0
+        has_requests = False
         for command in self._pending:
             packed.append(Raw(pack(command)))
             size += len(packed[-1])
@@ -107,8 +112,9 @@ class Link:
             commands=packed,
         )
         then = partial(self._on_written, self._incarnation, self._take(len(packed)), self._pinged)
-        self._writing, self._pinged = True, False
-        self._outside.append(self.lane, pack(entry), not has_requests, then)
+        self._writing = True
+        self._pinged = False
+        self._io.append(self.lane, pack(entry), not has_requests, then)
 
     def accept(self, update: Update) -> bool:
         """Whether this is the update that comes next."""
@@ -127,13 +133,13 @@ class Link:
         self._owed_since = None
         if update.ping:
             self._pinged = True
-            self._outside.flush_soon(self)
+            self._io.flush_soon(self)
         return True
 
     def reset(self, reason: str) -> None:
         self._pending = []
         self._start_incarnation()
-        self._outside.recover(self.lane, reason)
+        self._io.recover(self.lane, reason)
 
     def _is_unused(self) -> bool:
         return self.settled and not self._places.in_use(self.lane)
@@ -160,14 +166,14 @@ class Link:
         if isinstance(outcome, int) and outcome > 0:
             self._last_entry += 1
             if self._pending or self._pinged:
-                self._outside.flush_soon(self)
+                self._io.flush_soon(self)
             return
         if answered_ping:
             self._pinged = True
         if isinstance(outcome, NotApplied) and outcome.out_of_memory:
             self._turn_away(taken + self._take(len(self._pending)), OUT_OF_MEMORY, outage=True)
             # Redis still takes an entry that has no request in it.
-            self._outside.flush_soon(self)
+            self._io.flush_soon(self)
         else:
             self._turn_away(taken, UNREACHABLE, outage=True)
 
@@ -179,7 +185,7 @@ class Link:
                 room = self._places.room_of(ask.connection)
                 if outage and room and room.lane == self.lane:
                     kept.append(TurnedAway(room.name, ask.uid))
-                self._outside.refuse(ask.connection, message)
+                self._io.refuse(ask.connection, message)
         self._pending = kept + self._pending
         if not (self._pending or self._pinged or self._places.is_awaited(self.lane)):
             self._owed_since = None

@@ -47,11 +47,12 @@ class Links:
         self._timeout = max(bus.timing.link_timeout, rule_seconds)
         self._partitions = {keys.channel(each, gateway_id): each for each in range(bus.partitions)}
         self.sessions: dict[str, Session] = {}
-        """Those that are logged in, by connection."""
+        """The sessions that are logged in, by connection id."""
         self.places = Places()
         self.subscriber = Subscriber(bus, self._partitions, self._deliver, self._reset_partition)
         entry_writer = EntryWriter(bus)
-        self.append, self.flush_soon = entry_writer.append, entry_writer.flush_soon
+        self.append = entry_writer.append
+        self.flush_soon = entry_writer.flush_soon
         self._bus = bus
         self._gateway_id = gateway_id
         self._health = health
@@ -85,7 +86,8 @@ class Links:
         self.send(place.lane, ask)
 
     def send(self, lane: LaneId, command: Command) -> None:
-        if (link := self._links.get(lane)) is None:
+        link = self._links.get(lane)
+        if link is None:
             link = self._links[lane] = Link(lane, self._gateway_id, self.places, self)
         link.send(command)
 
@@ -153,7 +155,9 @@ class Links:
         if link is None or not link.accept(update):
             return
         self._write_frames(update)
-        sessions, places, lane = self.sessions, self.places, link.lane
+        sessions = self.sessions
+        places = self.places
+        lane = link.lane
         for change in update.places:
             if not change.inside:
                 places.leave(change.connection, Place(lane, change.place))
@@ -162,8 +166,9 @@ class Links:
                 if left:
                     self.send(left.lane, Gone(change.connection, left.name, by_server=False))
         for cost in update.costs:
-            if (session := sessions.get(cost.connection)) and session.allowance:
-                session.allowance.charge(cost.requests)
+            session = sessions.get(cost.connection)
+            if session and session.rate_limiter:
+                session.rate_limiter.charge(cost.requests)
                 self._bill(session.address, cost.requests)
         for connection in update.answered:
             if places.stop_waiting(connection, lane):

@@ -39,7 +39,7 @@ class LobbyFeed:
         return Stats(users=max(1, self._stats.users), games=self._stats.games)
 
     async def watch(self, session: Session) -> Seekers:
-        """Returns the list as it is now, for the caller to send."""
+        """Add a watcher of the lobby. Returns the seekers as they are now, for the caller to send."""
         seekers = _seekers(await counts.read_partition(self._bus, keys.SEEK_POOL.partition))
         if not session.closed:
             self.watchers[session] = seekers
@@ -56,8 +56,12 @@ class LobbyFeed:
             await self._send_stats(Stats(**await self._totals()))
 
     async def _totals(self) -> Figures:
-        """Whichever gateway finds none adds up every partition's, for the others too."""
-        bus, key = self._bus, keys.TOTALS
+        """The counts of users and games.
+
+        A gateway that finds none in Redis adds them up, and leaves them there.
+        """
+        bus = self._bus
+        key = keys.TOTALS
         with suppress(BusError):
             if shared := await bus.call(key, "GET", key):
                 return counts.Counts.unpack(shared).figures
@@ -84,7 +88,8 @@ class LobbyFeed:
         many = len(self._logged_in) > _MANY_SOCKETS
         too_soon = many and time.monotonic() - self._stats_sent_at < _SECONDS_BETWEEN_STATS_FOR_MANY
         if stats != self._stats and not too_soon:
-            self._stats, self._stats_sent_at = stats, time.monotonic()
+            self._stats = stats
+            self._stats_sent_at = time.monotonic()
             await _broadcast(stats, list(self._logged_in))
 
 

@@ -43,10 +43,11 @@ class Places:
         return self._waiting[lane].union(self._inside[lane])
 
     def enter(self, connection: str, place: Place) -> Place | None:
-        """Returns the room that it has thereby left."""
+        """Put a connection in a place. Returns the room that it has thereby left, if any."""
         left = None
         if place.lane.service not in keys.LOBBY:
-            if (left := self._rooms.get(connection)) is not None:
+            left = self._rooms.get(connection)
+            if left is not None:
                 self.leave(connection, left)
             self._rooms[connection] = place
         elif place.lane.service == keys.SEEKS:
@@ -66,7 +67,7 @@ class Places:
         self._waiting[place.lane].add(connection)
 
     def stop_waiting(self, connection: str, lane: LaneId) -> bool:
-        """False if it was not waiting there."""
+        """End a connection's wait for an answer from this lane. Returns false if it was not waiting there."""
         waiting = self._waiting[lane]
         if connection not in waiting:
             return False
@@ -75,7 +76,7 @@ class Places:
         return True
 
     def forget(self, connection: str, online: Place) -> set[Place]:
-        """Returns where it was, and where its request may yet put it."""
+        """Forget a connection. Returns the places where it was, and where its request may yet put it."""
         found = (online, self.seek_of(connection), self._rooms.get(connection), self._asked.get(connection))
         places = {place for place in found if place}
         for place in places:

@@ -13,7 +13,7 @@ import structlog
 from rumpus.messages import Refused
 from rumpus_bus.settings import Settings
 from rumpus_gateway import meters
-from rumpus_gateway.limits.allowance import Bucket
+from rumpus_gateway.limits.rate_limiter import Bucket
 
 Limit = Literal["logins", "rooms", "wrong_codes", "work", "reads"]
 
@@ -33,35 +33,38 @@ log = structlog.get_logger()
 
 
 @dataclass(slots=True)
-class _Use:
+class _Usage:
     sockets: int = 0
     buckets: dict[Limit, Bucket] = field(default_factory=dict)
     codes: dict[str, None] = field(default_factory=dict)
-    """Those that it has been answered about, oldest first."""
+    """The room codes that the address has been answered about, oldest first."""
     forgetting: asyncio.TimerHandle | None = None
     reported_at: float = -math.inf
 
 
 class Addresses:
-    """With limits lifted it knows no address, and an address that it does not know is refused nothing."""
+    """Counts what each address uses.
+
+    With the limits lifted it records no address, and one that is not recorded is refused nothing.
+    """
 
     def __init__(self, settings: Settings) -> None:
         self._lifted = not settings.rate_limit
         self._most_sockets = settings.address_sockets
-        self._a_minute: dict[Limit, int] = {
+        self._per_minute: dict[Limit, int] = {
             "logins": settings.address_logins,
             "rooms": settings.address_rooms,
             "wrong_codes": settings.address_wrong_codes,
             "work": settings.address_work,
             "reads": settings.address_reads,
         }
-        self._uses: dict[str, _Use] = {}
+        self._usage: dict[str, _Usage] = {}
 
     def __len__(self) -> int:
-        return len(self._uses)
+        return len(self._usage)
 
     def has_room(self, address: str) -> bool:
-        use = self._uses.get(address)
+        use = self._usage.get(address)
         if use and use.sockets >= self._most_sockets:
             _report(address, use, "sockets")
             return False
@@ -69,19 +72,19 @@ class Addresses:
 
     def enter(self, address: str) -> None:
         if not self._lifted:
-            use = self._uses.setdefault(address, _Use())
+            use = self._usage.setdefault(address, _Usage())
             use.sockets += 1
             if use.forgetting:
                 use.forgetting.cancel()
 
     def leave(self, address: str) -> None:
-        if use := self._uses.get(address):
+        if use := self._usage.get(address):
             use.sockets -= 1
             if not use.sockets:
-                use.forgetting = asyncio.get_running_loop().call_later(MINUTE, self._uses.pop, address)
+                use.forgetting = asyncio.get_running_loop().call_later(MINUTE, self._usage.pop, address)
 
     def spend(self, address: str, limit: Limit, cost: float = 1) -> None:
-        if use := self._uses.get(address):
+        if use := self._usage.get(address):
             try:
                 self._bucket(use, limit).take(cost)
             except Refused:
@@ -91,7 +94,7 @@ class Addresses:
 
     @contextmanager
     def without_a_socket(self, address: str) -> Iterator[None]:
-        """An address is known only while it has a socket, or is in here."""
+        """Count an HTTP request as a socket while it lasts: only an address with a socket is limited."""
         self.enter(address)
         try:
             yield
@@ -100,20 +103,20 @@ class Addresses:
 
     def bill(self, address: str, cost: float) -> None:
         """Count work that has been done, so that a new socket does not escape what the last one ran up."""
-        if use := self._uses.get(address):
+        if use := self._usage.get(address):
             self._bucket(use, "work").charge(cost)
 
     def refund(self, address: str, limit: Limit, cost: float) -> None:
-        if use := self._uses.get(address):
+        if use := self._usage.get(address):
             self._bucket(use, limit).charge(-cost)
 
     def try_code(self, address: str, gid: str, right: bool) -> None:
-        """Past the limit a right code is refused too, or guessing would go on as before.
+        """Count a try at a room's code. Past the limit a right one is refused too, or guessing would go on.
 
         A code that the address has used is no guess. So one guesser cannot keep a school out of its
         rooms, and a class that returns to a closed room spends one try between them.
         """
-        use = self._uses.get(address)
+        use = self._usage.get(address)
         if use and gid not in use.codes:
             self.spend(address, "wrong_codes")
             if right:
@@ -121,19 +124,19 @@ class Addresses:
         self.remember_code(address, gid)
 
     def remember_code(self, address: str, gid: str) -> None:
-        if use := self._uses.get(address):
+        if use := self._usage.get(address):
             use.codes.pop(gid, None)
             use.codes[gid] = None
             if len(use.codes) > MOST_REMEMBERED_CODES:
                 del use.codes[next(iter(use.codes))]
 
-    def _bucket(self, use: _Use, limit: Limit) -> Bucket:
+    def _bucket(self, use: _Usage, limit: Limit) -> Bucket:
         if limit not in use.buckets:
-            use.buckets[limit] = Bucket(self._a_minute[limit] / MINUTE, burst=self._a_minute[limit])
+            use.buckets[limit] = Bucket(self._per_minute[limit] / MINUTE, burst=self._per_minute[limit])
         return use.buckets[limit]
 
 
-def _report(address: str, use: _Use, limit: str) -> None:
+def _report(address: str, use: _Usage, limit: str) -> None:
     meters.LIMITED[limit] += 1
     if time.monotonic() - use.reported_at > MINUTE:
         use.reported_at = time.monotonic()

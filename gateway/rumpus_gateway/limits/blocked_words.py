@@ -34,7 +34,8 @@ class BlockedWords:
             entry = entry.strip().strip("\"'")
             if _DISGUISED.search(entry.strip("*")):
                 # Its signs stand for letters, so without them it would block some other word.
-                start, end = "" if entry[0] == "*" else r"(?<!\w)", "" if entry[-1] == "*" else r"(?!\w)"
+                start = "" if entry.startswith("*") else r"(?<!\w)"
+                end = "" if entry.endswith("*") else r"(?!\w)"
                 self._disguises.append(start + re.escape(_plain(entry.strip("*"))) + end)
             elif words := _words(entry):
                 # Chinese and Japanese put no spaces between words.
@@ -58,8 +59,8 @@ class BlockedWords:
         except OSError as error:
             raise StartupError(f"RUMPUS_BLOCKED_WORDS: cannot read {file}: {error.strerror}") from None
         except UnicodeDecodeError:
-            text = "\0"
-        if "\0" in text:
+            text = None
+        if text is None or "\0" in text:
             raise StartupError(f"RUMPUS_BLOCKED_WORDS: {file} is not UTF-8 text: save it as UTF-8")
         lines = (_COMMENT.sub("", line) for line in text.splitlines())
         blocked = cls(entry for line in lines for entry in _SEPARATORS.split(line))
@@ -84,14 +85,14 @@ class BlockedWords:
 
 
 def _plain(text: str) -> str:
-    """Without case, accents or invisible characters."""
+    """The text without case, accents or invisible characters."""
     plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
     visible = "".join(character for character in plain if unicodedata.category(character) != "Cf")
     return unicodedata.normalize("NFC", visible)
 
 
 def _words(text: str) -> list[str]:
-    """Runs of letters, runs of digits and single symbols."""
+    """Split text into runs of letters, runs of digits and single symbols."""
     words: list[str] = []
     for kind, run in groupby(_plain(text), _kind):
         if kind == "symbol":
@@ -103,4 +104,6 @@ def _words(text: str) -> list[str]:
 
 def _kind(character: str) -> str | None:
     category = unicodedata.category(character)
-    return "symbol" if category == "So" else {"L": "letter", "M": "letter", "N": "digit"}.get(category[0])
+    if category == "So":
+        return "symbol"
+    return {"L": "letter", "M": "letter", "N": "digit"}.get(category[0])

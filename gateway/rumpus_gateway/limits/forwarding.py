@@ -11,7 +11,7 @@ from rumpus_bus.stored.bans import household
 _MOST_HOPS = 16
 _WITH_PORT = re.compile(r"\[(.*)\](?::\d+)?|([\d.]+):\d+")
 _NOWHERE = IPv4Address(0)
-"""For a peer that hung up before it could be asked."""
+"""The address of a peer that hung up before its address could be read."""
 
 
 class Caller(NamedTuple):
@@ -29,7 +29,10 @@ def caller_of(peer: str, forwarded_for: Sequence[str], proto: str, trusted: Sequ
     address = _read(peer) or _NOWHERE
     secure = is_trusted(address) and proto.partition(",")[0].strip().lower() == "https"
     hops = ",".join(forwarded_for).split(",")[-_MOST_HOPS:]
-    while hops and is_trusted(address) and (earlier := _read(hops.pop())):
+    while hops and is_trusted(address):
+        earlier = _read(hops.pop())
+        if earlier is None:
+            break
         address = earlier
     name = str(address if address.version == 4 else household(ip_network(address)))
     return Caller(name, "https" if secure else "http")
@@ -43,4 +46,6 @@ def _read(hop: str) -> IPv4Address | IPv6Address | None:
         address = ip_address(hop.partition("%")[0])
     except ValueError:
         return None
-    return (address.ipv4_mapped or address) if isinstance(address, IPv6Address) else address
+    if isinstance(address, IPv6Address) and address.ipv4_mapped:
+        return address.ipv4_mapped
+    return address

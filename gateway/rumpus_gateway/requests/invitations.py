@@ -1,4 +1,4 @@
-"""Links to send to a friend, or to scan."""
+"""A room's URL and its QR code, to send to a friend or to scan."""
 
 from ipaddress import ip_address
 from urllib.parse import urlsplit

@@ -43,7 +43,8 @@ async def search(gateway: Gateway, session: Session, request: Incoming) -> Forwa
     if spec.search_size is None:
         raise Refused("invalid", f"{spec.title} cannot be searched for. Start a room, and invite others.")
     model = gateway.games[spec.name].properties_model()
-    chosen, usual = (model.from_wire(to_json(each)).to_wire() for each in (asked.properties, {}))
+    chosen = model.from_wire(to_json(asked.properties)).to_wire()
+    usual = model.from_wire(b"{}").to_wire()
     properties = "" if chosen == usual else json.dumps(chosen, sort_keys=True)
     if len(properties) > _LARGEST_SEARCH:
         raise Refused("invalid", f"properties: A search's take at most {_LARGEST_SEARCH} bytes.")
@@ -87,7 +88,7 @@ async def new_game(gateway: Gateway, session: Session, request: Incoming) -> For
 
 
 async def switch(gateway: Gateway, session: Session, request: Incoming) -> Forward:
-    """The room that is left knows nothing of other games."""
+    """Check the next game and allot its room's code here, since the old room knows nothing of other games."""
     asked = requests.Switch.from_wire(request.json())
     game = _spec(gateway, asked.game).name
     gateway.games[game].properties_model().from_wire(to_json(asked.properties))
@@ -112,7 +113,7 @@ async def join(gateway: Gateway, session: Session, request: Incoming) -> Forward
 
 
 async def to_its_room(gateway: Gateway, session: Session, request: Incoming) -> Forward:
-    """By its code, since the connection may not be in it."""
+    """Forward a request to the room that its code names, since the connection may not be in that room."""
     named = code_in(request)
     found = await codes.find(gateway.bus, named) if named else None
     if named:
@@ -122,19 +123,21 @@ async def to_its_room(gateway: Gateway, session: Session, request: Incoming) -> 
     gid, game = found
     if game not in gateway.games:
         raise Refused("unavailable", absence_of(game))
+    # This costs nothing, but refuses an address that has overdrawn its work.
     gateway.addresses.spend(session.address, "work", 0)
     return Forward(Place(gateway.bus.lane(game, gid), gid), request.json(), redirected=gid != named)
 
 
 async def invite(gateway: Gateway, session: Session, request: Incoming) -> Reply:
     path = room_path(requests.Invite.from_wire(request.json()).gid)
-    if session.allowance:
-        session.allowance.charge(_QR_CODE_COST)
+    if session.rate_limiter:
+        session.rate_limiter.charge(_QR_CODE_COST)
     return Reply(invitation(gateway.settings.public_url or session.site, path).to_wire())
 
 
 def code_in(request: Incoming) -> str | None:
-    if not isinstance(typed := request.data.get("gid"), str):
+    typed = request.data.get("gid")
+    if not isinstance(typed, str):
         raise Refused("invalid", "gid: It must be a room's code.")
     return read_code(typed)
 

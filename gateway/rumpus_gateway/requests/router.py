@@ -31,7 +31,8 @@ HANDLERS: dict[str, Handler] = {
     requests.Invite.type: rooms.invite,
 }
 
-_CHAT, _SWITCH = requests.Chat.type, requests.Switch.type
+_CHAT = requests.Chat.type
+_SWITCH = requests.Switch.type
 
 
 class Router:
@@ -48,7 +49,8 @@ class Router:
     def dispatch(self, session: Session, request: Incoming) -> None:
         kind = request.kind
         if kind in self._gateway.room_requests and kind not in HANDLERS:
-            room, data = self._links.places.room_of(session.id), request.data
+            room = self._links.places.room_of(session.id)
+            data = request.data
             if room is None or data.get("gid") != room.name or "uid" in data:
                 _check_identity(session, request)
                 gid = rooms.code_in(request)
@@ -84,8 +86,8 @@ class Router:
 
     def _check_chat(self, session: Session, request: Incoming) -> None:
         text = requests.Chat.from_wire(request.json()).text
-        if session.allowance:
-            session.allowance.take_slowly(_CHAT)
+        if session.rate_limiter:
+            session.rate_limiter.take_at_chat_rate(_CHAT)
         self._gateway.blocked_words.check(text, "message")
 
     def _start(self, handler: Handler, session: Session, request: Incoming) -> None:

@@ -20,7 +20,7 @@ _encode = msgspec.json.Encoder().encode
 
 
 class Incoming(msgspec.Struct):
-    """If it has a `problem`, that is its answer."""
+    """A request as it was decoded. If it has a `problem`, that refusal is its answer."""
 
     kind: str
     id: int | None
@@ -38,7 +38,10 @@ _Scalar = str | _Integer | float | bool | None
 
 
 class _Simple(Incoming, forbid_unknown_fields=True):
-    """Its types leave nothing unchecked: msgspec would pass over an unknown field, or `Any`, too lightly."""
+    """An ordinary request, whose types check all of it.
+
+    msgspec would pass over an unknown field, or `Any`, too lightly.
+    """
 
     kind: Annotated[str, msgspec.Meta(min_length=1, max_length=LONGEST_TYPE)] = msgspec.field(name="type")
     id: _Integer | None = None
@@ -59,8 +62,15 @@ def read_if_simple(payload: bytes) -> Incoming | None:
 
 
 def decode(payload: bytes, binary: bool) -> Incoming:
-    """Never raises. Whatever has no `problem` is plain JSON data: finite, shallow, and valid Unicode."""
-    return (not binary and read_if_simple(payload)) or decode_in_full(payload, binary)
+    """Decode a frame, and never raise.
+
+    A request with no `problem` is plain JSON data: finite, shallow, and valid Unicode.
+    """
+    if not binary:
+        request = read_if_simple(payload)
+        if request is not None:
+            return request
+    return decode_in_full(payload, binary)
 
 
 def decode_in_full(payload: bytes, binary: bool) -> Incoming:
@@ -78,29 +88,35 @@ def decode_in_full(payload: bytes, binary: bool) -> Incoming:
             # 1e999 parses as infinity, and a longer integer could not be sent on in MessagePack.
             json.dumps(parsed, allow_nan=False)
             msgpack.packb(parsed)
-        return _opened(parsed)
+        return _read_envelope(parsed)
     except (ValueError, TypeError, RecursionError, OverflowError, msgpack.OutOfData):
         encoding = "MessagePack" if binary else "JSON"
         problem = f"The frame is not {encoding} of shallow values, 64-bit numbers and valid text."
-        return _opened(message if binary else _loosely(payload), problem)
+        return _read_envelope(message if binary else _parse_loosely(payload), problem)
 
 
-def _opened(message: object, problem: str | None = None) -> Incoming:
+def _read_envelope(message: object, problem: str | None = None) -> Incoming:
     """As much of the envelope as can be read, so that a refusal can be addressed."""
     if type(message) is not dict:
         return Incoming("error", None, {}, Refused("invalid", problem or "A frame is an object with a type."))
-    kind, request_id, data = message.get("type"), message.get("id"), message.get("data", {})
+    kind = message.get("type")
+    request_id = message.get("id")
+    data = message.get("data", {})
     if type(data) is not dict:
-        data, problem = {}, "data: It must be an object."
+        data = {}
+        problem = "data: It must be an object."
     elif "uid" in message:
         data.setdefault("uid", message["uid"])
     if request_id is not None and not (type(request_id) is int and -(2**63) <= request_id < 2**63):
-        request_id, problem = None, "id: It must be a 64-bit integer."
+        request_id = None
+        problem = "id: It must be a 64-bit integer."
     if not (type(kind) is str and 0 < len(kind) <= LONGEST_TYPE and kind.isprintable()):
-        kind, problem = "error", "type: It must be the name of a request."
+        kind = "error"
+        problem = "type: It must be the name of a request."
     mark = None
     try:
-        mark = None if problem else msgspec.convert(message.get("mark"), Mark | None)
+        if not problem:
+            mark = msgspec.convert(message.get("mark"), Mark | None)
     except msgspec.ValidationError:
         problem = "mark: It must be a sender of up to 24 characters, and a number."
     return Incoming(kind, request_id, data, Refused("invalid", problem) if problem else None, mark)
@@ -113,8 +129,8 @@ def _check_complete(payload: bytes) -> None:
     unpacker.skip()
 
 
-def _loosely(payload: bytes) -> object:
-    """Enough to address the refusal of a frame that holds, say, half of a surrogate pair."""
+def _parse_loosely(payload: bytes) -> object:
+    """Parse enough to address the refusal of a frame that holds, say, half of a surrogate pair."""
     try:
         return json.loads(payload.decode())
     except (ValueError, RecursionError):

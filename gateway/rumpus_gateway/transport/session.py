@@ -15,12 +15,12 @@ from rumpus.messages.refusals import Refused, internal_failure
 from rumpus_bus.settings import Settings
 from rumpus_bus.stored.players import SignedIn
 from rumpus_gateway import meters
-from rumpus_gateway.limits.allowance import Allowance
+from rumpus_gateway.limits.rate_limiter import RateLimiter
 from rumpus_gateway.transport.decoding import Incoming, decode
 from rumpus_gateway.transport.websocket import Socket, framed
 
 MOST_QUEUED = 32
-"""Beyond it the socket is not read, so a fast sender waits on TCP."""
+"""With this many frames waiting the socket is not read, so a fast sender waits on TCP."""
 SERVICE_RESTART = 1012
 POLICY_VIOLATION = 1008
 
@@ -41,7 +41,7 @@ class Dispatcher(Protocol):
 
 
 class Session:
-    """It has one request under way at a time: replies stay in order, and its share of a batch small."""
+    """One connection. It has one request under way, so replies stay in order and it cannot fill a batch."""
 
     __slots__ = (
         "_dispatcher",
@@ -52,11 +52,11 @@ class Session:
         "_timed_since",
         "_wasted",
         "address",
-        "allowance",
         "binary",
         "closed",
         "id",
         "name",
+        "rate_limiter",
         "signed_in",
         "site",
         "socket",
@@ -70,18 +70,19 @@ class Session:
         self.address = address
         self.site = site
         """The scheme and host by which this client knows the server."""
-        self.allowance = Allowance(settings.rate_limit) if settings.rate_limit else None
+        self.rate_limiter = RateLimiter(settings.rate_limit) if settings.rate_limit else None
         self.id = ""
-        """Given at the first frame, since it tells the encoding."""
+        """The connection's id. It names the encoding, so it is given at the first frame."""
         self.binary = False
         self.uid = self.name = ""
         self.signed_in: SignedIn | None = None
         self._request: Incoming | None = None
-        """The one that has not been answered yet."""
+        """The request that has not been answered yet, if any."""
         self.closed = False
         self._dispatcher = dispatcher
         self._queue: deque[tuple[bytes, bool]] | None = None
-        self._wasted = self._timed_since = 0.0
+        self._wasted = 0.0
+        self._timed_since = 0.0
         self._resting = False
         loop = asyncio.get_running_loop()
         self._login_deadline: asyncio.TimerHandle | None = loop.call_later(settings.login_seconds, self.expel)
@@ -95,7 +96,8 @@ class Session:
 
     def receive(self, payload: bytes, binary: bool) -> None:
         if not self.id:
-            self.id, self.binary = self._dispatcher.connection_id(binary), binary
+            self.id = self._dispatcher.connection_id(binary)
+            self.binary = binary
         if self._request is None and self._queue is None and not self._resting:
             self._start(payload, binary)
         elif self._resting or not self._answer_if_ping(payload, binary):
@@ -122,7 +124,7 @@ class Session:
             self.proceed()
 
     def proceed(self) -> None:
-        """The current request has been answered."""
+        """Go on to the next request, now that the current one has been answered."""
         if self._timed_since and self._request:
             meters.time_request(self._request.kind, self._timed_since)
         self._request = None
@@ -130,6 +132,7 @@ class Session:
             asyncio.get_running_loop().call_soon(self._drain)
 
     def waste(self, amount: float) -> None:
+        """Count a frame that did no useful work. Enough of them leave the socket unread for a moment."""
         self._wasted += amount
         if self._wasted >= _WASTE_BEFORE_REST:
             self._rest(_REST_SECONDS)
@@ -150,10 +153,10 @@ class Session:
         request = self._request = self._decode_large(payload, binary) if large else decode(payload, binary)
         self._timed_since = meters.count_request(request.kind)
         try:
-            if self.allowance:
-                self.allowance.take(request.kind)
+            if self.rate_limiter:
+                self.rate_limiter.take(request.kind)
                 if large:
-                    self.allowance.charge(len(payload) / _LARGE_FRAME)
+                    self.rate_limiter.charge(len(payload) / _LARGE_FRAME)
             if request.problem:
                 raise request.problem
             self._dispatcher.dispatch(self, request)
@@ -185,8 +188,9 @@ class Session:
         return request
 
     def _rest(self, seconds: float) -> None:
-        if not self._resting and self.allowance:
-            self._wasted, self._resting = 0, True
+        if not self._resting and self.rate_limiter:
+            self._wasted = 0
+            self._resting = True
             self.socket.set_reading(False)
             asyncio.get_running_loop().call_later(seconds, self._wake)
 
@@ -197,7 +201,8 @@ class Session:
     def _drain(self) -> None:
         if self._queue and self._request is None and not self._resting:
             queued = self._queue.popleft()
-            self._queue = self._queue or None
+            if not self._queue:
+                self._queue = None
             self._start(*queued)
         if not self._resting and len(self._queue or ()) < MOST_QUEUED:
             self.socket.set_reading(True)

@@ -21,7 +21,10 @@ from websockets.frames import Frame, Opcode
 
 LARGEST_FRAME = 64 * 1024
 LARGEST_BACKLOG = 4 * 1024 * 1024
-"""Above the largest `join`, which is a 100 by 100 minesweeper board full of flags."""
+"""A socket that falls this many bytes behind is dropped.
+
+It is more than the largest `join`, which is a 100 by 100 minesweeper board full of flags.
+"""
 PING_SECONDS = 10
 MOST_MISSED_PINGS = 2
 
@@ -101,7 +104,10 @@ class Socket(WSListener):
 
     def set_reading(self, reading: bool) -> None:
         if self._open and not self._tcp.is_closing():
-            self._tcp.resume_reading() if reading else self._tcp.pause_reading()
+            if reading:
+                self._tcp.resume_reading()
+            else:
+                self._tcp.pause_reading()
 
     def on_ws_connected(self, transport: WSTransport) -> None:
         self._transport = transport
@@ -140,7 +146,7 @@ class Socket(WSListener):
         del self._receiver
 
     def pause_writing(self) -> None:
-        """A reader this far behind would not get to a close frame either."""
+        """Drop a client that has fallen too far behind. It would not get to a close frame either."""
         self._tcp.abort()
 
     @staticmethod
@@ -154,6 +160,7 @@ class Socket(WSListener):
     def _receive(self, payload: bytes, binary: bool) -> None:
         try:
             if not binary and not payload.isascii():
+                # Decoded only to check that it is UTF-8.
                 payload.decode()
         except UnicodeDecodeError:
             self.close(WSCloseCode.INVALID_TEXT.value)
@@ -169,16 +176,22 @@ class Socket(WSListener):
         elif kind == WSMsgType.CLOSE:
             self.close(WSCloseCode.OK.value)
             self._tcp.close()
-        elif (kind == WSMsgType.CONTINUATION) == (self._fragments is None):
+        elif kind == WSMsgType.CONTINUATION and self._fragments is None:
+            # There is no message to continue.
+            self.close(WSCloseCode.PROTOCOL_ERROR.value)
+        elif kind != WSMsgType.CONTINUATION and self._fragments is not None:
+            # A new message began inside another.
             self.close(WSCloseCode.PROTOCOL_ERROR.value)
         else:
             if self._fragments is None:
-                self._fragments, self._fragments_binary = bytearray(), kind == _BINARY
+                self._fragments = bytearray()
+                self._fragments_binary = kind == _BINARY
             self._fragments += frame.get_payload_as_bytes()
             if len(self._fragments) > LARGEST_FRAME:
                 self.close(WSCloseCode.MESSAGE_TOO_BIG.value)
             elif frame.fin:
-                payload, self._fragments = bytes(self._fragments), None
+                payload = bytes(self._fragments)
+                self._fragments = None
                 self._receive(payload, self._fragments_binary)
 
     def _ping(self) -> None:

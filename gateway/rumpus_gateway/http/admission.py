@@ -20,7 +20,7 @@ _MOST_LOGGED = 100
 log = structlog.get_logger()
 
 
-class Door:
+class Admission:
     def __init__(self, gateway: Gateway) -> None:
         self._gateway = gateway
         self._router = Router(gateway)
@@ -52,7 +52,7 @@ class Door:
         return Socket(lambda socket: self._admit(socket, sys.intern(address), site))
 
     def _log_refusal(self, origin: str) -> None:
-        """Once each, and only so many, since anyone can make up an origin."""
+        """Log each origin once, and only so many of them, since anyone can make one up."""
         origin = origin[:_LONGEST_ORIGIN]
         if origin not in self._logged and len(self._logged) < _MOST_LOGGED:
             self._logged.add(origin)

@@ -17,7 +17,9 @@ _SOCKETS_AT_A_TIME = 250
 log = structlog.get_logger()
 
 
-class Visitor(Protocol):
+class Bannable(Protocol):
+    """What the enforcer needs of a `Session`."""
+
     uid: str
     address: str
     closed: bool
@@ -25,10 +27,10 @@ class Visitor(Protocol):
     def expel(self) -> None: ...
 
 
-class Banning:
-    def __init__(self, bus: Bus, visitors: Collection[Visitor]) -> None:
+class BanEnforcer:
+    def __init__(self, bus: Bus, sessions: Collection[Bannable]) -> None:
         self._bus = bus
-        self._visitors = visitors
+        self._sessions = sessions
         self._bans = bans.Bans()
 
     def check(self, uid: str, address: str) -> None:
@@ -36,17 +38,23 @@ class Banning:
             raise Refused("forbidden", "You are banned from this server.")
 
     async def catch_up(self) -> None:
-        """Before the first login. If Redis fails just now, `enforce` closes whoever slipped in."""
+        """Read the bans before the first login.
+
+        If Redis fails just now, `enforce` closes whoever slipped in.
+        """
         with suppress(BusError):
             self._bans = await bans.read(self._bus)
 
     async def enforce(self) -> None:
         async for latest in bans.follow(self._bus):
-            added, self._bans = bans.Bans(latest.stored - self._bans.stored), latest
-            for count, visitor in enumerate(list(self._visitors) if added.stored else (), 1):
-                if not visitor.closed and added.cover(visitor.uid, visitor.address):
+            added = bans.Bans(latest.stored - self._bans.stored)
+            self._bans = latest
+            if not added.stored:
+                continue
+            for count, session in enumerate(list(self._sessions), 1):
+                if not session.closed and added.cover(session.uid, session.address):
                     # The one place where an operator can learn a banned player's address.
-                    log.warning("closing a banned socket", uid=visitor.uid, address=visitor.address)
-                    visitor.expel()
+                    log.warning("closing a banned socket", uid=session.uid, address=session.address)
+                    session.expel()
                 if count % _SOCKETS_AT_A_TIME == 0:
                     await asyncio.sleep(0)

@@ -8,7 +8,7 @@ SIGNALS_A_SECOND = 20
 
 
 class Bucket:
-    """Refills steadily. A costly request can overdraw it, which holds off the next."""
+    """A token bucket. A costly request can overdraw it, which holds off the next."""
 
     __slots__ = ("_burst", "_level", "_rate", "_time")
 
@@ -33,7 +33,9 @@ class Bucket:
         self._time = now
 
 
-class Allowance:
+class RateLimiter:
+    """One connection's buckets: one for its requests, and others for the types with a rate of their own."""
+
     __slots__ = ("_buckets", "_latest", "_requests")
 
     def __init__(self, rate: float) -> None:
@@ -41,12 +43,12 @@ class Allowance:
         self._buckets: dict[str, Bucket] = {}
 
     def take(self, kind: str) -> None:
-        """For every frame."""
+        """Count a frame, valid or not. Raises `Refused` if it is one too many."""
         self._latest = self._bucket(kind, SIGNALS_A_SECOND, 40) if kind == "signal" else self._requests
         self._latest.take()
 
-    def take_slowly(self, kind: str) -> None:
-        """For a valid request that other people must read."""
+    def take_at_chat_rate(self, kind: str) -> None:
+        """Count a valid request that other people must read against a lower limit, of one a second."""
         self._bucket(kind, 1, 5).take()
 
     def charge(self, cost: float) -> None:
