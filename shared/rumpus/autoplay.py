@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 NAMES = ("ann", "bob", "cy", "dee", "eve", "flo", "gus", "hal")
 ROUNDS = 2
 MOST_STEPS = 10_000
-_MISHAP_CHANCE = 0.1
+_DROP_CHANCE = 0.1
 
 
 def uids(count: int) -> list[str]:
@@ -23,13 +23,16 @@ def play_out(room: "Playtest[Any]", players: int | None, random: Random) -> None
     assert spec.bot, f"{spec.title} needs a `bot` in its spec to be played by itself"
     least, most = spec.seats
     wanted = players or random.randint(least, max(least, min(most, len(NAMES))))
-    people = uids(max(1, wanted - len(room.table.players) + spec.hosted))
+    if spec.hosted:
+        # The host joins too, and does not play.
+        wanted += 1
+    people = uids(max(1, wanted - len(room.table.players)))
     room.join(*people)
     for _ in range(MOST_STEPS):
         if room.closed or len(room.results) >= ROUNDS:
             return
-        if random.random() < _MISHAP_CHANCE:
-            _mishap(room, people, random)
+        if random.random() < _DROP_CHANCE:
+            _drop_connections(room, people, random)
         elif not _move(room, people, random) and not _carry_on(room, people):
             assert room.results, (
                 f"the game is stuck: no bot will move and no timer is set.\n{room.view(None)}"
@@ -41,7 +44,10 @@ def play_out(room: "Playtest[Any]", players: int | None, random: Random) -> None
 
 def _move(room: "Playtest[Any]", people: list[str], random: Random) -> bool:
     for uid in random.sample(people, len(people)):
-        if uid in room.table.members and (request := room.suggest(uid, random)) is not None:
+        if uid not in room.table.members:
+            continue
+        request = room.suggest(uid, random)
+        if request is not None:
             try:
                 room.send(uid, request)
             except Refused as refused:
@@ -54,22 +60,24 @@ def _carry_on(room: "Playtest[Any]", people: list[str]) -> bool:
     """Begin a round, or else let a timer run. False if neither can be done."""
     before = room.table.round
     for uid in people:
-        for action in {"start", "restart"} & set(
-            room.view(uid)["actions"] if uid in room.table.members else ()
-        ):
+        if uid not in room.table.members:
+            continue
+        for action in {"start", "restart"} & set(room.view(uid)["actions"]):
             if not room.table.under_way:
                 room.send(uid, action)
     if room.table.round > before:
         return True
-    if timed := bool(room.timers):
-        room.run_timer()
-    return timed
+    if not room.timers:
+        return False
+    room.run_timer()
+    return True
 
 
-def _mishap(room: "Playtest[Any]", people: list[str], random: Random) -> None:
+def _drop_connections(room: "Playtest[Any]", people: list[str], random: Random) -> None:
     """One player's connection drops, or the server restarts under them all. They come straight back."""
     restart = random.random() < 0.5
-    dropped = [uid for uid in (people if restart else [random.choice(people)]) if uid in room.table.members]
+    chosen = people if restart else [random.choice(people)]
+    dropped = [uid for uid in chosen if uid in room.table.members]
     # A game that holds no seat would lose its players, and end by that alone.
     dropped = [uid for uid in dropped if room.game.hold_seconds(room.table, uid) != 0]
     if restart:

@@ -74,8 +74,9 @@ class Client:
         self._pushed = asyncio.Event()
         self._ready = asyncio.Event()
         self._turn = asyncio.Lock()
-        """A room remembers only a sender's last request."""
-        self._sender, self._number = secrets.token_urlsafe(6), 0
+        """Requests go one at a time, since a room remembers only a sender's last."""
+        self._sender = secrets.token_urlsafe(6)
+        self._number = 0
         self._leaving = False
         self._ended = False
         self._keeper: asyncio.Task[None] | None = None
@@ -169,7 +170,7 @@ class Client:
                             return {"result": True}
                         if marked and refused.error == "not_found" and not self.gid:
                             break
-                        # These speak only of this copy.
+                        # A refusal that is worth retrying says nothing of the earlier copy's fate.
                         if refused.error not in _WORTH_RETRYING:
                             raise
         raise ConnectionLost(f"the socket closed, and the outcome of {kind!r} could not be learned")
@@ -179,7 +180,7 @@ class Client:
         message = {"type": kind, "data": data, "id": request_id}
         if marked or (kind == "join" and self._reconnect):
             message["mark"] = self._sender, self._number
-        frame = (msgpack.packb if self._binary else to_json)(message)
+        frame = msgpack.packb(message) if self._binary else to_json(message)
         answer = self._waiting[request_id] = asyncio.get_running_loop().create_future()
         try:
             await self._socket.send(frame, text=not self._binary)
@@ -264,15 +265,19 @@ class Client:
             if not self._on_frame:
                 self.unread.append(frame)
             self._pushed.set()
-        elif (answer := self._waiting.get(frame["id"])) and not answer.done():
-            answer.set_result(frame["data"])
+        else:
+            answer = self._waiting.get(frame["id"])
+            if answer and not answer.done():
+                answer.set_result(frame["data"])
 
     def _follow(self, kind: str, data: Data) -> None:
         """Keep what a reconnection needs."""
         if kind == "state":
             self.state = data
         elif kind in ("login", "setname"):
-            self.uid, self.name, self.token = data.get("uid", self.uid), data["name"], data["token"]
+            self.uid = data.get("uid", self.uid)
+            self.name = data["name"]
+            self.token = data["token"]
         elif kind == "player.renamed":
             self.name = data["name"]
         elif kind == "join":

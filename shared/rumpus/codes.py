@@ -21,15 +21,25 @@ def new_code(length: int = 6) -> str:
 def read_code(typed: str) -> str | None:
     """The code that a player meant, or None if no room could have it.
 
-    It may come as a link, or with the punctuation and the words of the message that it was passed on in.
+    It may come as a URL, or with the punctuation and the words of the message that it was passed on in.
     """
     code = _SEPARATORS.sub("", typed).upper()
     if _CODE.fullmatch(code):
         return code
     if len(typed) > _LONGEST_MESSAGE:
         return None
-    before, link, after = fold(unquote(typed)).upper().partition("/R/")
-    words = re.findall("[A-Z0-9]+", re.split("[/?#]", after)[0] if link else before)
-    found = set(filter(_CODE.fullmatch, words[:1] if link else words)) or {"".join(words)}
-    code = found.pop()
-    return code if _CODE.fullmatch(code) and not found else None
+    before, room_path, after = fold(unquote(typed)).upper().partition("/R/")
+    if room_path:
+        words = re.findall("[A-Z0-9]+", re.split("[/?#]", after)[0])
+        candidates = words[:1]
+    else:
+        words = re.findall("[A-Z0-9]+", before)
+        candidates = words
+    found: set[str] = {word for word in candidates if _CODE.fullmatch(word)}
+    if len(found) > 1:
+        return None
+    if found:
+        return found.pop()
+    # Punctuation may have split the code into several words.
+    joined = "".join(words)
+    return joined if _CODE.fullmatch(joined) else None

@@ -7,7 +7,7 @@ from anyascii import anyascii
 
 
 def fold(text: str) -> str:
-    """Without case, width, invisible characters or optional accents.
+    """The text without case, width, invisible characters or optional accents.
 
     Only Latin letters are transliterated: 猫 and 毛 are both Mao, and are different words.
     """
@@ -19,7 +19,7 @@ def _plain(character: str) -> str:
     name = unicodedata.name(character, "")
     if name.startswith("LATIN"):
         return anyascii(character).lower() or character
-    # Greek drops its accents in capitals, and most drop the dots of ё. Other scripts' marks are spelling.
+    # Greek drops its accents in capitals, and most drop the dots of ё. Elsewhere accents are spelling.
     if name.startswith("GREEK") or character == "ё":
         return unicodedata.normalize("NFD", character)[0]
     unseen = unicodedata.category(character) == "Cf" or name.startswith("VARIATION SELECTOR")

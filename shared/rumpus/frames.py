@@ -9,9 +9,9 @@ from pydantic_core import from_json, to_json
 from rumpus.messages import Push, Refused
 
 Frame = dict[str, Any]
-"""One that has been read."""
+"""A frame that has been read."""
 Json = bytes
-"""One that is ready to send."""
+"""A frame that is ready to send."""
 
 # Of JSON's values, only an integer beyond 64 bits needs the default.
 _pack = msgpack.Packer(default=float).pack
@@ -41,7 +41,8 @@ def push(message: Push, gid: str | None = None) -> Json:
     if not gid:
         return b'{"type":%b,"data":%b}' % (message._type_as_json, data)
     # A code needs no escaping.
-    layout = b'{"type":%b,"data":{"gid":"%b",%b}' if len(data) > 2 else b'{"type":%b,"data":{"gid":"%b"%b}'
+    has_fields = data != b"{}"
+    layout = b'{"type":%b,"data":{"gid":"%b",%b}' if has_fields else b'{"type":%b,"data":{"gid":"%b"%b}'
     return layout % (message._type_as_json, gid.encode(), data[1:])
 
 

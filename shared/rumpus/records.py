@@ -29,7 +29,7 @@ class Versioned(Record, kw_only=True):
 
     @classmethod
     def unpack(cls, packed: bytes) -> Self:
-        """Raises `NewerFormat`, or `msgspec.DecodeError` for what no release has written."""
+        """Read a record. Raises `NewerFormat`, or `msgspec.DecodeError` for what no release has written."""
         try:
             record: Self = decoder_of(cls)(packed)
         except msgspec.ValidationError:
@@ -45,7 +45,10 @@ class Versioned(Record, kw_only=True):
 
 
 class Stored(Versioned, forbid_unknown_fields=True):
-    """This is read, changed and stored again, so a field that is not known is an error: it would be lost."""
+    """A record that is read, changed and stored again.
+
+    An unknown field is an error, since it would be lost.
+    """
 
 
 class StoredPart(Record, forbid_unknown_fields=True):
@@ -57,4 +60,4 @@ def _decoder_of(kind: Any) -> Callable[[bytes | msgspec.Raw], Any]:
 
 
 decoder_of: Callable[[Any], Callable[[bytes | msgspec.Raw], Any]] = cache(_decoder_of)
-"""For a record's class, or a union of tagged ones."""
+"""Returns the decoder for a record's class, or for a union of tagged ones."""

@@ -13,7 +13,7 @@ class Leaderboard:
     """Each player's best score, for this week and for all time."""
 
     name: str
-    """In routes and in the database: lower-case letters, digits and dashes."""
+    """The leaderboard's name in routes and in the database: lower-case letters, digits and dashes."""
     title: str
     lowest_wins: bool = False
     unit: str = ""
@@ -38,7 +38,7 @@ class Standing(Record):
 
 
 class Ending(Record):
-    """As a rule gave it, with the people of that moment."""
+    """A round's outcome as a rule gave it, with the players of that moment."""
 
     round: int
     seconds: float
@@ -57,9 +57,12 @@ def rank_players(
         raise ValueError("a score is a finite number")
     last = max(ranks.values()) + 1 if ranks else None
     for player in players:
-        player.rank = (
-            int(ranks[player.uid]) if player.uid in ranks else last if player.uid in walked_out else None
-        )
+        if player.uid in ranks:
+            player.rank = int(ranks[player.uid])
+        elif player.uid in walked_out:
+            player.rank = last
+        else:
+            player.rank = None
         player.score = float(scores[player.uid]) if player.uid in scores else None
 
 
@@ -69,4 +72,7 @@ def disregard_stand_ins(players: list[Standing], gone: Container[str]) -> None:
     last = max((player.rank or 1 for player in players if player.uid not in gone), default=1) + 1
     for player in players:
         if player.uid in gone:
-            player.rank, player.score, player.left, player.bot = last if ranked else None, None, True, False
+            player.rank = last if ranked else None
+            player.score = None
+            player.left = True
+            player.bot = False

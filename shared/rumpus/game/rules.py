@@ -48,7 +48,8 @@ class Game(BaseModel):
         for model in cls, cls.properties_model():
             if bare := [name for name, field in model.model_fields.items() if field.is_required()]:
                 raise TypeError(f"{model.__name__}.{bare[0]} needs a default")
-        if cls.spec.web is None and (file := getattr(sys.modules.get(cls.__module__), "__file__", None)):
+        file = getattr(sys.modules.get(cls.__module__), "__file__", None)
+        if cls.spec.web is None and file:
             beside = Path(file).absolute().with_name("web")
             if (beside / "game.js").is_file():
                 cls.spec = replace(cls.spec, web=beside)
@@ -73,10 +74,10 @@ class Game(BaseModel):
 
     def hold_seconds(self, table: Table, uid: str) -> float | None:
         """How long to keep the seat of a member who is away. None keeps it as long as the room lasts."""
-        away_sending_the_link = self.spec.waits_for_players and table.round == 0 and not table.matched
+        away_inviting_friends = self.spec.waits_for_players and table.round == 0 and not table.matched
         others = [member for member in table.members.values() if member.uid != uid]
         only_bots_wait = bool(others) and all(member.bot for member in others)
-        return None if away_sending_the_link or only_bots_wait else table.settings.grace_seconds
+        return None if away_inviting_friends or only_bots_wait else table.settings.grace_seconds
 
     def catch_up(self, table: Table, viewer: str | None) -> Iterable[Push]:
         """The pushes that follow `state` on a join. It must change nothing."""

@@ -24,7 +24,7 @@ class Seats(NamedTuple):
 @dataclass(frozen=True, kw_only=True)
 class Spec:
     name: str
-    """In messages, routes and commands: lower-case letters, digits and dashes."""
+    """The game's name in messages, routes and commands: lower-case letters, digits and dashes."""
     title: str
     seats: Seats
     description: str = ""
@@ -33,9 +33,12 @@ class Spec:
     pushes: Sequence[type[Push]] = ()
     """What the game sends beside `state`, for the protocol's reference."""
     web: Path | None = None
-    """The folder with the client's `game.js`, if not `web` beside the game's file. Else: a plain page."""
+    """The folder with the client's `game.js`, if it is not `web` beside the game's file.
+
+    A game with neither gets a plain page.
+    """
     version: int = 1
-    """Of the stored fields. Raise it when they change, and write `Game.upgrade`."""
+    """The version of the stored fields. Raise it when they change, and write `Game.upgrade`."""
     waits_for_players: bool = True
     """The room begins each round: when the table is full, on `start`, on `restart`. Else the game does."""
     auto_state: bool = True
@@ -46,7 +49,7 @@ class Spec:
     match_size: Seats | None = None
     """How many strangers `search` puts together, if not as many as there are seats."""
     leaderboards: Sequence[Leaderboard] = ()
-    """Of the scores given to `Table.end_round`. Ranks need none: they make the one by rating."""
+    """The leaderboards for the scores given to `Table.end_round`. Ranks make the one by rating unasked."""
     view: type[Model] | None = None
     """Describes the fields of `Game.view`, for `rumpus types`. `Playtest` holds the game to it."""
     bot: Bot | None = None
@@ -61,7 +64,8 @@ class Spec:
             raise ValueError(
                 f"a game's name is up to 40 lower-case letters, digits and dashes: {self.name!r}"
             )
-        seats, match = self.seats, self.match_size
+        seats = self.seats
+        match = self.match_size
         if not isinstance(seats, Seats) or not 1 <= seats.min <= seats.max:
             raise ValueError("seats must be Seats(least, most), counting from 1, such as Seats(2, 6)")
         if match and not (
@@ -69,9 +73,8 @@ class Spec:
         ):
             raise ValueError("match_size must be Seats(least, most), within the seats and counting from 2")
         names = [board.name for board in self.leaderboards]
-        if len({*names, "rating"}) <= len(names) or not all(
-            re.fullmatch("[a-z0-9-]{1,40}", name) for name in names
-        ):
+        distinct = len(set(names)) == len(names) and "rating" not in names
+        if not distinct or not all(re.fullmatch("[a-z0-9-]{1,40}", name) for name in names):
             raise ValueError('each leaderboard needs a name of its own, like a game\'s, and not "rating"')
         if not 0 < self.bot_pause[0] <= self.bot_pause[1]:
             raise ValueError("bot_pause must be (least, most) seconds, above 0")

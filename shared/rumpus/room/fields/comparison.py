@@ -16,7 +16,7 @@ from rumpus.room.fields.shapes import SCALARS, SEQUENCES, SETS, fields_of
 
 class Difference(NamedTuple):
     path: tuple[str, ...]
-    """Names of fields only, since a dict's key may be a secret."""
+    """The path to the difference. It holds only names of fields, since a dict's key may be a secret."""
     lost: bool
     """False if the same values came back in another type, such as a tuple's in a list."""
 
@@ -43,8 +43,10 @@ def differences(meant: Any, loaded: Any) -> Found:
     if (fields := fields_of(meant)) is not None:
         return _in_fields(fields, fields_of(loaded) or {})
     if isinstance(meant, _COLLECTIONS):
-        unbounded = isinstance(meant, deque) and meant.maxlen != loaded.maxlen
-        return _in_collections(meant, loaded) + (_RETYPED if unbounded else ())
+        found = _in_collections(meant, loaded)
+        if isinstance(meant, deque) and meant.maxlen != loaded.maxlen:
+            found += _RETYPED
+        return found
     return () if _same_leaves(meant, loaded) else _LOST
 
 
@@ -73,8 +75,9 @@ def _in_fields(meant: dict[str, Any], loaded: dict[str, Any]) -> Found:
     for name, value in meant.items():
         if name not in loaded:
             found.append(Difference((name,), lost=True))
-        elif value is not loaded[name] and (within := differences(value, loaded[name])):
-            found += [Difference((name, *path), lost) for path, lost in within]
+        elif value is not loaded[name]:
+            for path, lost in differences(value, loaded[name]):
+                found.append(Difference((name, *path), lost))
     return tuple(found)
 
 
@@ -122,7 +125,8 @@ def _same_leaves(meant: Any, loaded: Any) -> bool:
     if cannot_tell:
         # An array, say, or a `Random`. It got here through a serializer of the game's own, so trust that.
         return kind is type(loaded)
-    return bool(same or (meant != meant and loaded != loaded))
+    both_nan = not same and meant != meant and loaded != loaded
+    return bool(same or both_nan)
 
 
 def _as_json(value: Any) -> bytes:

@@ -7,14 +7,15 @@ from pydantic import TypeAdapter, ValidationError
 
 from rumpus.game import Game
 from rumpus.room.fields.tags import Reader
-from rumpus.room.fields.unknown import Unknown
+from rumpus.room.fields.unknown import UnknownFields
 
 _UNDECLARED = {"extra_forbidden", "unexpected_keyword_argument"}
 
 
 def load(packed: bytes | msgspec.Raw, rules: type[Game], version: int) -> Game:
     """Read the fields that this version of the game stored, and keep any that `rules` does not declare."""
-    reader, unknown = Reader(rules.__module__), Unknown()
+    reader = Reader(rules.__module__)
+    unknown = UnknownFields()
 
     def validate_and_keep(validator: Any, data: Any) -> Any:
         made = _validate(validator, data)

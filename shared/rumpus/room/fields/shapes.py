@@ -15,7 +15,8 @@ SETS = (set, frozenset)
 @cache
 def stored_names(kind: type) -> tuple[str, ...] | None:
     """The fields of a model or dataclass, less those that it excludes. None for any other class."""
-    if (declared := getattr(kind, "__pydantic_fields__", None)) is not None:
+    declared = getattr(kind, "__pydantic_fields__", None)
+    if declared is not None:
         return tuple(name for name, field in declared.items() if not field.exclude)
     if dataclasses.is_dataclass(kind):
         return tuple(field.name for field in dataclasses.fields(kind))

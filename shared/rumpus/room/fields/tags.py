@@ -18,7 +18,7 @@ from pydantic import RootModel, TypeAdapter
 from pydantic_core import to_jsonable_python
 
 from rumpus.room.fields.shapes import SCALARS, SETS, fields_of
-from rumpus.room.fields.unknown import Unknown
+from rumpus.room.fields.unknown import UnknownFields
 
 _INTEGER, _TAGGED = 1, 2
 _BUILT_IN: dict[str, type] = {kind.__name__: kind for kind in (tuple, set, frozenset, bytearray)}
@@ -40,7 +40,7 @@ def pack(data: Any) -> bytes:
 
 def _plain(value: Any) -> Any:
     if isinstance(value, int) and not isinstance(value, Enum):
-        # Only one beyond 64 bits gets here.
+        # Only an integer beyond 64 bits gets here.
         return msgpack.ExtType(_INTEGER, value.to_bytes(value.bit_length() // 8 + 1, signed=True))
     return list(value) if isinstance(value, (deque, *SETS)) else to_jsonable_python(value)
 
@@ -74,7 +74,7 @@ def _tag(name: str, contents: Any) -> msgpack.ExtType:
     return msgpack.ExtType(_TAGGED, pack([name, contents]))
 
 
-def tagged(value: Any, home: str, unknown: Unknown | None) -> Any:
+def tagged(value: Any, home: str, unknown: UnknownFields | None) -> Any:
     """A value as data to pack. `home` is the name of the game's module."""
 
     def convert(value: Any) -> Any:
@@ -90,7 +90,8 @@ def tagged(value: Any, home: str, unknown: Unknown | None) -> Any:
         if kind is deque:
             return _tag("deque", [list(map(convert, value)), value.maxlen])
         contents: Any
-        if (fields := value._asdict() if hasattr(kind, "_asdict") else fields_of(value)) is not None:
+        fields = value._asdict() if hasattr(kind, "_asdict") else fields_of(value)
+        if fields is not None:
             contents = convert_members(value, fields)
         else:
             contents = convert(value.value) if isinstance(value, Enum) else to_jsonable_python(value)
@@ -149,7 +150,8 @@ class Reader:
         members = {self._made(key, validate): self._made(each, validate) for key, each in data.items()}
         if not isinstance(data, _Object):
             return members
-        if (owner := _class_named(data.name, self._home)) is None:
+        owner = _class_named(data.name, self._home)
+        if owner is None:
             return _tag(data.name, [tagged(members, self._home, None), True])
         made = validate(_adapter(owner), members["root"] if issubclass(owner, RootModel) else members)
         if dataclasses.is_dataclass(owner):

@@ -16,8 +16,8 @@ _OF_OBJECT = "_rumpus_unknown_fields"
 _OF_GAME = "_rumpus_all_unknown_fields"
 
 
-class Unknown:
-    """Those of one game."""
+class UnknownFields:
+    """The undeclared fields that one game was loaded with, at any depth."""
 
     def __init__(self) -> None:
         self.names: set[str] = set()
@@ -25,7 +25,7 @@ class Unknown:
         self._by_id: dict[int, tuple[object, dict[str, Any]]] = {}
 
     @classmethod
-    def within(cls, game: Game) -> "Unknown | None":
+    def within(cls, game: Game) -> "UnknownFields | None":
         return vars(game).get(_OF_GAME)
 
     def attach_to(self, game: Game) -> None:
@@ -50,7 +50,7 @@ class Unknown:
         return fields
 
     def missing_from(self, value: Any, written: Any) -> list[tuple[dict[str, Any], str, Any]]:
-        """Each dict in the data written for this value that lacks one, with its name and its value."""
+        """The unknown fields that `written` lacks, each as the dict that needs it, its name and its value."""
         return [
             (data, name, kept)
             for owner, data in _owners(value, written)
@@ -61,7 +61,7 @@ class Unknown:
 
 def unknown_names(game: Game) -> set[str]:
     """The names of the fields, at any depth, that this game was loaded with and does not declare."""
-    unknown = Unknown.within(game)
+    unknown = UnknownFields.within(game)
     return unknown.names if unknown else set()
 
 
@@ -97,8 +97,10 @@ def _ignored(owner: Any, data: dict[Any, Any]) -> dict[str, Any]:
     if names and isinstance(owner, BaseModel):
         model = type(owner)
         names -= model.model_computed_fields.keys()
-        if names and (names_ignored := _ignored_by(model, data)) is not None:
-            names &= names_ignored
+        if names:
+            names_ignored = _ignored_by(model, data)
+            if names_ignored is not None:
+                names &= names_ignored
     return {name: value for name, value in data.items() if name in names}
 
 

@@ -12,7 +12,7 @@ from rumpus.room.fields import tags
 from rumpus.room.fields.comparison import differences
 from rumpus.room.fields.reading import trial_load
 from rumpus.room.fields.shapes import fields_of, is_plain
-from rumpus.room.fields.unknown import Unknown
+from rumpus.room.fields.unknown import UnknownFields
 from rumpus.room.limits import Unstorable
 
 _unpack = msgspec.msgpack.Decoder().decode
@@ -20,9 +20,9 @@ _unpack = msgspec.msgpack.Decoder().decode
 
 class _Flaw(NamedTuple):
     path: tuple[str, ...]
-    """Empty if no one field is to blame."""
+    """The path to the field that is to blame, or empty if no one field is."""
     harm: str | None
-    """None if every value would come back, though in another type."""
+    """What would go wrong, or None if every value would come back, though in another type."""
 
 
 class _Trial(NamedTuple):
@@ -37,7 +37,8 @@ def dump(game: Game) -> bytes:
     trial = _try(game, ())
     if not trial.flaws:
         return trial.packed
-    trials, with_tags = [trial], set[str]()
+    trials = [trial]
+    with_tags: set[str] = set()
     while suspects := _suspects(game, trials[-1]) - with_tags:
         with_tags |= suspects
         trials.append(_try(game, with_tags))
@@ -48,7 +49,7 @@ def dump(game: Game) -> bytes:
 
 
 def _dump_if_plain(game: Game) -> bytes | None:
-    """The same trial with no walk in Python, which is most of its cost. None on any doubt."""
+    """Pack and check a plain game with no walk in Python, which is most of the cost. None on any doubt."""
     rules = type(game)
     if not is_plain(rules):
         return None
@@ -69,7 +70,7 @@ def _suspects(game: Game, trial: _Trial) -> set[str]:
 
 
 def _worst_flaw(trials: list[_Trial]) -> _Flaw:
-    """One that tags did not mend, as it was first and most exactly seen."""
+    """The flaw to report: one that tags did not mend, as it was first and most exactly seen."""
     last = [flaw for flaw in trials[-1].flaws if flaw.harm]
     blamed = {flaw.path[:1] for flaw in last if flaw.path}
     named = [flaw for trial in trials for flaw in trial.flaws if flaw.harm and flaw.path]
@@ -104,7 +105,8 @@ def _describe(game: Game, with_tags: Collection[str], only: str | None = None) -
         by_alias=False,
         warnings=False,
     )
-    home, unknown = type(game).__module__, Unknown.within(game)
+    home = type(game).__module__
+    unknown = UnknownFields.within(game)
     if unknown:
         for owner, name, value in unknown.missing_from(game, data):
             owner[name] = tags.tagged(value, home, unknown)
