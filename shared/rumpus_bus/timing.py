@@ -56,12 +56,13 @@ class Timing:
 
     def __post_init__(self) -> None:
         heartbeat_seen = self.heartbeat + self.lease_renewal + self.read_block + self.sweep
+        ping_sent = self.gateway_quiet + self.read_block + self.sweep
         failover = self.lease + self.lease_renewal
         rules = {
             "a lease must outlast three late renewals": 3 * self.lease_renewal < self.lease,
             "a healthy gateway must not be pinged": heartbeat_seen < self.gateway_quiet,
             "a healthy gateway must stay listed": 2 * self.heartbeat < self.heartbeat_lifetime,
-            "a prompt answer to a ping must not count as a stall": self.gateway_quiet < self.gateway_stalled,
+            "a prompt answer to a ping must not count as a stall": ping_sent < self.gateway_stalled,
             "a gateway must be able to stall and return": self.gateway_stalled < self.gateway_dead,
             "a fail-over must not make a service absent": failover < self.service_absent,
             "a fail-over must not reset a link": failover < self.link_timeout,

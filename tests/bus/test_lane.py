@@ -1,5 +1,7 @@
 """What an owner does with late, lost and repeated entries."""
 
+import math
+
 import msgpack
 import pytest
 from structlog.testing import capture_logs
@@ -10,8 +12,8 @@ from rumpus_bus.keys import LaneId
 from rumpus_bus.messages.commands import Ask, Command
 from rumpus_bus.messages.entries import Entry
 from rumpus_bus.messages.letters import Letter, Question
-from rumpus_bus.messages.updates import RESET
-from rumpus_bus.stored.heartbeats import Heartbeat, LinkState
+from rumpus_bus.messages.updates import RESET, Update
+from rumpus_bus.stored.heartbeats import Heartbeat
 from tests.support.lane_on_paper import GATEWAY, RECEIPTS, LaneOnPaper, connection, envelope
 
 SENDER = LaneId("sender", 3)
@@ -59,6 +61,9 @@ class Recorder(Machine):
 
     def drop_gateway(self, gateway):
         self.note("dropped")
+
+    def excuse_gateway(self, gateway):
+        self.note("stalled")
 
     def receive(self, letter):
         self.note(letter.text)
@@ -115,10 +120,10 @@ def test_a_silent_gateway_is_dropped_and_then_reset(lane):
     assert lane.updates[-1].number == RESET
 
 
-def beat_for(lane, seconds, incarnation=1, answered=True):
-    links = {lane.id.service: {lane.id.partition: LinkState(incarnation, answered)}}
+def beat_for(lane, seconds, incarnation=1):
+    incarnations = {lane.id.service: {lane.id.partition: incarnation}}
     for _ in range(seconds):
-        lane.owned.hear({GATEWAY: Heartbeat(process="host:1", links=links)})
+        lane.owned.hear({GATEWAY: Heartbeat(process="host:1", incarnations=incarnations)})
         lane.wait(1, alive=())
 
 
@@ -132,7 +137,7 @@ def test_a_heartbeat_keeps_a_gateway_with_no_entry_and_no_update(lane):
 
 def test_a_heartbeat_with_a_later_incarnation_drops_the_old_one_at_once(lane):
     lane.send(Note("a"))
-    beat_for(lane, 1, incarnation=2, answered=False)
+    beat_for(lane, 1, incarnation=2)
     assert (recorded(lane), bool(lane.owned.peers), len(lane.updates)) == (["a", "dropped"], False, 1)
 
 
@@ -144,10 +149,20 @@ def test_a_late_heartbeat_neither_drops_nor_keeps_a_later_incarnation(lane):
     assert recorded(lane) == ["a", "dropped"]
 
 
-@pytest.mark.parametrize(("answered", "updates"), [(True, [(3, RESET)]), (False, [])])
-def test_a_lane_that_has_lost_its_data_resets_a_link_that_relies_on_it(lane, answered, updates):
-    beat_for(lane, 1, incarnation=3, answered=answered)
-    assert [(update.incarnation, update.number) for update in lane.updates] == updates
+def test_a_heartbeat_does_not_hide_a_stall(lane):
+    lane.send(Note("a"))
+    lane.owned.batch.now += 6
+    beat_for(lane, 1)
+    lane.send(Note("b"))
+    assert recorded(lane) == ["a", "stalled", "b"]
+
+
+def test_a_prompt_answer_to_a_ping_is_no_stall_although_the_horizon_lags(lane):
+    lane.send(Note("a"))
+    lane.owned.horizon, lane.owned.batch.now = 2.4, 2.7
+    lane.owned.work(math.inf)
+    [(_, update)] = lane.owned.take_commit().messages
+    assert Update.unpack(update).ping
 
 
 def test_a_heartbeat_is_no_answer_to_a_ping(lane):

@@ -11,7 +11,6 @@ from rumpus_bus.keys import LaneId
 from rumpus_bus.messages.commands import Ask, Gone, TurnedAway
 from rumpus_bus.messages.entries import read_entry
 from rumpus_bus.messages.updates import RESET, Update
-from rumpus_bus.stored.heartbeats import LinkState
 from rumpus_gateway.lanes import link as limits
 from rumpus_gateway.lanes.link import Link
 from rumpus_gateway.lanes.places import Place, Places
@@ -92,7 +91,7 @@ async def test_a_write_of_unknown_outcome_is_neither_refused_nor_repeated(desk):
     await desk.redis_answers(BusError("connection lost"))
     assert (desk.refused, desk.recoveries) == ([], ["a write of unknown outcome"])
     assert await desk.written() == [(1, 1, [ask])]
-    assert desk.link.state == LinkState(2, answered=False)
+    assert desk.link.incarnation == 2
 
 
 @pytest.mark.parametrize("outcome", [0, NotApplied("not connected")], ids=["full", "unsent"])
@@ -141,8 +140,8 @@ async def test_silence_starts_a_new_incarnation(desk):
     assert desk.recoveries == ["no answer"]
 
 
-@pytest.mark.parametrize(("in_use", "state"), [(True, LinkState(1, True)), (False, LinkState(2, False))])
-async def test_an_idle_link_writes_nothing_and_ends_its_incarnation_unless_in_use(desk, in_use, state):
+@pytest.mark.parametrize(("in_use", "incarnation"), [(True, 1), (False, 2)])
+async def test_an_idle_link_writes_nothing_and_ends_its_incarnation_unless_in_use(desk, in_use, incarnation):
     if in_use:
         desk.places.enter("a", ROOM)
     desk.link.send(GONE)
@@ -150,7 +149,7 @@ async def test_an_idle_link_writes_nothing_and_ends_its_incarnation_unless_in_us
     desk.link.accept(Update(incarnation=1, number=1))
     for seconds in IDLE + 1, 2 * IDLE:
         desk.tick(seconds)
-    assert (desk.link.state, desk.recoveries) == (state, [])
+    assert (desk.link.incarnation, desk.recoveries) == (incarnation, [])
     ask = desk.ask("b")
     assert (await desk.written())[1:] == [(1, 2, [ask]) if in_use else (2, 1, [ask])]
 

@@ -114,7 +114,11 @@ async def test_a_players_further_device_gets_the_round_and_comes_and_goes_unanno
 async def test_a_players_first_and_last_device_are_announced_to_everyone_else(party):
     others = [party.master, *party.players]
     di = await party.join(name="Di")
-    assert await party.told(di, *others) == [[]] + [[("playerjoined", di.uid, "Di")]] * 4
+    person = {"uid": di.uid, "name": "Di", "seat": 5, "bot": False, "watching": False}
+    assert (
+        await party.told(di, *others)
+        == [[]] + [[("playerjoined", di.uid, "Di"), ("room.person", person)]] * 4
+    )
     await di.close()
     await party.push(party.master, "playerleft")
     assert await party.told(*others) == [[("playerleft", di.uid, "disconnected")]] * 4
@@ -250,7 +254,7 @@ async def test_no_frame_gives_away_the_impostor_or_the_other_word_before_the_rev
                     mentions = {json.dumps(value).count(player.uid) for player in players}
                     assert len(mentions) == 1 or field == "voted", field
     kinds = {frame["type"] for device in onlookers for frame in party.wire[device] if "id" not in frame}
-    assert kinds <= {"state", "playerjoined", "said", "stats"}
+    assert kinds <= {"state", "playerjoined", "room.person", "said", "stats"}
 
     await party.ask(players[2], "vote", target=players[0].uid)
     for device in party.wire:

@@ -16,7 +16,6 @@ from rumpus_bus.keys import LaneId
 from rumpus_bus.messages.commands import Ask, Command, TurnedAway
 from rumpus_bus.messages.entries import Commands
 from rumpus_bus.messages.updates import RESET, Update
-from rumpus_bus.stored.heartbeats import LinkState
 from rumpus_gateway.lanes.places import Places
 
 LARGEST_ENTRY = 256 * 1024
@@ -45,14 +44,15 @@ class Link:
         self._gateway_id = gateway_id
         self._places = places
         self._io = io
-        self._incarnation = 1
+        self.incarnation = 1
+        """The gateway's heartbeat carries it, and so tells the owner of each new one."""
         self._last_entry = self._last_update = 0
         """Entries and updates are each numbered from 1 within an incarnation."""
         self._pending: list[Command] = []
         self._writing = False
-        self._pinged = False
-        """Whether the owner is waiting for an entry, even an empty one."""
-        self._flushed_at = 0.0
+        self._entry_due = False
+        """Whether an entry must be written even if it is empty."""
+        self.flushed_at = 0.0
         self._owed_since: float | None = None
         """Since when the link has had something to say and no update, if it is so now."""
 
@@ -61,24 +61,24 @@ class Link:
         """Whether Redis has all that there is to say."""
         return not self._pending and not self._writing
 
-    @property
-    def state(self) -> LinkState:
-        """The gateway's heartbeat carries this, and so tells the owner of each new incarnation."""
-        return LinkState(self._incarnation, answered=self._last_update > 0)
-
     def send(self, command: Command) -> None:
         """An `Ask` may be refused. Any other is kept until Redis takes it, or the incarnation ends."""
         self._pending.append(command)
         self._io.flush_soon(self)
 
+    def send_empty_entry(self) -> None:
+        """It shows the owner that this gateway lives, and its update shows that the lane is served."""
+        self._entry_due = True
+        self._io.flush_soon(self)
+
     def tick(self, now: float, timeout: float, idle_seconds: float) -> None:
-        if self._pending or self._pinged:
+        if self._pending or self._entry_due:
             # An earlier write was not possible.
             self._io.flush_soon(self)
         if self._owed_since is not None:
             if now - self._owed_since > timeout:
                 self.reset("no answer")
-        elif self._last_entry and now - self._flushed_at > idle_seconds and self._is_unused():
+        elif self._last_entry and now - self.flushed_at > idle_seconds and self._is_unused():
             # The owner then forgets this gateway.
             self._start_incarnation()
 
@@ -87,9 +87,9 @@ class Link:
 
         It does not wait for the last entry's update, or gateway and worker would idle in turn.
         """
-        if self._writing or not (self._pending or self._pinged):
+        if self._writing or not (self._pending or self._entry_due):
             return
-        self._flushed_at = now
+        self.flushed_at = now
         if self._owed_since is None:
             self._owed_since = now
         if obstacle := self._io.obstacle(self.lane):
@@ -107,18 +107,18 @@ class Link:
                 break
         entry = Commands(
             gateway=self._gateway_id,
-            incarnation=self._incarnation,
+            incarnation=self.incarnation,
             number=self._last_entry + 1,
             commands=packed,
         )
-        then = partial(self._on_written, self._incarnation, self._take(len(packed)), self._pinged)
+        then = partial(self._on_written, self.incarnation, self._take(len(packed)), self._entry_due)
         self._writing = True
-        self._pinged = False
+        self._entry_due = False
         self._io.append(self.lane, pack(entry), not has_requests, then)
 
     def accept(self, update: Update) -> bool:
         """Whether this is the update that comes next."""
-        if update.incarnation != self._incarnation:
+        if update.incarnation != self.incarnation:
             return False
         if update.number == RESET:
             self.reset("forgotten by the owner")
@@ -132,8 +132,7 @@ class Link:
         self._last_update = update.number
         self._owed_since = None
         if update.ping:
-            self._pinged = True
-            self._io.flush_soon(self)
+            self.send_empty_entry()
         return True
 
     def reset(self, reason: str) -> None:
@@ -145,9 +144,9 @@ class Link:
         return self.settled and not self._places.in_use(self.lane)
 
     def _start_incarnation(self) -> None:
-        self._incarnation += 1
+        self.incarnation += 1
         self._last_entry = self._last_update = 0
-        self._writing = self._pinged = False
+        self._writing = self._entry_due = False
         self._owed_since = None
 
     def _take(self, count: int) -> list[Command]:
@@ -155,9 +154,9 @@ class Link:
         return taken
 
     def _on_written(
-        self, incarnation: int, taken: list[Command], answered_ping: bool, outcome: int | BaseException
+        self, incarnation: int, taken: list[Command], was_due: bool, outcome: int | BaseException
     ) -> None:
-        if incarnation != self._incarnation:
+        if incarnation != self.incarnation:
             return
         if isinstance(outcome, BaseException) and not isinstance(outcome, NotApplied):
             self.reset("a write of unknown outcome")
@@ -165,11 +164,11 @@ class Link:
         self._writing = False
         if isinstance(outcome, int) and outcome > 0:
             self._last_entry += 1
-            if self._pending or self._pinged:
+            if self._pending or self._entry_due:
                 self._io.flush_soon(self)
             return
-        if answered_ping:
-            self._pinged = True
+        if was_due:
+            self._entry_due = True
         if isinstance(outcome, NotApplied) and outcome.out_of_memory:
             self._turn_away(taken + self._take(len(self._pending)), OUT_OF_MEMORY, outage=True)
             # Redis still takes an entry that has no request in it.
@@ -187,5 +186,5 @@ class Link:
                     kept.append(TurnedAway(room.name, ask.uid))
                 self._io.refuse(ask.connection, message)
         self._pending = kept + self._pending
-        if not (self._pending or self._pinged or self._places.is_awaited(self.lane)):
+        if not (self._pending or self._entry_due or self._places.is_awaited(self.lane)):
             self._owed_since = None

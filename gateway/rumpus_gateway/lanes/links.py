@@ -107,14 +107,26 @@ class Links:
             await asyncio.sleep(TICK_SECONDS)
             for link in list(self._links.values()):
                 link.tick(time.monotonic(), self._timeout, self._bus.timing.link_idle)
+            self._check_quietest_lane()
+
+    def _check_quietest_lane(self) -> None:
+        """Idle players would not learn otherwise that their lane has paused, or has lost its data."""
+        quiet_since = time.monotonic() - self._bus.timing.heartbeat
+        quiet = [
+            link
+            for lane, link in self._links.items()
+            if link.flushed_at < quiet_since and self.places.in_use(lane)
+        ]
+        if quiet:
+            min(quiet, key=lambda link: link.flushed_at).send_empty_entry()
 
     async def keep_beating(self) -> None:
         """Write the heartbeat, by which every lane knows that this gateway and its link to it are alive."""
         process = f"{socket.gethostname()}:{os.getpid()}"
         while True:
-            states = {lane: link.state for lane, link in self._links.items()}
+            incarnations = {lane: link.incarnation for lane, link in self._links.items()}
             with suppress(BusError):
-                await heartbeats.write(self._bus, self._gateway_id, process, states)
+                await heartbeats.write(self._bus, self._gateway_id, process, incarnations)
             await asyncio.sleep(self._bus.timing.heartbeat)
 
     def obstacle(self, lane: LaneId) -> str | None:

@@ -72,10 +72,6 @@ class Consumer:
         self._orphans.update(orphans)
         streams = {lane.stream for lane in lanes}
         self.lanes = {stream: each for stream, each in self.lanes.items() if stream in streams}
-        for loaded in self.lanes.values():
-            if loaded.id.partition in orphans:
-                # The lease was lost and won again, so Redis may have lost the lane too.
-                loaded.check_fence()
         self._to_load = [lane for lane in lanes if lane.stream not in self.lanes]
         if self._to_load:
             self._granted.set()

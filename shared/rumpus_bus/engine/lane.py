@@ -22,7 +22,7 @@ from rumpus_bus.messages.commands import Ask
 from rumpus_bus.messages.entries import Commands, Envelope, Receipt, read_entry
 from rumpus_bus.messages.letters import Letter, Question
 from rumpus_bus.stored.counts import Counts, Figures
-from rumpus_bus.stored.heartbeats import Heartbeat, LinkState
+from rumpus_bus.stored.heartbeats import Heartbeat
 from rumpus_bus.stored.progress import Position
 from rumpus_bus.timing import Timing
 
@@ -60,7 +60,6 @@ class Lane:
         self._figures: Figures | None = None
         self._position = Position.unpack(progress["position"]) if "position" in progress else Position()
         self._settles_at: float | None = self._position.clock + timing.settling
-        self._heartbeats: dict[str, LinkState] = {}
         self._outbox = Outbox(id, progress, timing)
 
         notes = {name.removeprefix(_NOTE): note for name, note in progress.items() if name.startswith(_NOTE)}
@@ -80,10 +79,10 @@ class Lane:
         self.due = -math.inf
 
     def hear(self, heartbeats: Mapping[str, Heartbeat]) -> None:
-        """Take new heartbeats, by gateway. They count once the entries that are waiting have been applied."""
+        """Take new heartbeats, by gateway."""
         for gateway, heartbeat in heartbeats.items():
-            if link := heartbeat.link_to(self.id):
-                self._heartbeats[gateway] = link
+            if incarnation := heartbeat.incarnation_for(self.id):
+                self.peers.note_heartbeat(gateway, incarnation, self.batch.now)
 
     def work(self, until: float, sweeping: bool = True) -> None:
         """Apply entries, then timers, until the batch is full or `time.perf_counter` passes `until`."""
@@ -95,10 +94,7 @@ class Lane:
         if not self._apply_entries(until):
             return
         if sweeping:
-            while self._heartbeats:
-                gateway, link = self._heartbeats.popitem()
-                self.peers.note_heartbeat(gateway, link, self.batch.now)
-            self.peers.check_silence(self.horizon)
+            self.peers.review(self.batch.now, self.horizon)
         if self._outbox:
             self._outbox.forget_before(_milliseconds(self.cursor))
             for letter_id in self._outbox.overdue(self.horizon):

@@ -1,4 +1,4 @@
-"""A replica's lease. It says that the process is alive, so a thread renews it while the loop is busy."""
+"""A replica's lease. It says that the process is alive, so a thread keeps it even while the loop is busy."""
 
 import asyncio
 import os
@@ -38,8 +38,6 @@ class Lease:
         # The other replicas learn this one's edition from its name.
         suffix = "".join(f"-{number}" for number in edition)
         self._name = f"{socket.gethostname()}:{os.getpid()}:{secrets.token_hex(2)}{suffix}"
-        self._renewed_at = time.monotonic()
-        """When the last renewal that Redis has answered was asked for."""
         self._stretched_until = 0.0
         self._ended = False
 
@@ -53,7 +51,6 @@ class Lease:
 
     async def renew(self, staying: bool) -> Grant:
         """Renew the lease, or give it up unless `staying`. May raise `BusError`."""
-        asked_at = time.monotonic()
         lease_ms = self._milliseconds() if staying else 0
         try:
             now_ms, held, orphans, names = await self._bus.call(
@@ -62,8 +59,6 @@ class Lease:
         except BusError:
             LEASED[self._service] = False
             raise
-        # Only the answer shows that it was sent: a slow rule can start before the loop writes it.
-        self._renewed_at = asked_at
         LEASED[self._service] = True
         self._bus.clock.observe(now_ms)
         return Grant(held, orphans, [_edition_in(name) for name in names])
@@ -81,9 +76,9 @@ class Lease:
         return "EVALSHA", scripts.HOLD, 1, self._key, self._name, self._milliseconds()
 
     async def _stand_by(self) -> None:
-        """Renew the lease from a thread of its own whenever the loop is late in doing so.
+        """Keep the lease from a thread of its own, however the loop is doing.
 
-        It keeps a connection open, since making one beside a busy rule can outlast the lease.
+        Waiting until the loop is late, and connecting only then, can outlast the lease beside a busy rule.
         """
         interval = self._bus.timing.lease_renewal
         pipe = self._bus.open_pipe_in_another_thread(self._key)
@@ -92,9 +87,8 @@ class Lease:
                 pipe.close()
                 pipe = self._bus.open_pipe_in_another_thread(self._key)
             WATCH.look_from_another_thread(interval)
-            if time.monotonic() - self._renewed_at > 1.25 * interval:
-                with suppress(BusError):
-                    await pipe.call(self._hold_command())
+            # It does not wait for the answer, and the next turn replaces a connection that has failed.
+            pipe.call(self._hold_command()).add_done_callback(asyncio.Future.exception)
             await asyncio.sleep(interval)
         pipe.close()
 

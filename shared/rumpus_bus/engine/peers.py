@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from rumpus_bus.messages.entries import Commands
 from rumpus_bus.messages.updates import RESET, Update
-from rumpus_bus.stored.heartbeats import LinkState
 from rumpus_bus.stored.progress import Peer
 from rumpus_bus.timing import Timing
 
@@ -35,6 +34,8 @@ class Peers:
         self._last_entry: dict[str, float] = {}
         self._awaited: set[str] = set()
         """These gateways have been pinged, and have not answered."""
+        self._superseded: set[str] = set()
+        """The gateways whose heartbeat has a later incarnation than the one that is known here."""
         # What the next commit must tell the gateways:
         self._to_acknowledge: set[str] = set()
         self._to_ping: set[str] = set()
@@ -70,27 +71,25 @@ class Peers:
         self._to_acknowledge.add(gateway)
         return True
 
-    def note_heartbeat(self, gateway: str, link: LinkState, now: float) -> None:
-        """`link` is what a new heartbeat of this gateway says of its link to this lane."""
+    def note_heartbeat(self, gateway: str, incarnation: int, now: float) -> None:
+        """`incarnation` is what a new heartbeat of this gateway gives for its link to this lane."""
         peer = self._peers.get(gateway)
-        if peer and peer.incarnation < link.incarnation:
-            self._drop(gateway)
-            peer = None
-        if peer is None:
-            if link.answered:
-                # The gateway relies on this lane, which has dropped it or has lost its data.
-                self._to_reset.add((gateway, link.incarnation))
-        elif peer.incarnation == link.incarnation and gateway not in self._awaited:
-            # A heartbeat is no answer to a ping: the gateway may be unable to write to this lane.
+        if peer is None or incarnation < peer.incarnation:
+            return
+        if incarnation > peer.incarnation:
+            self._superseded.add(gateway)
+        elif gateway not in self._awaited and now - peer.heard <= self._timing.gateway_quiet:
+            # After a silence only an entry counts: it shows the stall, and that this lane can be written to.
             peer.heard = now
 
-    def check_silence(self, horizon: float) -> None:
-        """Ping those that have gone quiet, and drop those that have stayed so."""
+    def review(self, now: float, horizon: float) -> None:
+        """Ping those that have gone quiet, and drop those that have gone. Call it between two entries."""
         for gateway, peer in list(self._peers.items()):
-            silence = horizon - peer.heard
-            if silence >= self._timing.gateway_dead:
+            if gateway in self._superseded:
+                self._drop(gateway)
+            elif horizon - peer.heard >= self._timing.gateway_dead:
                 self.expel(gateway)
-            elif silence >= self._timing.gateway_quiet:
+            elif now - peer.heard >= self._timing.gateway_quiet:
                 self._ping(gateway)
 
     def were_alive(self, gateways: Iterable[str], at: float) -> bool:
@@ -151,5 +150,6 @@ class Peers:
         del self._peers[gateway]
         self._last_entry.pop(gateway, None)
         self._awaited.discard(gateway)
+        self._superseded.discard(gateway)
         self._to_ping.discard(gateway)
         self._on_drop(gateway)

@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager, contextmanager, suppress
 from msgspec import Raw
 
 from rumpus.messages import Refused
-from rumpus.records import pack
+from rumpus.records import NewerFormat, pack
 from rumpus_bus import keys
 from rumpus_bus.errors import BusError
 from rumpus_bus.keys import LaneId
@@ -87,7 +87,10 @@ class Mailer:
         return max(int(now) * 1000, int(read_up_to or 0)) + _LETTER_SECONDS * 1000
 
     def _on_receipt(self, channel: str, message: bytes) -> None:
-        receipt = Receipt.unpack(message)
+        try:
+            receipt = Receipt.unpack(message)
+        except NewerFormat:
+            return
         awaited = self._awaited.get(receipt.id)
         if awaited and not awaited.done():
             awaited.set_result(receipt)

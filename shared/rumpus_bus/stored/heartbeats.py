@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from rumpus.records import Record, Versioned, pack
+from rumpus.records import Versioned, pack
 from rumpus_bus.keys import LaneId
 from rumpus_bus.redis_client import scripts
 from rumpus_bus.redis_client.bus import Bus
@@ -12,20 +12,14 @@ HEARTBEATS = "rumpus:gateways"
 """This hash maps a gateway's id to the time at which its heartbeat lapses, a space, and the heartbeat."""
 
 
-class LinkState(Record, gc=False):
-    incarnation: int
-    answered: bool
-    """Whether the lane has sent this incarnation an update, and so ought to know it."""
-
-
 class Heartbeat(Versioned, kw_only=True):
     process: str
     """The gateway's host and process id, which `rumpus status` shows."""
-    links: dict[str, dict[int, LinkState]]
-    """The links are listed by service, and then by partition."""
+    incarnations: dict[str, dict[int, int]]
+    """The incarnation of each of its links, by service and then by partition."""
 
-    def link_to(self, lane: LaneId) -> LinkState | None:
-        return self.links.get(lane.service, {}).get(lane.partition)
+    def incarnation_for(self, lane: LaneId) -> int | None:
+        return self.incarnations.get(lane.service, {}).get(lane.partition)
 
 
 class StoredHeartbeat(NamedTuple):
@@ -34,10 +28,10 @@ class StoredHeartbeat(NamedTuple):
     packed: bytes
 
 
-async def write(bus: Bus, gateway_id: str, process: str, links: Mapping[LaneId, LinkState]) -> None:
-    heartbeat = Heartbeat(process=process, links={})
-    for lane, state in links.items():
-        heartbeat.links.setdefault(lane.service, {})[lane.partition] = state
+async def write(bus: Bus, gateway_id: str, process: str, incarnations: Mapping[LaneId, int]) -> None:
+    heartbeat = Heartbeat(process=process, incarnations={})
+    for lane, incarnation in incarnations.items():
+        heartbeat.incarnations.setdefault(lane.service, {})[lane.partition] = incarnation
     lifetime_ms = int(bus.timing.heartbeat_lifetime * 1000)
     await bus.call(
         HEARTBEATS, "EVALSHA", scripts.HEARTBEAT, 1, HEARTBEATS, gateway_id, pack(heartbeat), lifetime_ms
