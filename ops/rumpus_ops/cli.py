@@ -89,7 +89,7 @@ def matchmaker(metrics_port: MetricsPort = None, metrics_host: MetricsHost = "12
 
 @app.command()
 def worker(
-    game: Annotated[str, typer.Argument(metavar="GAME", help="Such as tictactoe.")],
+    game: Annotated[str, typer.Argument(metavar="GAME", help="The game to serve, such as tictactoe.")],
     metrics_port: MetricsPort = None,
     metrics_host: MetricsHost = "127.0.0.1",
 ) -> None:

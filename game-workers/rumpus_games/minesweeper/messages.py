@@ -83,9 +83,9 @@ class Restart(Request):
     """Start a new board for everyone. Each connection is sent `join`, and what follows one."""
 
     properties: dict[str, Any] | None = None
-    """Options to change; the others stay. For the creator."""
+    """Options to change; the others stay. For the room's owner."""
     abandon: bool = False
-    """Give up a round that is under way. For the creator."""
+    """Give up a round that is under way. For the room's owner."""
 
 
 class OpenCells(Push):

@@ -207,9 +207,9 @@ class Minesweeper(Game):
         current = self.properties.to_wire()
         wanted = {name: (request.properties or {}).get(name, value) for name, value in current.items()}
         if uid != table.owner and wanted != current:
-            raise Refused("forbidden", "Only the room's creator can change the board.")
+            raise Refused("forbidden", "Only the room's host can change the board.")
         if uid != table.owner and table.under_way and request.abandon:
-            raise Refused("forbidden", "Only the room's creator can give up a board.")
+            raise Refused("forbidden", "Only the room's host can give up a board.")
         options = Options.from_wire(to_json(wanted))
         if table.under_way and not request.abandon:
             raise Refused("illegal", "The game is not over yet.")

@@ -13,7 +13,11 @@ from rumpus_ops.service_process import run_service
 _KEPT_FOR_DEV = ("GRACE_SECONDS", "IDLE_SECONDS", "MOVE_SECONDS", "MASTER_TIMEOUT_SECONDS", "CHAT", "ORIGINS")
 
 
-def new(name: Annotated[str, typer.Argument(metavar="NAME", help="Such as snakes-and-ladders.")]) -> None:
+def new(
+    name: Annotated[
+        str, typer.Argument(metavar="NAME", help="The name of the game, such as snakes-and-ladders.")
+    ],
+) -> None:
     """Write a small, complete game into ./NAME, to make your own."""
     from rumpus_ops.authoring.scaffold import write_game
 
@@ -42,7 +46,9 @@ def dev(
     run_service(serve, path, port, open_page)
 
 
-def types(game: Annotated[str, typer.Argument(metavar="GAME", help="Its name, file or folder.")]) -> None:
+def types(
+    game: Annotated[str, typer.Argument(metavar="GAME", help="The name, file or folder of the game.")],
+) -> None:
     """Print a game's options, requests, pushes and view as TypeScript."""
     from rumpus.catalog import installed_games
     from rumpus_ops.authoring.source import Source

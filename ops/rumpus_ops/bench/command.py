@@ -7,12 +7,17 @@ import typer
 
 
 def bench(
-    url: Annotated[str, typer.Argument(metavar="URL", help="The server.")] = "http://127.0.0.1:8000",
+    url: Annotated[
+        str, typer.Argument(metavar="URL", help="The address of the server.")
+    ] = "http://127.0.0.1:8000",
     game: Annotated[
         str, typer.Option(metavar="NAME", help="One of ours, or any installed game that has a bot.")
     ] = "tictactoe",
     players: Annotated[
-        int, typer.Option(min=1, max=1_000_000, metavar="N", help="Rounded down to whole rooms.")
+        int,
+        typer.Option(
+            min=1, max=1_000_000, metavar="N", help="How many players, rounded down to whole rooms."
+        ),
     ] = 100,
     room_size: Annotated[
         int | None, typer.Option(metavar="N", help="Players in a room.  [default: by the game]")
@@ -21,7 +26,9 @@ def bench(
         float | None, typer.Option(metavar="N", help="Moves a second over all rooms.  [default: flat out]")
     ] = None,
     seconds: Annotated[float, typer.Option(max=86_400, metavar="N", help="How long to play.")] = 10,
-    processes: Annotated[int, typer.Option(min=1, max=256, metavar="N", help="To make the load with.")] = 1,
+    processes: Annotated[
+        int, typer.Option(min=1, max=256, metavar="N", help="How many processes make the load.")
+    ] = 1,
     as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
 ) -> None:
     """Load a server with simulated players.

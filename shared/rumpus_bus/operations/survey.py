@@ -2,8 +2,10 @@
 
 import asyncio
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 
+from rumpus.records import NewerFormat
 from rumpus_bus import keys
 from rumpus_bus.errors import BusError
 from rumpus_bus.keys import LaneId
@@ -91,11 +93,12 @@ async def survey(bus: Bus, installed: Iterable[str], only: bool = False) -> Surv
 
 async def _gateways(bus: Bus) -> list[str]:
     now = await _now_ms(bus, heartbeats.HEARTBEATS)
-    return sorted(
-        f"{Heartbeat.unpack(stored.packed).process}:{gateway_id}"
-        for gateway_id, stored in (await heartbeats.read(bus)).items()
-        if stored.lapses_ms > now
-    )
+    names = []
+    for gateway_id, stored in (await heartbeats.read(bus)).items():
+        with suppress(NewerFormat):
+            if stored.lapses_ms > now:
+                names.append(f"{Heartbeat.unpack(stored.packed).process}:{gateway_id}")
+    return sorted(names)
 
 
 async def _scorekeeper(bus: Bus, partitions: Collection[int]) -> Service | None:
