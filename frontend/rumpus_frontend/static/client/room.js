@@ -103,7 +103,7 @@ export class Room {
       if (!this.state.gid) this.#held = [];
       this.#receive({ type: "join", data: reply });
     };
-    const send = () => this.#requests.join({ gid: this.gid, watch, people: true }, onJoined);
+    const send = () => this.#requests.join({ gid: this.gid, watch }, onJoined);
     return this.#server.retryOnThisSocket(send, this.closed);
   }
 
