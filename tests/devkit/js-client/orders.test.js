@@ -110,13 +110,20 @@ test("join, abort, join", async (t) => {
   assert.equal(ann.sockets.length, 1);
 });
 
-test("leave, join, and a late leave of the first room", async (t) => {
+test("leave, join", async (t) => {
   const { ann, gid } = await annAndRoom(t);
   const first = await ann.join(gid);
   const [left, second] = await Promise.all([first.leave(), ann.join(gid)]);
-  await first.leave();
   assert.ok(left.result);
   assert.ok((await second.request("chat", { text: "hello" })).result);
+  assert.deepEqual(await seatOf(ann, gid), SEATED);
+});
+
+test("join, join, and a late leave of the first room", async (t) => {
+  const { ann, gid } = await annAndRoom(t);
+  const first = await ann.join(gid);
+  await ann.join(gid);
+  assert.equal((await first.leave()).result, false);
   assert.deepEqual(await seatOf(ann, gid), SEATED);
 });
 

@@ -9,8 +9,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Refused } from "../../../frontend/rumpus_frontend/static/client/index.js";
 import { connected, cut, eventually, isSeeking, newClient, ownProperties, seatOf } from "./support.js";
 
-const CALLS = 30;
-const { SEED, SEEDS = 40 } = process.env;
+const BURSTS = 6;
+const CALLS_IN_A_BURST = 6;
+const PAUSES = ["none", "none", "none", "microtask", 0, 5, 50];
+/** A lost socket clears away much that a client may have left wrong, so only some bursts lose one. */
+const SOCKET_ACTIONS = ["connect", "close", "cut", "reconnect"];
+const { SEED, SEEDS = 32 } = process.env;
 const seeds = SEED ? [Number(SEED)] : Array.from({ length: Number(SEEDS) }, (_, index) => index + 1);
 
 /** Returns a function that picks from a list, by the Park-Miller generator. */
@@ -123,6 +127,26 @@ class Caller {
   };
 }
 
+/** Waits for every call to settle, and checks that the last has won and that the server agrees. */
+async function checkAgreement(t, caller, observer) {
+  const { calls, wantedRoom, wantedSearch, properties } = caller;
+  const waiting = () => calls.filter((call) => !call.settled && call !== wantedSearch).length;
+  await eventually(waiting, 0, "every call to settle");
+  for (const { error } of calls) assert.ok(!error || error instanceof Refused, error);
+  assert.ifError(wantedRoom?.error);
+
+  const room = wantedRoom?.value;
+  const strays = caller.rooms.filter((each) => each !== room && !each.closed.aborted);
+  assert.equal(strays.length, 0);
+  if (room) assert.deepEqual(await room.request("chat", { text: "check" }), { result: true });
+  for (const gid of caller.gids) {
+    const devices = async () => (await seatOf(observer, gid)).devices;
+    await eventually(devices, room?.gid === gid ? 1 : 0, `the server to agree about ${gid}`);
+  }
+  const seeking = () => isSeeking(t, observer.token, properties);
+  await eventually(seeking, wantedSearch !== null, "the server to agree about the search");
+}
+
 async function run(t, seed) {
   const pick = picker(seed);
   const hosts = [];
@@ -134,47 +158,21 @@ async function run(t, seed) {
   }
   const gids = hosts.map(({ gid }) => gid);
   const observer = await connected(t);
-  const { token } = observer;
-  const client = newClient(t, { token });
-  const caller = new Caller(client, gids, pick);
+  const caller = new Caller(newClient(t, { token: observer.token }), gids, pick);
+  const everyAction = [...Object.keys(caller.actions), "join", "abort"];
+  const calmActions = everyAction.filter((name) => !SOCKET_ACTIONS.includes(name));
 
-  // The calls that get somewhere come more often, or most runs would be spent offline.
-  const names = [
-    ...Object.keys(caller.actions),
-    "connect",
-    "connect",
-    "join",
-    "join",
-    "chat",
-    "chat",
-    "leave",
-  ];
-  caller.actions.connect();
-  for (let count = 0; count < CALLS; count++) {
-    caller.actions[pick(names)]();
-    const pause = pick(["none", "none", "none", "microtask", 0, 5, 100]);
-    if (pause === "microtask") await null;
-    else if (pause !== "none") await sleep(pause);
-  }
-  caller.actions.connect();
-
-  const { calls, wantedRoom, wantedSearch, properties } = caller;
-  const waiting = () => calls.filter((call) => !call.settled && call !== wantedSearch).length;
-  await eventually(waiting, 0, "every call to settle");
-  for (const { error } of calls) assert.ok(!error || error instanceof Refused, error);
-  assert.equal(calls.at(-1).value, client);
-  assert.ifError(wantedRoom?.error);
-
-  const room = wantedRoom?.value;
-  const open = caller.rooms.filter(({ closed }) => !closed.aborted);
-  assert.deepEqual(
-    open.filter((each) => each !== room).map(({ gid }) => gid),
-    [],
-  );
-  if (room) assert.ok((await room.request("chat", { text: "last" })).result);
-  for (const gid of gids) {
-    const devices = async () => (await seatOf(observer, gid)).devices;
-    await eventually(devices, room?.gid === gid ? 1 : 0, `the server to agree about ${gid}`);
+  for (let burst = 0; burst < BURSTS; burst++) {
+    const names = pick([everyAction, calmActions]);
+    for (let count = 0; count < CALLS_IN_A_BURST; count++) {
+      caller.actions[pick(names)]();
+      const pause = pick(PAUSES);
+      if (pause === "microtask") await null;
+      else if (pause !== "none") await sleep(pause);
+    }
+    caller.actions.connect();
+    await checkAgreement(t, caller, observer);
+    assert.equal(caller.calls.at(-1).value, caller.client);
   }
 
   // Once a host's own request is answered, it has heard all that was said before.
@@ -185,11 +183,9 @@ async function run(t, seed) {
   }
   assert.ok(caller.listeners.every(({ heardLate }) => !heardLate));
 
-  if (wantedSearch) {
-    const { gid } = await (await connected(t)).search("minesweeper", properties);
-    await eventually(() => wantedSearch.value?.gid, gid, "the last search to be matched");
-  } else {
-    await eventually(() => isSeeking(t, token, properties), false, "the seek to be gone");
+  if (caller.wantedSearch) {
+    const { gid } = await (await connected(t)).search("minesweeper", caller.properties);
+    await eventually(() => caller.wantedSearch.value?.gid, gid, "the last search to be matched");
   }
 }
 
