@@ -178,6 +178,40 @@ test("a refused join does not leave the socket in the room before", async (t) =>
   await eventually(() => seatOf(ann, gid), AWAY, "Ann to be away");
 });
 
+test("a request that follows a refused join is answered", async (t) => {
+  const { ann, gid } = await annAndRoom(t);
+  await ann.join(gid);
+  await refusalOf(ann.join("CCCCCC"));
+  assert.ok((await ann.request("games")).result);
+});
+
+test("abort, create makes one room", async (t) => {
+  const { ann, gid } = await annAndRoom(t);
+  const controller = new AbortController();
+  await ann.join(gid, { signal: controller.signal });
+  controller.abort();
+  await ann.create("tictactoe");
+  assert.equal(ann.sent.filter((type) => type === "newgame").length, 1);
+  await eventually(() => seatOf(ann, gid), AWAY, "Ann to be away");
+});
+
+test("a spectator takes a seat, with the socket lost", async (t) => {
+  const { ann, gid } = await annAndRoom(t);
+  const room = await ann.join(gid, { watch: true });
+  const seated = room.rejoin({ watch: false });
+  cut(ann);
+  assert.ok((await seated).result);
+  await eventually(() => room.state.watching, false, "Ann to be seated");
+});
+
+test("many waiting connects make Node warn of no leak", async (t) => {
+  const warn = t.mock.method(process, "emitWarning", () => {});
+  const ann = newClient(t);
+  await Promise.all(Array.from({ length: 20 }, () => ann.connect()));
+  const warnings = warn.mock.calls.map((call) => call.arguments[0].name);
+  assert.ok(!warnings.includes("MaxListenersExceededWarning"));
+});
+
 test("subscribe, unsubscribe, subscribe, with one listener", async (t) => {
   const { ann, host, gid } = await annAndRoom(t);
   const counts = [];

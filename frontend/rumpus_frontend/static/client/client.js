@@ -5,11 +5,12 @@ import { accepted, DISCONNECTED, JOIN_CANCELLED, Refused } from "./refusals.js";
 import { Room } from "./room.js";
 import { RoomRequests } from "./room-requests.js";
 import { Seeker } from "./seeker.js";
-import { onAbort } from "./waiting.js";
+import { sleep } from "./waiting.js";
 /** @import * as Public from "./index.js" */
 
-/** A room's last requests have this long to be answered, before the socket is replaced to get out of it. */
+/** The requests under way have this long to be answered, before the socket is replaced to get out of a room. */
 const LAST_REQUESTS_MS = 1000;
+const POLL_MS = 10;
 
 /** @implements {Public.Client} */
 export class Client {
@@ -63,12 +64,11 @@ export class Client {
 
   async connect({ timeout = RESEND_MS } = {}) {
     this.#server.start();
-    const { stopped } = this.#server;
     const done = new AbortController();
     const timer = timeout === Infinity ? undefined : setTimeout(() => this.close(), timeout);
     /** @type {Public.Reply} */
     const outcome = await new Promise((resolve) => {
-      onAbort(stopped, () => resolve(stopped.reason), done.signal);
+      this.#server.on("stop", resolve, done.signal);
       this.#server.whenReady(() => resolve({ result: true }), done.signal);
     });
     clearTimeout(timer);
@@ -159,14 +159,16 @@ export class Client {
    */
   async #dropOutOf(room) {
     const { socketNumber } = this.#server;
-    const answered = await new Promise((resolve) => {
-      const timer = setTimeout(resolve, LAST_REQUESTS_MS, false);
-      this.#roomRequests.settled().then(() => {
-        clearTimeout(timer);
-        resolve(true);
-      });
+    const deadline = Date.now() + LAST_REQUESTS_MS;
+    let roomIsSettled = false;
+    this.#roomRequests.settled().then(() => {
+      roomIsSettled = true;
     });
-    if (this.#room !== room || this.#server.socketNumber !== socketNumber) return;
-    if (this.#roomRequests.joinedGid || (!answered && this.online)) this.reconnect();
+    do {
+      // The first wait lets the caller make its next request, whose reply would be lost with the socket.
+      await sleep(POLL_MS);
+      if (this.#room !== room || this.#server.socketNumber !== socketNumber) return;
+    } while ((!roomIsSettled || this.#connection.awaitsReply) && Date.now() < deadline);
+    if (this.#roomRequests.joinedGid || (!roomIsSettled && this.online)) this.reconnect();
   }
 }

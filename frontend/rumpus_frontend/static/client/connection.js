@@ -43,6 +43,10 @@ export class Connection extends Emitter {
     this.#origin = origin;
   }
 
+  get awaitsReply() {
+    return this.#unanswered.size > 0;
+  }
+
   start() {
     if (this.running) return;
     this.running = true;

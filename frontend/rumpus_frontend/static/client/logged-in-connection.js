@@ -15,7 +15,10 @@ export function isTemporary(reply) {
   return TEMPORARY_ERRORS.includes(reply.error ?? "");
 }
 
-/** Emits `ready` and `refused` with the reply to `login`, `outage` with a sentence, and `close` for each socket. */
+/**
+ * Emits `ready` and `refused` with the reply to `login`, `outage` with a sentence, `close` for each socket,
+ * and `stop` with a refusal.
+ */
 export class LoggedInConnection extends Emitter {
   /** Emits each push under its type. */
   pushes = new Emitter();
@@ -67,6 +70,7 @@ export class LoggedInConnection extends Emitter {
   stop(refusal = DISCONNECTED) {
     // The socket goes first, since a handler that hears of the end may start again.
     this.#connection.stop();
+    this.emit("stop", refusal);
     this.#life.abort(refusal);
     this.#setOutage("");
   }

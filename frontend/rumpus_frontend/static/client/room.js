@@ -1,8 +1,9 @@
 /** A room's state as a store, kept current through reconnections. index.d.ts describes it. */
 import { Emitter } from "./emitter.js";
+import { RESEND_MS } from "./logged-in-connection.js";
 import { DISCONNECTED, JOIN_CANCELLED, Refused } from "./refusals.js";
 import { stateAfter } from "./state.js";
-import { onAbort } from "./waiting.js";
+import { backoff, onAbort, sleep } from "./waiting.js";
 /** @import { LoggedInConnection } from "./logged-in-connection.js" */
 /** @import { RoomRequests } from "./room-requests.js" */
 /** @import * as Public from "./index.js" */
@@ -29,6 +30,8 @@ export class Room {
   #entering = null;
   /** @type {Promise<Public.Reply> | null} */
   #leaving = null;
+  /** This counts the calls of `rejoin`, so that one that is being repeated can tell that it was overtaken. */
+  #rejoinCalls = 0;
 
   /**
    * @param {LoggedInConnection} server
@@ -181,7 +184,18 @@ export class Room {
   };
 
   /** @type {Public.Room["rejoin"]} */
-  rejoin = ({ watch = this.#watch } = {}) => this.#join(watch);
+  rejoin = async ({ watch = this.#watch } = {}) => {
+    const call = ++this.#rejoinCalls;
+    const deadline = Date.now() + RESEND_MS;
+    const wanted = () => call === this.#rejoinCalls && !this.closed.aborted && Date.now() < deadline;
+    let reply = await this.#join(watch);
+    // A new socket joins as the last one did, so a change of role must be asked for again.
+    while (reply === DISCONNECTED && watch !== this.#watch && wanted()) {
+      await sleep(backoff(0));
+      if (wanted()) reply = await this.#join(watch);
+    }
+    return reply;
+  };
 
   leave = async () => {
     // The seat may by now belong to a later `join` of the same room.
