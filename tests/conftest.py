@@ -75,11 +75,20 @@ def needs_of(item):
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport():
-    report = yield
+def pytest_make_collect_report():
+    return unskipped_in_ci((yield))
+
+
+def unskipped_in_ci(report):
     if report.skipped and os.environ.get("CI"):
         report.outcome = "failed"
         report.longrepr = f"No test may be skipped in CI. {report.longrepr}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = unskipped_in_ci((yield))
     if report.failed:
         for processes in Processes.open:
             for process in processes.started:
