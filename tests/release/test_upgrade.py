@@ -5,6 +5,7 @@ The players use that release's client, and their process ends if a move, a room,
 
 import itertools
 import signal
+import subprocess
 import time
 from contextlib import closing
 
@@ -16,7 +17,7 @@ from tests.release.old_players import OldPlayers
 from tests.release.releases import FIRST, SECOND
 from tests.support.network import Network
 from tests.support.ports import free_port
-from tests.support.programs import RUMPUS
+from tests.support.programs import RUMPUS, environment
 from tests.support.tables import Draws
 from tests.support.waiting import wait_until
 
@@ -155,6 +156,10 @@ def test_old_and_new_of_every_service_run_together(start_upgrade, commit):
     upgrade.start_new_services()
     upgrade.replace_gateway(upgrade.old.gateways[0])
     upgrade.stay_mixed()
+    status = subprocess.run(
+        [RUMPUS, "status"], env=environment(redis_url=upgrade.old.redis_url), capture_output=True, text=True
+    )
+    assert "A gateway of an earlier release is running" in status.stdout
     upgrade.replace_gateway(upgrade.old.gateways[1])
     upgrade.stop_old_services()
     upgrade.check_that_nothing_was_lost()

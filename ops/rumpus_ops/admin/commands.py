@@ -63,8 +63,8 @@ def close(gid: Gid, data: Data = None) -> None:
     from rumpus_ops.admin import runner
 
     code = moderation.read_room(gid)
-    runner.run_with_mailer(data, lambda mailer: moderation.close(mailer, code))
-    print(f"{code} is closed.")
+    closed = runner.run_with_mailer(data, lambda mailer: moderation.close(mailer, code))
+    print(f"{closed} is closed.")
 
 
 def forget(

@@ -8,7 +8,6 @@ from typing import Any
 import structlog
 
 from rumpus.records import NewerFormat
-from rumpus_bus import keys
 from rumpus_bus.engine.consumer import Consumer
 from rumpus_bus.engine.lease import Edition, Lease
 from rumpus_bus.engine.machine import MachineFactory
@@ -17,11 +16,9 @@ from rumpus_bus.keys import LaneId
 from rumpus_bus.meters import LEASED
 from rumpus_bus.redis_client.bus import Bus
 from rumpus_bus.stored import heartbeats
-from rumpus_bus.stored.heartbeats import Heartbeat, StoredHeartbeat
+from rumpus_bus.stored.heartbeats import EARLIER_GATEWAYS, Heartbeat, StoredHeartbeat
 
 _SHORTEST_PAUSE_SECONDS = 0.05
-_EARLIER_GATEWAYS = keys.leases("lobby.gateways")
-"""Gateways whose entries are of format 1 list themselves in this key."""
 
 log = structlog.get_logger()
 
@@ -82,7 +79,7 @@ class Replica:
     async def renew(self, staying: bool) -> int | None:
         """Learn which lanes are ours. Returns how many replicas are staying, or None without an answer."""
         # These are not awaited: in a cluster their nodes may be down while that of the leases is not.
-        self._bus.call(_EARLIER_GATEWAYS, "EXISTS", _EARLIER_GATEWAYS).add_done_callback(
+        self._bus.call(EARLIER_GATEWAYS, "EXISTS", EARLIER_GATEWAYS).add_done_callback(
             self._note_earlier_gateways
         )
         if self._reading_heartbeats is None or self._reading_heartbeats.done():

@@ -78,7 +78,8 @@ async def who(bus: Bus, gid: str) -> list[Person]:
     return list(people.values())
 
 
-async def close(mailer: Mailer, gid: str) -> None:
+async def close(mailer: Mailer, gid: str) -> str:
+    """Returns the code of the room that it closed, which is another if the party had moved."""
     gid, lane = await find(mailer.bus, gid)
     try:
         receipt = await mailer.send(lane, CloseRoom(gid), CLOSING_SECONDS)
@@ -86,6 +87,7 @@ async def close(mailer: Mailer, gid: str) -> None:
         raise TimeoutError(f"{error}; {gid} will close if one does within a minute") from None
     if not receipt.accepted:
         raise Refused("not_found", f"{gid} has just closed")
+    return gid
 
 
 async def find(bus: Bus, gid: str) -> tuple[str, LaneId]:

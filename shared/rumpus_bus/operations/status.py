@@ -9,6 +9,7 @@ from rumpus_bus.errors import BusError
 from rumpus_bus.operations.survey import Survey, survey
 from rumpus_bus.redis_client.bus import Bus
 from rumpus_bus.stored import bans
+from rumpus_bus.stored.heartbeats import EARLIER_GATEWAYS
 from rumpus_bus.stored.results import MOST_WAITING
 
 FORMAT = 1
@@ -31,9 +32,15 @@ async def status(bus: Bus, installed: Iterable[str], only: bool = False) -> Stat
     try:
         found = await survey(bus, installed, only)
         banned = sorted(map(bans.target_of, (await bans.read(bus)).stored))
+        upgrading = await bus.call(EARLIER_GATEWAYS, "EXISTS", EARLIER_GATEWAYS)
     except BusError as error:
         raise BusError("; ".join(await _refusals(bus)) or error) from None
-    return Status(found, banned, [*(f"{cause}." for cause in await _refusals(bus)), *warnings(found)])
+    problems = [f"{cause}." for cause in await _refusals(bus)]
+    if upgrading:
+        problems.append(
+            "A gateway of an earlier release is running: it is not counted, and new workers wait for it."
+        )
+    return Status(found, banned, [*problems, *warnings(found)])
 
 
 async def _refusals(bus: Bus) -> list[str]:

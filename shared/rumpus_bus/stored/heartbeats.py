@@ -10,6 +10,8 @@ from rumpus_bus.redis_client.bus import Bus
 
 HEARTBEATS = "rumpus:gateways"
 """This hash maps a gateway's id to the time at which its heartbeat lapses, a space, and the heartbeat."""
+EARLIER_GATEWAYS = "rumpus:leases:lobby.gateways"
+"""Gateways whose entries are of format 1 have no heartbeat, and list themselves in this key."""
 
 
 class Heartbeat(Versioned, kw_only=True):
