@@ -4,9 +4,9 @@ import { createHmac } from "node:crypto";
 import { test } from "node:test";
 import { connected, cut, eventually, newClient, refusalOf } from "./support.js";
 
-function jwtFor(sub) {
+function jwtFor(sub, seconds = 600) {
   const encode = (part) => Buffer.from(JSON.stringify(part)).toString("base64url");
-  const claims = { sub, name: sub, exp: Math.floor(Date.now() / 1000) + 600 };
+  const claims = { sub, name: sub, exp: Math.floor(Date.now() / 1000) + seconds };
   const signed = `${encode({ alg: "HS256", typ: "JWT" })}.${encode(claims)}`;
   return `${signed}.${createHmac("sha256", process.env.JWT_SECRET).update(signed).digest("base64url")}`;
 }
@@ -76,4 +76,19 @@ test("a JWT that the server refuses at a reconnection ends the client, and says 
   const refused = new Promise((resolve) => eve.on("refused", resolve));
   cut(eve);
   assert.deepEqual([(await refused).error, room.closed.aborted], ["unauthorized", true]);
+});
+
+test("the outage that an expired JWT prolongs is over only after a new connect", async (t) => {
+  const fresh = () => jwtFor("Fay");
+  const fay = await connected(t, { jwt: inTurn(fresh, () => jwtFor("Fay", -3600), fresh) });
+  const { gid } = await fay.create("minesweeper");
+  const events = [];
+  fay.on("outage", (text) => events.push(text));
+  for (const type of ["ready", "refused"]) fay.on(type, () => events.push(type));
+  cut(fay);
+  const { message } = await new Promise((resolve) => fay.on("refused", resolve));
+  assert.deepEqual([events, fay.online], [["Reconnecting…", message, "refused"], false]);
+  await fay.connect();
+  assert.deepEqual(events.slice(3), ["ready", ""]);
+  assert.equal((await fay.join(gid)).gid, gid);
 });

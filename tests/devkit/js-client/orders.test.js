@@ -57,7 +57,7 @@ test("close ends all that is waiting", async (t) => {
   const served = ann.requestUntilServed("games");
   ann.close();
   await ann.connect();
-  assert.deepEqual(await Promise.all(calls), ["stale", "disconnected", "disconnected"]);
+  assert.deepEqual(await Promise.all(calls), ["disconnected", "disconnected", "disconnected"]);
   assert.equal((await served).error, "disconnected");
 });
 
@@ -171,10 +171,60 @@ test("create, join", async (t) => {
   assert.deepEqual([created, room.closed.aborted], ["stale", false]);
 });
 
-test("a refused join does not leave the socket in the room before", async (t) => {
+for (const lost of [false, true]) {
+  test(`a refused join leaves the room working${lost ? ", with the socket lost" : ""}`, async (t) => {
+    const { ann, host, gid } = await annAndRoom(t);
+    const full = (await (await connected(t)).create("tictactoe", { bot: "easy" })).gid;
+    const room = await ann.join(gid);
+    const said = [];
+    room.on("said", ({ text }) => said.push(text));
+    if (lost) cut(ann);
+    assert.equal(await refusalOf(ann.join("CCCCCC")), "not_found");
+    if (lost) cut(ann);
+    const before = room.request("chat", { text: "before" });
+    const refused = refusalOf(ann.join(full));
+    const after = room.request("chat", { text: "after" });
+    assert.deepEqual(
+      [await refused, await before, await after],
+      ["full", { result: true }, { result: true }],
+    );
+    await host.request("chat", { text: "welcome" });
+    await eventually(() => said, ["before", "after", "welcome"], "Ann to hear the room");
+    assert.deepEqual([room.closed.aborted, await seatOf(ann, gid)], [false, SEATED]);
+  });
+}
+
+test("join, abort, and a refused join leave the room working", async (t) => {
   const { ann, gid } = await annAndRoom(t);
-  await ann.join(gid);
-  assert.equal(await refusalOf(ann.join("CCCCCC")), "not_found");
+  const room = await ann.join(gid);
+  const controller = new AbortController();
+  const first = refusalOf(ann.join("CCCCCC", { signal: controller.signal }));
+  controller.abort();
+  assert.deepEqual([await refusalOf(ann.join("CCCCCC")), await first], ["not_found", "stale"]);
+  assert.ok((await room.request("chat", { text: "hello" })).result);
+});
+
+test("join the same room again, leave the first", async (t) => {
+  const { ann, gid } = await annAndRoom(t);
+  const first = await ann.join(gid);
+  const [, left] = await Promise.all([ann.join(gid), first.leave()]);
+  assert.deepEqual([left.result, first.closed.aborted, await seatOf(ann, gid)], [false, true, SEATED]);
+});
+
+test("close, and then each way into a room", async (t) => {
+  const { ann, gid } = await annAndRoom(t);
+  ann.close();
+  const calls = [ann.search("tictactoe"), ann.findMatch("tictactoe"), ann.create("tictactoe"), ann.join(gid)];
+  assert.deepEqual(await Promise.all(calls.map(refusalOf)), Array(4).fill("disconnected"));
+});
+
+test("a refused join does not keep the socket in a room that was stepped out of", async (t) => {
+  const { ann, gid } = await annAndRoom(t);
+  const controller = new AbortController();
+  await ann.join(gid, { signal: controller.signal });
+  const refused = refusalOf(ann.join("CCCCCC"));
+  controller.abort();
+  assert.equal(await refused, "not_found");
   await eventually(() => seatOf(ann, gid), AWAY, "Ann to be away");
 });
 

@@ -36,6 +36,8 @@ class Caller {
   closed = false;
   /** The last `join` or `create`, unless something has called it off. */
   wantedRoom = null;
+  /** A `join` that is aborted before it is sent leaves the client in the room before. */
+  earlierRoomMayRemain = false;
   /** The last `search`, unless something has called it off. */
   wantedSearch = null;
 
@@ -60,6 +62,7 @@ class Caller {
       () => {},
     );
     if (!this.closed) this.wantedRoom = call;
+    this.earlierRoomMayRemain = false;
   }
 
   /** This is usually the newest room, and sometimes one that has closed. */
@@ -92,7 +95,10 @@ class Caller {
     },
     abort: () => {
       const call = this.pick(this.calls.filter(({ controller }) => controller).slice(-3));
-      if (call === this.wantedRoom) this.wantedRoom = null;
+      if (call === this.wantedRoom) {
+        this.wantedRoom = null;
+        this.earlierRoomMayRemain = !call.settled;
+      }
       if (call === this.wantedSearch) this.wantedSearch = null;
       call?.controller.abort();
     },
@@ -135,7 +141,11 @@ async function checkAgreement(t, caller, observer) {
   for (const { error } of calls) assert.ok(!error || error instanceof Refused, error);
   assert.ifError(wantedRoom?.error);
 
-  const room = wantedRoom?.value;
+  // Replies come in order, so after this one any aborted `join` has been answered.
+  if (caller.earlierRoomMayRemain) await caller.client.requestAtLeastOnce("games");
+  const room = caller.earlierRoomMayRemain
+    ? caller.rooms.find((each) => !each.closed.aborted)
+    : wantedRoom?.value;
   const strays = caller.rooms.filter((each) => each !== room && !each.closed.aborted);
   assert.equal(strays.length, 0);
   if (room) assert.deepEqual(await room.request("chat", { text: "check" }), { result: true });

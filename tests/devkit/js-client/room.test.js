@@ -92,3 +92,32 @@ test("data that is not JSON is refused, and holds up no later request", async (t
   const [bad, good] = await Promise.all([1n, "hello"].map((text) => room.request("chat", { text })));
   assert.deepEqual([bad.error, good.result], ["invalid", true]);
 });
+
+test("a room that has closed says so", async (t) => {
+  const room = await (await connected(t)).create("minesweeper");
+  await room.request("room.close");
+  await eventually(() => room.closed.aborted, true, "the room to close");
+  const replies = await Promise.all([room.request("chat", { text: "hello" }), room.rejoin(), room.leave()]);
+  const refusal = { result: false, error: "disconnected", message: "This room is closed." };
+  assert.deepEqual(replies, [refusal, refusal, refusal]);
+});
+
+test("tic-tac-toe's board comes in moved, and not in the store", async (t) => {
+  const room = await (await connected(t)).create("tictactoe", { bot: "easy" });
+  const moved = new Promise((resolve) => room.on("moved", resolve));
+  await room.request("move", { cell: 4 });
+  assert.deepEqual([(await moved).board[4], room.state.board[4]], ["X", null]);
+});
+
+test("the client's on and onPush return a function that removes the handler", async (t) => {
+  const ann = await connected(t);
+  const room = await ann.create("minesweeper");
+  const heard = [];
+  ann.on("ready", () => heard.push("removed"))();
+  ann.onPush("said", () => heard.push("removed"))();
+  ann.on("ready", () => heard.push("ready"));
+  ann.onPush("said", () => heard.push("said"));
+  ann.reconnect();
+  await room.request("chat", { text: "hello" });
+  await eventually(() => heard, ["ready", "said"], "the handlers that remain");
+});

@@ -23,8 +23,10 @@ export class Client {
   #server;
   #roomRequests;
   #seeker;
-  /** @type {Room | null} */
+  /** The room that the client is in, or is joining. @type {Room | null} */
   #room = null;
+  /** The room that the client stays in if a `join` comes to nothing. @type {Room | null} */
+  #fallback = null;
   /** This counts the calls of `create` and `join`, so that a slow `create` can tell that it was overtaken. */
   #roomCalls = 0;
 
@@ -91,12 +93,12 @@ export class Client {
 
   /** @type {Public.Client["on"]} */
   on(type, handler, signal) {
-    this.#server.on(type, handler, signal);
+    return this.#server.on(type, handler, signal);
   }
 
   /** @type {Public.Client["onPush"]} */
   onPush(type, handler, signal) {
-    this.#server.pushes.on(type, handler, signal);
+    return this.#server.pushes.on(type, handler, signal);
   }
 
   /** @type {Public.Client["whenReady"]} */
@@ -124,7 +126,8 @@ export class Client {
     const call = ++this.#roomCalls;
     const { stopped } = this.#server;
     const { gid } = accepted(await this.requestAtLeastOnce("newgame", { game, properties }));
-    if (call !== this.#roomCalls || stopped.aborted) throw new Refused(JOIN_CANCELLED);
+    if (stopped.aborted) throw new Refused(DISCONNECTED);
+    if (call !== this.#roomCalls) throw new Refused(JOIN_CANCELLED);
     return this.join(gid);
   };
 
@@ -146,11 +149,26 @@ export class Client {
     const previous = this.#room;
     const room = new Room(this.#server, this.#roomRequests, gid, settings);
     this.#room = room;
-    room.closed.addEventListener("abort", () => this.#dropOutOf(room));
-    const entered = room.enter();
-    previous?.end("left");
+    if (previous?.entered) this.#fallback = previous;
+    this.#fallback?.pause();
+    room.closed.addEventListener("abort", () => this.#onClosed(room));
+    const entered = room.enter(() => {
+      if (this.#fallback !== room) this.#fallback?.end("left");
+    });
+    if (previous !== this.#fallback) previous?.end("left");
     return /** @type {Promise<any>} */ (entered);
   };
+
+  /** @param {Room} room */
+  #onClosed(room) {
+    if (this.#room !== room) return;
+    if (this.#fallback && !this.#fallback.closed.aborted) {
+      this.#room = this.#fallback;
+      this.#fallback.resume();
+    } else {
+      this.#dropOutOf(room);
+    }
+  }
 
   /**
    * The server may still count this socket in a room that the client no longer follows. No request takes a

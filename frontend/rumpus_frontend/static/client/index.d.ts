@@ -56,7 +56,7 @@ export class Client {
   close(): void;
   /** Finds out now whether the socket is alive, as is wise when a page has been hidden. */
   checkConnection(): void;
-  /** Replaces the socket, and so logs in again. The room and the search go on. */
+  /** Replaces the socket, and so logs in again. The room and the search go on. After `close` or `refused`, use `connect`. */
   reconnect(): void;
 
   /** Makes a private room, and joins it. Like `search` and `join`, it rejects with `Refused`. */
@@ -69,7 +69,7 @@ export class Client {
   ) => Promise<Room<G>>;
   /** Searches as `search` does, but resolves to the room's code, which must be joined within 15 s. */
   findMatch: (game: string, properties?: object, settings?: SearchSettings) => Promise<string>;
-  /** Joins a room, and steps out of any other, where the seat is held. */
+  /** Joins a room, and steps out of any other, where the seat is held. A refusal leaves that other room open. */
   join: <G extends GameTypes = AnyGame>(gid: string, settings?: JoinSettings<G>) => Promise<Room<G>>;
 
   /** Any request that is not for a room, sent once. Like the next two, it never rejects. */
@@ -79,10 +79,14 @@ export class Client {
   /** Sends it again after a lost socket or a temporary refusal, until `signal` is aborted or the client closed. */
   requestUntilServed(type: string, data?: object, signal?: AbortSignal): Promise<Reply>;
 
-  /** `outage` has a sentence for the player, or "" once it is over. `ready` follows each login, and `refused` is the end. */
-  on(type: "outage" | "ready" | "refused", handler: (data: any) => void, signal?: AbortSignal): void;
-  /** Hears a push that is not a room's, such as `stats`. */
-  onPush(type: string, handler: (data: any) => void, signal?: AbortSignal): void;
+  /**
+   * Hears an event, until the function that it returns is called or `signal` is aborted. `outage` has a sentence
+   * for the player, or "" once it is over. `ready` follows each login. `refused` follows a login that failed for
+   * good, and the client then stays offline until `connect` is called.
+   */
+  on(type: "outage" | "ready" | "refused", handler: (data: any) => void, signal?: AbortSignal): () => void;
+  /** Hears a push that is not a room's, such as `stats`. It is ended as `on` is. */
+  onPush(type: string, handler: (data: any) => void, signal?: AbortSignal): () => void;
   /** Runs `task` now if the client is online, and after each later login, until `signal` is aborted. */
   whenReady(task: () => void, signal: AbortSignal): void;
 }

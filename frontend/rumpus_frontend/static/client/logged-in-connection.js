@@ -66,13 +66,17 @@ export class LoggedInConnection extends Emitter {
     this.#connection.start();
   }
 
-  /** @param {Reply} [refusal] is the outcome of all that is still waiting */
-  stop(refusal = DISCONNECTED) {
+  stop() {
+    this.#end(DISCONNECTED);
+    this.#setOutage("");
+  }
+
+  /** @param {Reply} refusal is the outcome of all that is still waiting */
+  #end(refusal) {
     // The socket goes first, since a handler that hears of the end may start again.
     this.#connection.stop();
     this.emit("stop", refusal);
     this.#life.abort(refusal);
-    this.#setOutage("");
   }
 
   /**
@@ -148,7 +152,8 @@ export class LoggedInConnection extends Emitter {
       }
       return DISCONNECTED;
     } finally {
-      if (failures > 0 && this.socketNumber === socketNumber) this.#setOutage("");
+      // An outage that a `login` met is not over until the login has been accepted.
+      if (failures > 0 && this.online && this.socketNumber === socketNumber) this.#setOutage("");
     }
   }
 
@@ -182,7 +187,9 @@ export class LoggedInConnection extends Emitter {
   /** @param {Reply} reply */
   #concludeLogin(reply) {
     if (!reply.result) {
-      this.stop(reply);
+      this.#end(reply);
+      // The outage is not over, but the client is no longer reconnecting.
+      if (this.#outage) this.#setOutage(reply.message || "Signing in failed.");
       this.emit("refused", reply);
       return;
     }

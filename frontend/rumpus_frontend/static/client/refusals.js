@@ -9,6 +9,9 @@ export const DISCONNECTED = {
 };
 
 /** @type {Reply} */
+export const ROOM_CLOSED = { result: false, error: "disconnected", message: "This room is closed." };
+
+/** @type {Reply} */
 export const SEARCH_ENDED = { result: false, error: "stale", message: "The search has ended." };
 
 /** @type {Reply} */

@@ -33,6 +33,11 @@ export class RoomRequests {
     server.pushes.on("roomclosed", ({ gid }) => this.#noteExit(gid));
   }
 
+  /** Whether a request other than `join` still awaits its outcome. */
+  get busy() {
+    return this.#queued > 0;
+  }
+
   /** Resolves once every request made so far has its outcome. */
   async settled() {
     await this.#lastQueued;

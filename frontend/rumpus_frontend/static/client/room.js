@@ -1,7 +1,7 @@
 /** A room's state as a store, kept current through reconnections. index.d.ts describes it. */
 import { Emitter } from "./emitter.js";
 import { RESEND_MS } from "./logged-in-connection.js";
-import { DISCONNECTED, JOIN_CANCELLED, Refused } from "./refusals.js";
+import { DISCONNECTED, JOIN_CANCELLED, Refused, ROOM_CLOSED } from "./refusals.js";
 import { stateAfter } from "./state.js";
 import { backoff, onAbort, sleep } from "./waiting.js";
 /** @import { LoggedInConnection } from "./logged-in-connection.js" */
@@ -15,6 +15,8 @@ export class Room {
   /** Nobody is given the room before its first `state` has come. */
   state = /** @type {Public.State} */ ({});
   properties = {};
+  /** Whether `enter` has resolved. */
+  entered = false;
 
   #server;
   #requests;
@@ -32,6 +34,10 @@ export class Room {
   #leaving = null;
   /** This counts the calls of `rejoin`, so that one that is being repeated can tell that it was overtaken. */
   #rejoinCalls = 0;
+  #onAccepted = () => {};
+  #paused = false;
+  /** The calls made since `pause`, in order. @type {Set<() => void>} */
+  #postponed = new Set();
 
   /**
    * @param {LoggedInConnection} server
@@ -54,13 +60,53 @@ export class Room {
 
   /**
    * Joins on this socket and on each later one.
+   * @param {() => void} onAccepted is called whenever the server accepts a `join`, even after the room has closed
    * @returns {Promise<Room>} resolves once the state is known and `setup` has finished
    */
-  enter() {
+  enter(onAccepted) {
+    this.#onAccepted = onAccepted;
     return new Promise((resolve, reject) => {
       this.#entering = { resolve, reject };
       // What was asked of the last room goes first. A `leave` must not land after this `join`.
       this.#requests.settled().then(() => this.#server.whenReady(() => this.#joinOrEnd(), this.closed));
+    });
+  }
+
+  /** Holds back new calls while a later `join` is undecided, since they might undo it. Pushes are still heard. */
+  pause() {
+    this.#paused = true;
+  }
+
+  /** Carries on after a later `join` has come to nothing. */
+  resume() {
+    this.#paused = false;
+    // The socket may have been replaced meanwhile.
+    if (this.#requests.joinedGid !== this.gid) this.#joinOrEnd();
+    this.#runPostponed();
+  }
+
+  #runPostponed() {
+    for (const run of [...this.#postponed]) run();
+  }
+
+  /**
+   * Makes a call at once, or when the room resumes or closes.
+   * @param {() => Promise<Public.Reply>} call
+   * @returns {Promise<Public.Reply>}
+   */
+  #whenUnpaused(call) {
+    if (!this.#paused || this.closed.aborted) return call();
+    return new Promise((resolve) => {
+      const run = () => {
+        clearTimeout(timer);
+        this.#postponed.delete(run);
+        resolve(call());
+      };
+      const timer = setTimeout(() => {
+        this.#postponed.delete(run);
+        resolve(DISCONNECTED);
+      }, RESEND_MS);
+      this.#postponed.add(run);
     });
   }
 
@@ -80,6 +126,7 @@ export class Room {
     if (this.closed.aborted) return;
     this.#entering?.reject(error);
     this.#life.abort();
+    this.#runPostponed();
     this.#events.emit("roomclosed", { gid: this.gid, ...closing });
   }
 
@@ -93,6 +140,7 @@ export class Room {
   #join(watch) {
     /** @param {Public.Reply} reply */
     const onJoined = (reply) => {
+      this.#onAccepted();
       this.#watch = watch;
       if (this.state.gid && reply.gid !== this.gid) {
         // The party moved while this client was away, so it is told what the others were.
@@ -106,7 +154,11 @@ export class Room {
       if (!this.state.gid) this.#held = [];
       this.#receive({ type: "join", data: reply });
     };
-    const send = () => this.#requests.join({ gid: this.gid, watch }, onJoined);
+    const send = async () => {
+      // A paused room joins only for the sake of its earlier requests, which the later `join` waits for.
+      if (this.#paused && !this.#requests.busy) return DISCONNECTED;
+      return this.#requests.join({ gid: this.gid, watch }, onJoined);
+    };
     return this.#server.retryOnThisSocket(send, this.closed);
   }
 
@@ -137,6 +189,7 @@ export class Room {
       this.#end({ reason: "left" }, error);
     }
     this.#held = null;
+    this.entered = true;
     this.#entering?.resolve(this);
     for (const push of held) this.#apply(push);
   }
@@ -179,12 +232,32 @@ export class Room {
    */
   request = async (type, data) => {
     if (type === "leave") return this.leave();
-    if (this.closed.aborted) return DISCONNECTED;
-    return this.#requests.send(this.gid, type, { round: this.state.round, ...data }, this.closed);
+    const fields = { round: this.state.round, ...data };
+    return this.#whenUnpaused(() => this.#send(type, fields));
   };
 
+  /**
+   * @param {string} type
+   * @param {object} data
+   */
+  async #send(type, data) {
+    if (this.closed.aborted) return ROOM_CLOSED;
+    return this.#explained(await this.#requests.send(this.gid, type, data, this.closed));
+  }
+
+  /**
+   * Trying again cannot help once the room has closed, so the refusal must not advise it.
+   * @param {Public.Reply} reply
+   */
+  #explained(reply) {
+    return reply === DISCONNECTED && this.closed.aborted ? ROOM_CLOSED : reply;
+  }
+
   /** @type {Public.Room["rejoin"]} */
-  rejoin = async ({ watch = this.#watch } = {}) => {
+  rejoin = ({ watch = this.#watch } = {}) => this.#whenUnpaused(() => this.#rejoin(watch));
+
+  /** @param {boolean} watch */
+  async #rejoin(watch) {
     const call = ++this.#rejoinCalls;
     const deadline = Date.now() + RESEND_MS;
     const wanted = () => call === this.#rejoinCalls && !this.closed.aborted && Date.now() < deadline;
@@ -194,15 +267,17 @@ export class Room {
       await sleep(backoff(0));
       if (wanted()) reply = await this.#join(watch);
     }
-    return reply;
-  };
+    return this.#explained(reply);
+  }
 
-  leave = async () => {
+  leave = () => this.#whenUnpaused(() => this.#leave());
+
+  async #leave() {
     // The seat may by now belong to a later `join` of the same room.
-    if (this.closed.aborted) return this.#leaving ?? DISCONNECTED;
+    if (this.closed.aborted) return this.#leaving ?? ROOM_CLOSED;
     this.#leaving ??= this.#requests.leave(this.gid);
     const reply = await this.#leaving;
     this.end("left");
     return reply;
-  };
+  }
 }

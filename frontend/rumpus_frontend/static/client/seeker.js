@@ -43,13 +43,14 @@ export class Seeker {
    */
   async search(wish, { signal, onQueued }) {
     const { stopped } = this.#server;
-    if (signal?.aborted || stopped.aborted) return SEARCH_ENDED;
+    if (stopped.aborted) return DISCONNECTED;
+    if (signal?.aborted) return SEARCH_ENDED;
     this.#giveUp();
     return new Promise((resolve) => {
       const search = { done: new AbortController(), resolve, sent: false };
       this.#search = search;
       onAbort(signal, () => this.#giveUp(), search.done.signal);
-      onAbort(stopped, () => this.#giveUp(), search.done.signal);
+      onAbort(stopped, () => this.#finish(DISCONNECTED), search.done.signal);
       // A seek ends with its socket, so each new socket asks again.
       this.#server.whenReady(() => this.#ask(search, wish, onQueued), search.done.signal);
     });

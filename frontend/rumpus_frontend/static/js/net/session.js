@@ -49,6 +49,8 @@ class Session extends Client {
       this.events.emit("identity");
     });
     this.on("outage", showOutage);
+    // A refused login has a screen of its own.
+    this.on("refused", () => showOutage(""));
     const checkIfVisible = () => {
       if (!document.hidden) this.checkConnection();
     };
