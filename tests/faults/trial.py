@@ -1,6 +1,7 @@
 """A crowd plays while faults are inflicted, and then all that it saw is checked."""
 
 import asyncio
+import gc
 import random
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -36,6 +37,9 @@ class Trial:
         self._rooms_of_each_kind = rooms_of_each_kind
 
     async def __aenter__(self):
+        # On busy cores, collecting a whole test run's objects can stop the bots for longer than a hold.
+        gc.collect()
+        gc.freeze()
         # Each fault under way holds a thread.
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(32))
         self._playing = asyncio.create_task(self.crowd.play(self._stack.workers, self._rooms_of_each_kind))
@@ -48,6 +52,7 @@ class Trial:
         await asyncio.wait([self._playing, self._rogues])
         await self._disconnect()
         self.history.close()
+        gc.unfreeze()
 
     async def inflict(self, faults):
         async with asyncio.TaskGroup() as group:

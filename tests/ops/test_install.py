@@ -49,6 +49,9 @@ def venv(tmp_path):
     run(UV, "venv", "--quiet", "--python", sys.executable, tmp_path / "venv")
     offline = ["--no-index", "--find-links", WHEELS]
     run(UV, "pip", "sync", "--quiet", *offline, "--python", tmp_path / "venv", ROOT / "requirements.txt")
+    # uv compiles nothing, and on busy cores seven processes that each compile these take over a minute.
+    libraries = "alembic.command, pydantic_settings, redis.asyncio, starlette.applications, structlog, typer"
+    run(tmp_path / "venv" / "bin" / "python", "-c", f"import {libraries}")
     return tmp_path / "venv"
 
 
