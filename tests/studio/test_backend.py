@@ -128,6 +128,20 @@ async def test_a_hosted_room_outlasts_its_masters_timeout_and_a_reservation_ends
     await (await arrive(site, cleanup, gid, "ann")).request("newround", gid=gid)
 
 
+async def test_an_unknown_option_is_refused_by_name_though_a_socket_ignores_it(site, api):
+    board = {"game": "minesweeper", "players": [{"account": "ann"}], "properties": {"x_count": 16}}
+    response = await api.post("/rooms", json=board)
+    assert (response.status_code, response.json()["error"]) == (400, "invalid")
+    assert response.json()["message"] == (
+        "properties.x_count: There is no such option. "
+        "Minesweeper has xCount, yCount, mineCount, lives, noGuess."
+    )
+    assert (await api.post("/rooms", json=DUEL | {"properties": {"bot": None}})).status_code == 201
+    async with Client(site.url, jwt=jwt_of("ann")) as ann:
+        gid = (await ann.request("newgame", game="tictactoe", properties={"x_count": 16}))["gid"]
+        assert (await ann.join(gid))["screen"] == "waiting"
+
+
 async def test_bans_and_forgetting(api):
     assert (await api.put("/bans/192.0.2.0/24")).status_code == 204
     assert "192.0.2.0/24" in (await api.get("/bans")).json()["bans"]

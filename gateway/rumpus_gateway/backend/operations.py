@@ -9,9 +9,10 @@ from pydantic_core import from_json
 from starlette.requests import Request
 
 from rumpus.codes import read_code
-from rumpus.game import Spec
+from rumpus.game import Game, Spec
 from rumpus.messages import Refused
 from rumpus.room.booking import Reservation
+from rumpus.unknown_options import known_options, unknown_options
 from rumpus_bus.messages.letters import DescribeRoom
 from rumpus_bus.messages.questions import ResultsAfter
 from rumpus_bus.operations import moderation, scorekeeper
@@ -40,7 +41,7 @@ async def make_room(gateway: Gateway, request: Request, asked: models.NewRoom) -
     if rules is None:
         raise Refused("invalid", f"game: There is no such game. This server has {', '.join(gateway.games)}.")
     properties = json.dumps(asked.properties, sort_keys=True).encode()
-    rules.properties_model().from_wire(properties)
+    _check_options(rules, properties)
     reservation = _reservation(asked, rules.spec)
     if gateway.health.nearly_full:
         raise Refused("unavailable", OUT_OF_MEMORY)
@@ -50,6 +51,17 @@ async def make_room(gateway: Gateway, request: Request, asked: models.NewRoom) -
         gateway.mailer, rules.spec.name, properties, reservation, request.headers.get("Idempotency-Key")
     )
     return {"gid": gid, "url": _url(gateway, request, gid)}
+
+
+def _check_options(rules: type[Game], properties: bytes) -> None:
+    """Refuse options that are invalid, or that the game would drop."""
+    model = rules.properties_model()
+    if unknown := unknown_options(model, properties):
+        known = ", ".join(known_options(model)) or "none"
+        raise Refused(
+            "invalid",
+            f"properties.{unknown[0][:80]}: There is no such option. {rules.spec.title} has {known}.",
+        )
 
 
 def _reservation(asked: models.NewRoom, spec: Spec) -> Reservation:
