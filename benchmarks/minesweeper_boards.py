@@ -5,7 +5,6 @@ Each is also given as a multiple of a flag on an expert board, measured in the s
 """
 
 import time
-from collections.abc import Callable
 from random import SystemRandom
 from statistics import median
 from typing import Any
@@ -13,8 +12,9 @@ from typing import Any
 from pydantic_core import to_json
 
 from rumpus.game import RoomSettings
-from rumpus.game.state import Effects
-from rumpus.room import Room, snapshot
+from rumpus.room import inputs
+from rumpus.room.room import Room, Runtime
+from rumpus.room.step import step
 from rumpus_games.minesweeper import Minesweeper, noguess
 from rumpus_games.minesweeper.messages import Options
 
@@ -40,27 +40,25 @@ class TimedRoom:
     def __init__(self, width: int, height: int, mines: int, no_guess: bool = False) -> None:
         self.random = SystemRandom()
         self.options = Options(x_count=width, y_count=height, mine_count=mines, no_guess=no_guess)
-        creator = ("ann", "Ann")
-        self.room = Room.create(
-            0, "BENCH2", Minesweeper, self.options, self.random, RoomSettings(), creator=creator
-        )
+        self.room = Room(Runtime(Minesweeper, RoomSettings(), self.random, lambda _: False), "BENCH2")
+        newgame = inputs.PlayerRequest("socket", "ann", "Ann", "newgame", None, b"{}")
+        self._time(inputs.Create(to_json(self.options), newgame))
         self.request("join")
 
     def request(self, kind: str, **data: Any) -> float:
-        return self._time(lambda: self.room.request(0, "socket", "ann", "Ann", kind, to_json(data)))
+        return self._time(inputs.PlayerRequest("socket", "ann", "Ann", kind, None, to_json(data)))
 
     def first_click(self) -> list[float]:
         """Return the times of the click, and of each further slice of its search."""
         x, y = self.random.randrange(self.options.x_count), self.random.randrange(self.options.y_count)
         steps = [self.request("click", coordinates={"x": x, "y": y})]
         while self.room.deadline is not None:
-            steps.append(self._time(lambda: self.room.tick(0)))
+            steps.append(self._time(inputs.TimerDue(self.room.next_timer)))
         return steps
 
-    def _time(self, step: Callable[[], Effects]) -> float:
+    def _time(self, input: inputs.Input) -> float:
         start = time.process_time()
-        step()
-        snapshot.dump(self.room.state, self.room.game)
+        assert not step(self.room, input, 0).refused
         return (time.process_time() - start) * 1000
 
 

@@ -17,8 +17,8 @@ from benchmarks.results import Results, this_machine
 from benchmarks.servers import SERVERS, SYNC_EVERY_WRITE, Server, free_port
 from benchmarks.turns import side_by_side, take_turns
 from rumpus.catalog import installed_games
-from rumpus.room import fields
-from rumpus.room.fields import tags
+from rumpus.room.storage import fields
+from rumpus.room.storage.fields import tags
 from rumpus.testing import Playtest
 from rumpus_ops.up.redis_program import find_redis
 

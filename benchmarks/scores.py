@@ -21,9 +21,8 @@ from benchmarks.load.crowd import Crowd
 from benchmarks.servers import RUMPUS, SERVERS, SYNC_EVERY_WRITE, Server, free_port
 from benchmarks.turns import side_by_side, take_turns
 from rumpus.game import Seats
-from rumpus.game.results import Standing
+from rumpus.room.results import Result, Standing
 from rumpus_bus.messages.questions import BoardPage
-from rumpus_bus.stored.results import Result
 from rumpus_bus.stored.seeks import Seek
 from rumpus_matchmaker.queues import Queues
 from rumpus_ops.up.network import gateway_health

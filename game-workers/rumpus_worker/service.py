@@ -3,15 +3,18 @@
 import asyncio
 from collections.abc import Callable
 from functools import partial
+from random import SystemRandom
 
 import structlog
 
 from rumpus.catalog import installed_games
 from rumpus.game import Game, RoomSettings
-from rumpus.room.snapshot import Snapshot
+from rumpus.room.room import Runtime
+from rumpus.room.storage.snapshot import Snapshot
 from rumpus_bus.engine import run_replica
 from rumpus_bus.engine.watch import WATCH
 from rumpus_bus.errors import StartupError
+from rumpus_bus.messages import connections
 from rumpus_bus.redis_client.bus import connect
 from rumpus_bus.settings import Settings
 from rumpus_worker.rooms import Rooms
@@ -31,8 +34,7 @@ async def serve_game(
     async with connect(settings, stop) as bus:
         rooms = partial(
             make_rooms,
-            rules,
-            room_settings(settings),
+            runtime_for(rules, room_settings(settings)),
             unreadable_seconds=settings.unreadable_seconds,
             lane_of=bus.lane,
         )
@@ -42,6 +44,11 @@ async def serve_game(
             await run_replica(bus, name, bus.partitions, rooms, stop, settings.successor_seconds, edition)
         finally:
             WATCH.stop()
+
+
+def runtime_for(rules: type[Game], settings: RoomSettings) -> Runtime:
+    # A seeded generator could be predicted from the boards and dice that it has dealt.
+    return Runtime(rules, settings, SystemRandom(), connections.any_takes_binary, connections.routes_of)
 
 
 def room_settings(settings: Settings) -> RoomSettings:

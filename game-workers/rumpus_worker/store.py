@@ -1,142 +1,193 @@
-"""One lane's rooms, each beside its last snapshot: loading, storing, going back, and counting."""
+"""One lane's rooms in memory. It guards each step, and then keeps the outcome or goes back."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from random import Random, SystemRandom
 from typing import TypeVar
 
 import msgspec
 import structlog
 from pydantic import ValidationError
 
-from rumpus.game import Game, RoomSettings
-from rumpus.game.state import Effects
+from rumpus import frames
+from rumpus.messages.refusals import internal_failure
 from rumpus.records import NewerFormat
-from rumpus.room import Room, fields, snapshot
-from rumpus.room.limits import LARGEST_OUTPUT, Unstorable, check_size
+from rumpus.room.inputs import Create, Input
+from rumpus.room.limits import Unstorable
+from rumpus.room.outcome import Outcome
+from rumpus.room.room import Room, Runtime
+from rumpus.room.step import fallbacks, request_in
+from rumpus.room.storage import fields, snapshot
 from rumpus_bus.engine import Batch
-from rumpus_bus.engine.watch import WATCH
+from rumpus_bus.engine.batch import LastOwner
+from rumpus_bus.engine.watch import WATCH, name_of
+from rumpus_bus.keys import LaneId
+from rumpus_bus.messages.letters import MakePartyRoom
+from rumpus_bus.meters import ENGINE
 from rumpus_bus.stored.counts import Figures
-from rumpus_worker.results import result_of
 from rumpus_worker.schedule import Schedule
 from rumpus_worker.unreadable import UnreadableRooms
 
-Outcome = TypeVar("Outcome")
+Value = TypeVar("Value")
+LaneOf = Callable[[str, str], LaneId]
+TakeStep = Callable[[Room, Input, float], Outcome]
+OnFailure = Callable[[Room, BaseException], None]
 
 log = structlog.get_logger()
 
-# A seeded generator could be predicted from the boards and dice that it has dealt.
-RANDOM = SystemRandom()
 
-
-@dataclass(slots=True)
-class LoadedRoom:
-    room: Room
-    stored: bytes
-    """What the room goes back to when a step fails halfway."""
-    playing: bool = False
-    players: int = 0
+def log_failure(room: Room, error: BaseException) -> None:
+    ENGINE.rule_failures += 1
+    problem = {"problem": str(error)} if isinstance(error, Unstorable) else {}
+    log.error(
+        "a rule failed", game=room.runtime.rules.spec.name, gid=room.state.gid, exc_info=error, **problem
+    )
 
 
 class RoomStore:
     def __init__(
         self,
-        rules: type[Game],
-        settings: RoomSettings,
+        runtime: Runtime,
         batch: Batch,
         unreadable: UnreadableRooms,
-        random: Random,
+        lane_of: LaneOf,
+        take_step: TakeStep,
+        on_failure: OnFailure,
     ) -> None:
-        self.random = random
-        self.rooms: dict[str, LoadedRoom] = {}
+        self.rooms: dict[str, Room] = {}
+        self.suspect: dict[str, bytes] = {}
+        """The stored rooms whose loading may have killed the last owner, and so must be rehearsed."""
         self.schedule = Schedule()
-        self._rules = rules
-        self._settings = settings
+        self._runtime = runtime
         self._batch = batch
         self._unreadable = unreadable
-        self._playing = self._players = 0
+        self._lane_of = lane_of
+        self._take_step = take_step
+        self._on_failure = on_failure
+        self._playing: set[str] = set()
+        self._players_in: dict[str, int] = {}
+        self._players = 0
         self._unknown_fields: set[str] = set()
 
     def figures(self) -> Figures:
-        figures = {"rooms": len(self.rooms), "playing": self._playing, "players": self._players}
+        figures = {"rooms": len(self.rooms), "playing": len(self._playing), "players": self._players}
         return figures | {"unreadable": len(self._unreadable.rooms)} if self._unreadable.rooms else figures
 
-    def guarded(self, step: tuple[object, ...], work: Callable[[], Outcome]) -> Outcome:
-        """All of a game's code runs in here. `step` tells it from any other that could be waiting."""
-        if self._batch.culprits and repr(step) in self._batch.culprits:
+    def open_all(self, stored: dict[str, bytes]) -> None:
+        last_owner = self._batch.last_owner
+        for gid, packed in stored.items():
+            vanished_while_upgrading = last_owner == LastOwner.VANISHED and self._needs_upgrade(packed)
+            if vanished_while_upgrading or last_owner == LastOwner.VANISHED_WHILE_LOADING:
+                self.suspect[gid] = packed
+            else:
+                self._open(gid, packed)
+
+    def open_the_suspect(self) -> None:
+        while self.suspect:
+            self._open(*self.suspect.popitem())
+
+    def run(self, gid: str, input: Input) -> Outcome | None:
+        """Take a step. Returns None if there is no such room, or the step and its fallbacks all failed."""
+        outcome = self._attempt(gid, input)
+        if outcome is None and gid in self.rooms:
+            for fallback in fallbacks(self.rooms[gid], input):
+                if outcome := self._attempt(gid, fallback):
+                    break
+        if outcome is None and (request := request_in(input)):
+            self._batch.answer(
+                request.connection, frames.refusal(request.kind, request.id, internal_failure())
+            )
+        return outcome
+
+    def _attempt(self, gid: str, input: Input) -> Outcome | None:
+        room = Room(self._runtime, gid) if isinstance(input, Create) else self.rooms.get(gid)
+        if room is None:
+            return None
+        stored = room.stored
+        try:
+            outcome = self._guard((gid, input), self._take_step, room, input, self._batch.now)
+        except BaseException as error:
+            self._on_failure(room, error)
+            if stored:
+                self._open(gid, stored)
+            return None
+        self._keep(gid, room, outcome)
+        return outcome
+
+    def _guard(self, step: tuple[str, object], work: Callable[..., Value], *arguments: object) -> Value:
+        """All of a game's code runs in here. `step` tells this from any other that could be waiting."""
+        if self._batch.culprits and name_of(step) in self._batch.culprits:
             raise Unstorable("it hung, or ended the process, when it was rehearsed")
-        return WATCH.run(step, work)
+        return WATCH.run(step, work, *arguments)
 
-    def needs_upgrade(self, stored: bytes) -> bool:
-        try:
-            return snapshot.Snapshot.unpack(stored).version < self._rules.spec.version
-        except (NewerFormat, msgspec.DecodeError):
-            return False
+    def _keep(self, gid: str, room: Room, outcome: Outcome) -> None:
+        batch = self._batch
+        if outcome.closed:
+            self._remove(gid)
+            batch.items[gid] = batch.codes[gid] = None
+        elif outcome.stored:
+            batch.items[gid] = outcome.stored
+            if gid not in self.rooms:
+                batch.codes[gid] = self._runtime.rules.spec.name
+            self._add(gid, room, recount=outcome.reseated)
+        for result in outcome.results:
+            batch.results.append(result.packed)
+        if outcome.next_room:
+            switch, party = outcome.next_room
+            batch.post(
+                self._lane_of(switch.game, switch.to), MakePartyRoom(switch.to, switch.properties, party)
+            )
+        if outcome.reply:
+            for connection in outcome.reply.connections:
+                batch.answer(connection, outcome.reply.json, outcome.reply.binary)
+                if outcome.deferred_seconds:
+                    batch.charge(connection, outcome.deferred_seconds)
+        for json, binary, connections in outcome.pushes:
+            batch.send(json, connections, binary)
+        if outcome.entered:
+            batch.set_place(outcome.entered, gid, inside=True)
+        for connection in outcome.exited:
+            batch.set_place(connection, gid, inside=False)
 
-    def open(self, gid: str, stored: bytes) -> None:
-        """Load a room, or else shelve it."""
+    def _open(self, gid: str, stored: bytes) -> None:
+        """Load a room, or else set it aside as unreadable."""
         self._remove(gid)
+        room = Room(self._runtime, gid)
         try:
-            held = self.guarded((gid, "load"), lambda: self._load(stored))
+            self._guard((gid, "load"), room.load, stored)
         except BaseException as error:
             newer = isinstance(error, NewerFormat)
             self._unreadable.put(gid, stored, newer)
             self.schedule.add(gid, self._unreadable.expiry(gid))
             log.error("a stored room cannot be read", gid=gid, problem=_safely(error), exc_info=not newer)
-        else:
-            self.rooms[gid] = held
-            self._count(held)
-            self.keep_time(gid, held)
+            return
+        if unknown := fields.unknown_names(room.game) - self._unknown_fields:
+            self._unknown_fields |= unknown
+            log.warning("keeping stored fields that this code does not declare", fields=sorted(unknown))
+        self._add(gid, room, recount=True)
 
-    def restore(self, gid: str) -> None:
-        if held := self.rooms.get(gid):
-            self.open(gid, held.stored)
+    def _needs_upgrade(self, stored: bytes) -> bool:
+        try:
+            return snapshot.read(stored).version < self._runtime.rules.spec.version
+        except (NewerFormat, msgspec.DecodeError):
+            return False
 
-    def save(self, gid: str, held: LoadedRoom, effects: Effects) -> None:
-        """If this raises, nothing of the step is kept."""
-        if sum([len(frame) for frame, _ in effects.frames]) > LARGEST_OUTPUT // 2:
-            check_size("a step's output", self._batch.heaviest_load(effects.frames), LARGEST_OUTPUT)
-        results = [result_of(held.room, ending) for ending in effects.endings] if effects.endings else ()
-        if effects.closed:
-            self._remove(gid)
-            self._batch.items[gid] = self._batch.codes[gid] = None
-        elif effects.stores:
-            room = held.room
-            self._batch.items[gid] = held.stored = snapshot.dump(room.state, room.game)
-            self.rooms[gid] = held
-            if effects.reseated:
-                self._count(held)
-            if room.state.timers:
-                self.keep_time(gid, held)
-        self._batch.results += results
-
-    def keep_time(self, gid: str, held: LoadedRoom) -> None:
-        if (deadline := held.room.deadline) is not None:
+    def _add(self, gid: str, room: Room, recount: bool) -> None:
+        self.rooms[gid] = room
+        if (deadline := room.deadline) is not None:
             self.schedule.add(gid, deadline)
-
-    def _load(self, stored: bytes) -> LoadedRoom:
-        state, game = snapshot.load(stored, self._rules)
-        if self._rules.spec.version > 1 and self.needs_upgrade(stored):
-            # So that going back does not run `upgrade` again.
-            stored = snapshot.dump(state, game)
-        if news := fields.unknown_names(game) - self._unknown_fields:
-            self._unknown_fields |= news
-            log.warning("keeping stored fields that this code does not declare", fields=sorted(news))
-        return LoadedRoom(Room(state, game, self.random, self._settings), stored)
+        if recount:
+            players = len([member for member in room.state.members.values() if not member.bot])
+            self._players += players - self._players_in.get(gid, 0)
+            self._players_in[gid] = players
+            if players and room.state.round.under_way:
+                self._playing.add(gid)
+            else:
+                self._playing.discard(gid)
 
     def _remove(self, gid: str) -> None:
-        if held := self.rooms.pop(gid, None):
-            self.schedule.remove(gid)
-            self._playing -= held.playing
-            self._players -= held.players
-
-    def _count(self, held: LoadedRoom) -> None:
-        state = held.room.state
-        players = sum(not member.bot for member in state.members.values())
-        playing = state.under_way and players > 0
-        self._playing += playing - held.playing
-        self._players += players - held.players
-        held.playing, held.players = playing, players
+        self.rooms.pop(gid, None)
+        self.schedule.remove(gid)
+        self._playing.discard(gid)
+        self._players -= self._players_in.pop(gid, 0)
 
 
 def _safely(error: BaseException) -> str:

@@ -8,8 +8,9 @@ from rumpus import frames
 from rumpus.messages import Refused
 from rumpus.messages.pushes import RoomClosed
 from rumpus.records import NewerFormat, Stored, pack
-from rumpus.room.snapshot import Snapshot
+from rumpus.room.storage import snapshot
 from rumpus_bus.engine import Batch
+from rumpus_bus.messages.connections import GATEWAY_ID_LENGTH
 
 
 class Absence(Stored, kw_only=True):
@@ -17,7 +18,10 @@ class Absence(Stored, kw_only=True):
 
     since: float
     gone: list[str] = []
-    """Connections, and gateways, whose ids begin those of their connections."""
+    """The ids of the connections, and of the whole gateways, that have gone."""
+
+    def has_lost(self, connection: str) -> bool:
+        return connection in self.gone or connection[:GATEWAY_ID_LENGTH] in self.gone
 
 
 class UnreadableRooms:
@@ -61,11 +65,11 @@ class UnreadableRooms:
     def delete(self, gid: str) -> None:
         batch, stored = self._batch, self.rooms.pop(gid)
         self.newer.discard(gid)
-        gone = tuple(self.forget(gid).gone)
+        absence = self.forget(gid)
         batch.items[gid] = batch.codes[gid] = None
         with suppress(NewerFormat, msgspec.DecodeError):
-            inside = Snapshot.unpack(stored).room_state().connections()
-            connections = [each for each in inside if not each.startswith(gone)]
+            inside = snapshot.read(stored).state.connections()
+            connections = [each for each in inside if not absence.has_lost(each)]
             batch.send(frames.push(RoomClosed(reason="closed"), gid), connections)
             for connection in connections:
                 batch.set_place(connection, gid, inside=False)

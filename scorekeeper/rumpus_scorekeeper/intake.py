@@ -13,13 +13,14 @@ from sqlalchemy import Engine
 from sqlalchemy.exc import SQLAlchemyError
 
 from rumpus.records import NewerFormat
+from rumpus.room.results import Result
 from rumpus_bus import keys
 from rumpus_bus.errors import BusError
 from rumpus_bus.redis_client import scripts
 from rumpus_bus.redis_client.bus import Bus
 from rumpus_bus.redis_client.pipe import Argument
 from rumpus_bus.redis_client.writer import Writer
-from rumpus_bus.stored.results import Result, rating_field
+from rumpus_bus.stored.results import rating_field
 from rumpus_scorekeeper import recording
 from rumpus_scorekeeper.failure_log import FailureLog
 from rumpus_scorekeeper.ratings import Record

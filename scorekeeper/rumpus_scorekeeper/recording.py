@@ -10,7 +10,7 @@ import msgspec
 from msgspec.structs import asdict, astuple
 from sqlalchemy import Column, Connection, Engine, Row, Table, insert, select, update
 
-from rumpus_bus.stored.results import Result
+from rumpus.room.results import Result
 from rumpus_scorekeeper import database, tables
 from rumpus_scorekeeper.ratings import Participant, Record, outcome_of, rate
 

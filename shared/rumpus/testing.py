@@ -1,8 +1,9 @@
 """Play a game in a test: no Redis, no sockets, and a clock that moves only when told to."""
 
+import time
 import warnings
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from random import Random
 from typing import Any, Generic, Self, TypeVar, cast
 
@@ -12,12 +13,18 @@ from pydantic_core import from_json, to_json
 
 from rumpus.autoplay import play_out
 from rumpus.frames import Frame
-from rumpus.game import Game, Model, Properties, Refused, Request, RoomSettings, Table
+from rumpus.game import Game, Model, Refused, Request, RoomSettings, Table
 from rumpus.game.reserved import STATE_FIELDS
-from rumpus.game.state import Account, Effects
 from rumpus.messages.requests import ROOM_REQUESTS
 from rumpus.records import pack
-from rumpus.room import Room, bots, fields, snapshot, views
+from rumpus.room import bots, inputs, views
+from rumpus.room.limits import Unstorable
+from rumpus.room.outcome import Outcome
+from rumpus.room.room import Room, Runtime
+from rumpus.room.state import Account
+from rumpus.room.step import step
+from rumpus.room.storage import fields
+from rumpus.unknown_options import known_options, unknown_options
 
 __all__ = ["Playtest"]
 
@@ -25,14 +32,15 @@ Rules = TypeVar("Rules", bound=Game)
 
 _GID = "TRY234"
 _MOST_TIMERS = 100_000
+_RULE_SECONDS = 10
 _ROOM_ACTIONS = {request.type for request in ROOM_REQUESTS}
 
 
 class Playtest(Generic[Rules]):
     """One room. A device is named by its player's uid, `"ann"`; a further one by `"ann/phone"`.
 
-    After every step it checks that the state survives being stored and loaded, that a refusal changed
-    nothing, that looking changes nothing, that every view (a spectator's too) can be made and offers
+    It takes each step as a server does, with the same limits. After every step it also checks that a refusal
+    changed nothing, that looking changes nothing, that every view (a spectator's too) can be made and offers
     only the game's requests, and that no device is left on an outdated screen.
     """
 
@@ -55,21 +63,14 @@ class Playtest(Generic[Rules]):
         """Of each round that has ended: its `round`, `seconds` and `players`."""
         self._accounts: dict[str, Account] = {}
         self._rules = rules
-        self._random = Random(seed)
-        self._settings = settings or RoomSettings()
         self._on_screen: dict[str, tuple[int, str]] = {}
-        self._room = Room.create(
-            self.now,
-            _GID,
-            rules,
-            _read_properties(rules, to_json(properties or {})),
-            self._random,
-            self._settings,
-            creator=None if matched else (creator, creator.title()),
-            reserved=[(uid, uid.title()) for uid in matched],
-        )
-        self._reload()
-        self._check_views()
+        self._room = Room(Runtime(rules, settings or RoomSettings(), Random(seed)), _GID)
+        options = to_json(properties or {})
+        if matched:
+            self._take_step(inputs.Create(options, matched=[(uid, uid.title()) for uid in matched]))
+        else:
+            self._take_step(inputs.Create(options, self._request(creator, "newgame", {})))
+        _warn_of_unknown_options(rules, options)
 
     @classmethod
     def play_games(
@@ -99,7 +100,7 @@ class Playtest(Generic[Rules]):
     @property
     def table(self) -> Table:
         """For reading: what a test does to it is sent to nobody."""
-        return self._room.step(self.now).table
+        return self._room.table(self.now)
 
     @property
     def timers(self) -> dict[str, float]:
@@ -116,15 +117,11 @@ class Playtest(Generic[Rules]):
     def send(self, device: str, request: Request | str, /, **data: Any) -> dict[str, Any]:
         """Send a request, or a type and its data as on the wire. Returns the reply, or raises `Refused`."""
         kind, data = (request, data) if isinstance(request, str) else (request.type, request.to_wire())
-        uid = device.partition("/")[0]
-        if kind == "join" and uid in self._accounts:
-            self._room.state.identify(uid, self._accounts[uid])
-        effects = self._take_step(
-            lambda room: room.request(self.now, device, uid, uid.title(), kind, to_json(data))
-        )
-        if effects.refused:
-            raise effects.refused
-        return effects.reply or {}
+        reply = self._take_step(self._request(device, kind, data)).reply
+        assert reply
+        answer: dict[str, Any] = from_json(reply.json)["data"]
+        del answer["result"]
+        return answer
 
     def refusal(self, device: str, request: Request | str, /, **data: Any) -> Refused:
         """Send a request that must be refused, and return why it was."""
@@ -135,10 +132,10 @@ class Playtest(Generic[Rules]):
         raise AssertionError(f"{request!r} from {device} was not refused")
 
     def disconnect(self, device: str, *, by_server: bool = False) -> None:
-        self._take_step(lambda room: room.disconnect(self.now, [device], by_server))
+        self._take_step(inputs.Disconnect([device], by_server))
 
     def rename(self, uid: str, name: str) -> None:
-        self._take_step(lambda room: room.rename(self.now, uid, name))
+        self._take_step(inputs.Rename(uid, name))
 
     def wait(self, seconds: float) -> None:
         """Move the clock, running each timer at its time."""
@@ -149,7 +146,7 @@ class Playtest(Generic[Rules]):
                 self.now = until
                 return
             self.now = max(self.now, deadline)
-            self._take_step(lambda room: room.tick(self.now))
+            self._take_step(inputs.TimerDue(self._room.next_timer))
         raise AssertionError("the game's timers never come to rest")
 
     def run_timer(self, name: str | None = None) -> None:
@@ -158,16 +155,16 @@ class Playtest(Generic[Rules]):
         assert name in timers if name else timers, f"no timer {name or 'at all'} is set"
         name = name or self._room.next_timer
         self.now = max(self.now, timers[name])
-        timers[name] = min(timers.values()) - 1
-        self._take_step(lambda room: room.tick(self.now))
+        self._take_step(inputs.TimerDue(name))
 
     def view(self, viewer: str | None) -> dict[str, Any]:
         """The `state` that this uid, or a spectator (`None`), would be sent now."""
-        return bots.view_of(self._room.step(self.now), viewer)
+        state: dict[str, Any] = from_json(views.state_frame(self._room.table(self.now), viewer))["data"]
+        return state
 
     def suggest(self, uid: str, random: Random) -> Request | None:
         """What `Spec.bot` would send in this member's place."""
-        return bots.choose(self._room.step(self.now), uid, random)
+        return bots.choose(self._room.table(self.now), uid, random)
 
     def take(self, device: str) -> list[Frame]:
         """The device's pushes since they were last taken."""
@@ -179,57 +176,81 @@ class Playtest(Generic[Rules]):
 
     def stored(self) -> bytes:
         """The room as it would be stored. Keep a sample, and `restore` it in a test of each later version."""
-        return snapshot.dump(self._room.state, self._room.game)
+        return self._room.save()
 
     def restore(self, stored: bytes) -> None:
-        self._room = Room(*snapshot.load(stored, self._rules), self._random, self._settings)
+        self._room.load(stored)
         self._on_screen.clear()
 
-    def _take_step(self, step: Callable[[Room], Effects]) -> Effects:
+    def _request(self, device: str, kind: str, data: dict[str, Any]) -> inputs.PlayerRequest:
+        uid = device.partition("/")[0]
+        account = self._accounts.get(uid) if kind == "join" else None
+        return inputs.PlayerRequest(device, uid, uid.title(), kind, None, to_json(data), account=account)
+
+    def _take_step(self, input: inputs.Input) -> Outcome:
         if self.closed:
             raise Refused("not_found", "The room has closed.")
-        before, people = self.stored(), pack(snapshot.stored_members(self._room.state))
-        try:
-            effects = step(self._room)
-        except Refused as refused:
-            assert self.stored() == before, f"the room changed before the refusal ({refused})"
-            raise
-        self.closed = effects.closed
-        for ending in effects.endings:
-            self.results.append(asdict(ending) | {"players": [*map(asdict, ending.players)]})
-        for json, devices in effects.frames:
-            for device in devices:
-                self.frames[device].append(frame := from_json(json))
+        members = self._members()
+        outcome = self._step_or_go_back(input)
+        if outcome.refused:
+            assert not outcome.undone, f"the room changed before the refusal ({outcome.refused})"
+            raise outcome.refused
+        self.closed = outcome.closed
+        for ending in outcome.results:
+            players = [asdict(player) for player in ending.players]
+            self.results.append({"round": ending.round, "seconds": ending.seconds, "players": players})
+        for push in outcome.pushes:
+            for device in push.connections:
+                frame = from_json(push.json)
+                self.frames[device].append(frame)
                 if frame["type"] == "state":
                     self._on_screen[device] = frame["data"]["round"], frame["data"]["screen"]
         if not self.closed:
-            unchanged = people == pack(snapshot.stored_members(self._room.state))
-            assert effects.reseated or unchanged, "a rule changed a member, which only the room may do"
+            unchanged = members == self._members()
+            assert outcome.reseated or unchanged, "a rule changed a member, which only the room may do"
             self._reload()
-            self._check_views(effects.entered)
-        return effects
+            self._check_views(outcome.entered)
+        return outcome
+
+    def _step_or_go_back(self, input: inputs.Input) -> Outcome:
+        """Where a server would refuse the request as `internal`, this raises the cause."""
+        room = self._room
+        # The test may have set up a position since the last step.
+        before = room.save() if room.stored else None
+        # Time spent in a debugger must not count, so this is the CPU's.
+        started = time.thread_time()
+        try:
+            outcome = step(room, input, self.now)
+            assert time.thread_time() - started < _RULE_SECONDS, f"the step took over {_RULE_SECONDS} s"
+        except BaseException as error:
+            if before:
+                room.load(before)
+            if isinstance(error, Unstorable):
+                raise AssertionError(f"the step does not survive being stored and sent: {error}") from error
+            raise
+        return outcome
+
+    def _members(self) -> bytes:
+        return pack(self._room.state.members)
 
     def _reload(self) -> None:
-        try:
-            state, game = snapshot.load(self.stored(), self._rules)
-        except (ValueError, TypeError, OverflowError) as error:
-            raise AssertionError(f"the game does not survive being stored and loaded: {error}") from error
+        state, game = self._room.state, self._room.game
+        self._room.load(self._room.stored)
         assert state == self._room.state, "the room does not survive being stored and loaded"
-        kept = _attributes(game)
+        kept = _attributes(self._room.game)
         lost = [
             name
-            for name, value in _attributes(self._room.game).items()
+            for name, value in _attributes(game).items()
             if fields.differences(value, kept.get(name)) and kept.get(name) != value
         ]
         assert not lost, f"these fields do not survive being stored and loaded: {', '.join(lost)}"
-        self._room = Room(state, game, self._random, self._settings)
 
     def _check_views(self, joined: str | None = None) -> None:
         before = self.stored()
-        step = self._room.step(self.now)
+        table = self._room.table(self.now)
         spec = self._rules.spec
-        audience = {None: [], **views.audience(step)}
-        for viewer, json in views.states(step, audience).items():
+        audience = {None: [], **views.audience(table.state)}
+        for viewer, json in views.states(table, audience).items():
             data = from_json(json)["data"]
             unlisted = set(data["actions"]) - _ROOM_ACTIONS - spec.request_models.keys()
             assert not unlisted, f"`view` offers {min(unlisted)!r}, which is not in the spec's requests"
@@ -242,7 +263,7 @@ class Playtest(Generic[Rules]):
                 shown = self._on_screen.get(device, current)
                 assert shown == current, f"{device} still shows {shown}, not {current}: call table.refresh()"
             if joined in audience[viewer]:
-                list(step.game.catch_up(step.table, viewer))
+                list(table.game.catch_up(table, viewer))
         assert self.stored() == before, "`view` or `catch_up` changed the room"
 
 
@@ -255,19 +276,12 @@ def _check_fields(model: type[Model], state: dict[str, Any]) -> None:
             raise AssertionError(f"a view does not fit `Spec.view`: {error}") from None
 
 
-def _read_properties(rules: type[Game], json: bytes) -> Properties:
-    """A server ignores a property that it does not know. In a test, that is more likely a slip."""
+def _warn_of_unknown_options(rules: type[Game], json: bytes) -> None:
+    """A socket's unknown option is ignored. In a test, it is more likely a slip."""
     model = rules.properties_model()
-    properties = model.from_wire(json)
-    try:
-        model.model_validate_json(json, strict=True, by_name=False, extra="forbid")
-    except ValidationError as error:
-        known = ", ".join(field.alias or name for name, field in model.model_fields.items()) or "none"
-        for path in (each["loc"] for each in error.errors() if each["type"] == "extra_forbidden"):
-            if path[0] not in (properties.model_extra or ()):
-                unknown = ".".join(map(str, path))
-                warnings.warn(f"{rules.__name__} has no property {unknown!r}: it has {known}", stacklevel=3)
-    return properties
+    for unknown in unknown_options(model, json):
+        known = ", ".join(known_options(model)) or "none"
+        warnings.warn(f"{rules.__name__} has no property {unknown!r}: it has {known}", stacklevel=3)
 
 
 def _attributes(game: Game) -> dict[str, Any]:

@@ -26,7 +26,7 @@ class Timing:
     sweep: float = 0.15
     """Every lane is looked at this often. In between, only those with an entry or a timer are."""
     clock_stored: float = 2
-    """A lane with a timer running stores its clock at least this often."""
+    """A lane with a timer running stores its clock this often, or less often while the timer is distant."""
     settling: float = 3
     """An owner that has lasted this long is past whatever killed the one before it."""
 

@@ -7,7 +7,8 @@ import pytest
 
 import rumpus.game
 from rumpus.client import Client
-from rumpus.game import Game, Member, RoomSettings, Spec
+from rumpus.game import Game, RoomSettings, Spec
+from rumpus.room.state import Person
 from rumpus.testing import Playtest
 from rumpus_frontend import STATIC
 from tests.support.programs import ROOT
@@ -27,7 +28,7 @@ SAMPLES = {
     "Game": Empty(),
     "Spec": Empty.spec,
     "Table": Playtest(Empty).table,
-    "Member": Member("ann", "Ann"),
+    "Member": Person("ann", "Ann"),
     "RoomSettings": RoomSettings(),
     "Playtest": Playtest(Empty),
     "Client": Client("http://127.0.0.1"),

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from redis.exceptions import RedisClusterException, RedisError
 
-from rumpus.room import snapshot
+from rumpus.room.storage import snapshot
 from rumpus_bus import keys
 from rumpus_bus.stored.counts import Counts
 from tests.support.waiting import wait_until

@@ -59,7 +59,11 @@ class Deploys:
     async def replace(self, fields, **code):
         for worker in self.stack.workers["jar"]:
             await asyncio.to_thread(worker.terminate)
-        return await self.add(fields, **code)
+        worker = await self.add(fields, **code)
+        # It may have seemed ready only because the gateway had not yet missed the last one.
+        await eventually(lambda: '"serving"' in worker.log(), "the new worker to serve")
+        await asyncio.to_thread(worker.wait_ready)
+        return worker
 
     async def rumpus(self, *arguments):
         options = {"env": self.stack.environment(), "capture_output": True, "text": True}

@@ -1,10 +1,22 @@
-"""A sample of each second format. `tests/release` has the first ones, as the first release writes them."""
+"""A sample of each format that `tests/release` has no whole folder for."""
 
 from pathlib import Path
 
+import pytest
+
 from rumpus.game import Game, Seats, Spec
-from rumpus.game.state import Account, Booking, Enrolled, Extras, PendingSwitch, Sender
-from rumpus.room import snapshot
+from rumpus.room.state import (
+    Account,
+    Booking,
+    Departure,
+    Ownership,
+    PendingSwitch,
+    Person,
+    RoomState,
+    Round,
+    Sender,
+)
+from rumpus.room.storage import snapshot
 from rumpus_bus.settings import Settings
 from rumpus_bus.stored.players import DeviceLinkPlayer, SignedIn
 from rumpus_gateway.identity import Player, Tokens
@@ -20,32 +32,35 @@ class Map(Game):
     notes: object = None
 
 
-def test_a_room_with_every_extra_and_tagged_fields():
-    state, game = snapshot.load((HERE / "room-v2.msgpack").read_bytes(), Map)
-    assert (game.marks, game.notes) == ({(1, 2): "x"}, (1, {2, 3}))
-    assert (state.round, state.members["ann"].account, state.members["ann"].claims) == (
-        3,
-        "user-1",
-        {"tier": "gold"},
+def every_part():
+    """The room that both samples hold."""
+    ann = Person(
+        "ann", "Ann", 0, seated=True, arrived=True, connections=["g1.4"], signed_in=ACCOUNT, in_party=True
     )
-    assert state.extras == Extras(
-        broken=True,
-        senders={
-            "ann/tab": Sender(number=7, refusal=("forbidden", "No."), connection="g1.4", watching=False)
+    ann.senders = {"/tab": Sender(number=7, refusal=("forbidden", "No."), connection="g1.4", watching=False)}
+    return RoomState(
+        "ABC234",
+        people={
+            "bob": Person("bob", "Bob", 1, departure=Departure(round=3, played=True, own_doing=True)),
+            "cy": Person("cy", "", removed_unawares=True),
+            "ann": ann,
         },
-        roll={"ann": Enrolled(seat=0, name="Ann"), "bob": Enrolled(seat=1, name="Bob")},
-        unused=["g1.4"],
-        rightful_owner="bob",
-        abandoned=True,
-        removed_unawares=["cy"],
-        party=["ann"],
-        came_from="XYZ789",
-        switch=PendingSwitch(game="tictactoe", to="DEF567", properties=b"{}", tries=2),
-        accounts={"ann": ACCOUNT},
+        round=Round(3, under_way=True, began=1_800_000_000, broken=True),
+        ownership=Ownership("ann", rightful_owner="bob", abandoned=True),
         booking=Booking(until=1_800_000_600, rated=True),
-        round_began=1_800_000_000,
-        gone_from_round={"bob": True},
+        switch=PendingSwitch(game="tictactoe", to="DEF567", properties=b"{}", tries=2),
+        came_from="XYZ789",
     )
+
+
+@pytest.mark.parametrize("format", [2, 3])
+def test_a_room_with_every_part_and_tagged_fields(format):
+    stored = (HERE / f"room-v{format}.msgpack").read_bytes()
+    state, game, _ = snapshot.load(stored, Map)
+    assert snapshot.read(stored).format == format
+    assert (game.marks, game.notes) == ({(1, 2): "x"}, (1, {2, 3}))
+    assert (state.members["ann"].account, state.members["ann"].claims) == ("user-1", {"tier": "gold"})
+    assert state == every_part()
 
 
 def test_the_token_of_a_studios_user():

@@ -7,7 +7,10 @@ from random import Random
 import pytest
 
 from rumpus.game import Game, Left, Model, Properties, Refused, Request, RoomSettings, Seats, Spec, View
-from rumpus.room import Room, party, snapshot
+from rumpus.room import inputs, party
+from rumpus.room.room import Room, Runtime
+from rumpus.room.step import step
+from rumpus.room.storage import snapshot
 from rumpus.testing import Playtest
 from rumpus_games.tictactoe import TicTacToe
 
@@ -219,8 +222,6 @@ def test_a_party_is_reserved_no_seat_that_a_bot_has():
     old = Playtest(Counting)
     old.join("ann", "bob")
     moving = party.gather(snapshot.load(old.stored(), Counting)[0])
-    options = TicTacToe.properties_model()(bot="easy")
-    new = Room.create(
-        0, "NEW234", TicTacToe, options, Random(0), RoomSettings(), creator=moving.owner, moving_in=moving
-    )
+    new = Room(Runtime(TicTacToe, RoomSettings(), Random(0)), "NEW234")
+    step(new, inputs.Create(b'{"bot": "easy"}', party=moving), 0)
     assert [member.bot for member in new.state.members.values()] == [True, False]

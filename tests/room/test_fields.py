@@ -14,9 +14,9 @@ from hypothesis import strategies as st
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from rumpus.game import Game, Seats, Spec
-from rumpus.game.state import RoomState
-from rumpus.room import snapshot
 from rumpus.room.limits import Unstorable
+from rumpus.room.state import RoomState
+from rumpus.room.storage import snapshot
 
 
 class Suit(Enum):
@@ -58,7 +58,7 @@ def game_with(**annotations):
 
 
 def store(game):
-    return snapshot.dump(RoomState("ABC234", None), game)
+    return snapshot.dump(RoomState("ABC234"), game)
 
 
 def round_trip(annotation, value):

@@ -1,13 +1,16 @@
 """A marked request is applied once, through any gateway and after any crash."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
+from rumpus.game import Seats
 from rumpus.messages.marks import Mark
-from rumpus.room import marks, snapshot
+from rumpus.room import marks
+from rumpus.room.storage import snapshot
 from rumpus_bus.messages.commands import Ask, Gone
-from tests.support.lane_on_paper import connection, worker
+from tests.support.lane_on_paper import GATEWAY, connection, worker
 from tests.worker.test_rooms import GID, Tally, count
 
 
@@ -18,7 +21,7 @@ def send(lane, device, kind, number, sender="tab", **data):
 
 
 def members(lane):
-    return list(snapshot.Snapshot.unpack(lane.items[GID]).room_state().members)
+    return list(snapshot.read(lane.items[GID]).state.members)
 
 
 @pytest.fixture
@@ -77,11 +80,33 @@ def test_what_is_kept_is_bounded_and_a_forgotten_mark_is_refused(lane):
     send(lane, "bob", "join", 0)
     send(lane, "bob", "add", 1)
     lane.send(Gone(connection("bob"), GID, by_server=False))
-    for visit in range(2 * marks.MOST_ABSENT):
-        send(lane, "cat", "join", 0, sender=str(visit), watch=True)
-    assert len(snapshot.Snapshot.unpack(lane.items[GID]).extras.senders) == marks.MOST_ABSENT + 2
+    for visit in range(2 * marks.MOST_ABSENT_SENDERS):
+        send(lane, "bob/tv", "join", 0, sender=str(visit), watch=True)
+    assert len(snapshot.read(lane.items[GID]).state.people["bob"].senders) == marks.MOST_ABSENT_SENDERS + 1
     assert send(lane, "bob/again", "add", 1) == "stale"
     send(lane, "bob/again", "join", 1)
     assert [send(lane, "bob/again", "add", number) for number in (1, 2)] == ["stale", None]
     assert send(lane, "ann", "add", 1) is None
     assert count(lane) == 3
+
+
+class Crowded(Tally):
+    spec = replace(Tally.spec, seats=Seats(1, 100), auto_state=False)
+
+    def react(self, table, event):
+        pass
+
+
+def test_a_crowd_that_loses_its_gateway_has_each_move_applied_once():
+    lane, crowd = worker(Crowded), [f"player{number}" for number in range(60)]
+    lane.ask(crowd[0], "newgame", GID)
+    for uid in crowd:
+        send(lane, uid, "join", 0)
+        send(lane, uid, "add", 1)
+    lane.owned.peers.expel(GATEWAY)
+    lane.turn()
+    lane.forget_numbers()
+    for uid in crowd:
+        send(lane, f"{uid}/again", "join", 1)
+    assert [send(lane, f"{uid}/again", "add", 1) for uid in crowd] == [None] * 60
+    assert count(lane) == 60

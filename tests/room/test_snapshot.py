@@ -21,9 +21,9 @@ from pydantic import (
 )
 from pydantic_core import to_jsonable_python
 
-from rumpus.game import Game, Member, Model, Seats, Spec
-from rumpus.game.state import RoomState
-from rumpus.room import snapshot
+from rumpus.game import Game, Model, Seats, Spec
+from rumpus.room.state import Person, RoomState
+from rumpus.room.storage import snapshot
 from rumpus_games.tictactoe import TicTacToe
 
 
@@ -91,7 +91,7 @@ def test_a_field_is_stored_as_pydantic_would(annotation, value):
         field: annotation = value
 
     game = Sample()
-    stored = snapshot.dump(RoomState("ABC234", None), game)
+    stored = snapshot.dump(RoomState("ABC234"), game)
     assert msgpack.packb(game.model_dump(by_alias=False), default=to_jsonable_python) in stored
 
 
@@ -112,7 +112,7 @@ def test_a_rule_may_assign_a_kindred_type(annotation, value):
         spec = Spec(name="sample", title="Sample", seats=Seats(1, 1))
         field: annotation | None = None
 
-    game, state = Sample(), RoomState("ABC234", None)
+    game, state = Sample(), RoomState("ABC234")
     empty = snapshot.dump(state, game)
     game.field = value
     stored = snapshot.dump(state, game)
@@ -121,7 +121,7 @@ def test_a_rule_may_assign_a_kindred_type(annotation, value):
 
 
 def test_an_undeclared_private_attribute_is_not_stored():
-    game, state = TicTacToe(), RoomState("ABC234", None)
+    game, state = TicTacToe(), RoomState("ABC234")
     before = snapshot.dump(state, game)
     game.properties._scratch = object()
     assert snapshot.dump(state, game) == before
@@ -130,9 +130,9 @@ def test_an_undeclared_private_attribute_is_not_stored():
 
 
 def test_a_snapshot_with_fields_that_are_not_known_is_not_read_without_them():
-    state = RoomState("ABC234", None, members={"ann": Member("ann", "Ann")})
+    state = RoomState("ABC234", people={"ann": Person("ann", "Ann")})
     stored = snapshot.dump(state, TicTacToe())
-    for grow in (lambda room: room.append("more"), lambda room: room[8][0].append("more")):
+    for grow in (lambda room: room.append("more"), lambda room: room[3][1]["ann"].append("more")):
         room = msgpack.unpackb(stored)
         grow(room)
         with pytest.raises(msgspec.ValidationError):
@@ -147,4 +147,4 @@ def test_a_serializer_whose_output_would_not_load_is_passed_over(annotation, val
         spec = Spec(name="sample", title="Sample", seats=Seats(1, 1))
         field: annotation = value
 
-    assert snapshot.load(snapshot.dump(RoomState("ABC234", None), Sample()), Sample)[1].field == value
+    assert snapshot.load(snapshot.dump(RoomState("ABC234"), Sample()), Sample)[1].field == value

@@ -13,9 +13,8 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import select
 
-from rumpus.game.results import Standing
+from rumpus.room.results import Result, Standing
 from rumpus_bus.messages.questions import BoardPage
-from rumpus_bus.stored.results import Result
 from rumpus_scorekeeper import database, erasing, reading, tables
 from rumpus_scorekeeper.ratings import SETTLED_AFTER
 from rumpus_scorekeeper.recording import record

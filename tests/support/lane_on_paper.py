@@ -18,6 +18,7 @@ from rumpus_bus.messages.updates import Update
 from rumpus_bus.stored.counts import Counts
 from rumpus_bus.timing import Timing
 from rumpus_worker.rooms import Rooms
+from rumpus_worker.service import runtime_for
 
 GATEWAY = "gateway1"
 OTHER_GATEWAY = "gateway2"
@@ -34,7 +35,7 @@ def envelope(letter, deadline_ms, sender=None):
 
 def worker(rules, **stored):
     return LaneOnPaper(
-        partial(Rooms, rules, RoomSettings(), lane_of=lambda game, _: LaneId(game, 0)), **stored
+        partial(Rooms, runtime_for(rules, RoomSettings()), lane_of=lambda game, _: LaneId(game, 0)), **stored
     )
 
 
@@ -52,6 +53,10 @@ class LaneOnPaper:
     def fail_over(self):
         """Start again from what was committed."""
         self.owned = Lane(self.id, dict(self.progress), dict(self.items), self._make_machine, Timing())
+
+    def forget_numbers(self):
+        """The next entry of each gateway is its first."""
+        self._numbers.clear()
 
     def write(self, entry):
         self.redis_ms += 1

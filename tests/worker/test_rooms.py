@@ -10,7 +10,7 @@ from rumpus_bus.messages.entries import Receipt
 from rumpus_bus.messages.letters import MakeRoom
 from rumpus_bus.messages.updates import Cost
 from rumpus_games.tictactoe import TicTacToe
-from rumpus_worker.parties import SIGNPOST_SECONDS
+from rumpus_worker.signposts import SIGNPOST_SECONDS
 from tests.support.lane_on_paper import GATEWAY, OTHER_GATEWAY, connection, envelope, worker
 
 GID = "K7M4QX"

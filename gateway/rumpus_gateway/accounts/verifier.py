@@ -7,8 +7,8 @@ from typing import Any
 import jwt
 import structlog
 
-from rumpus.game.state import Account
 from rumpus.messages import Refused
+from rumpus.room.state import Account
 from rumpus_bus.settings import Settings
 from rumpus_bus.stored.players import SignedIn
 from rumpus_gateway.accounts.key_set import KeySet

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from rumpus.room.booking import Invitee
+from rumpus.room.inputs import Invitee
 from rumpus_gateway.accounts.users import LONGEST_ACCOUNT, name_from, uid_of
 
 AccountName = Annotated[str, Field(min_length=1, max_length=LONGEST_ACCOUNT, pattern=r"^[^\x00-\x1f]+$")]

@@ -11,7 +11,7 @@ from starlette.requests import Request
 from rumpus.codes import read_code
 from rumpus.game import Game, Spec
 from rumpus.messages import Refused
-from rumpus.room.booking import Reservation
+from rumpus.room.inputs import Reservation
 from rumpus.unknown_options import known_options, unknown_options
 from rumpus_bus.messages.letters import DescribeRoom
 from rumpus_bus.messages.questions import ResultsAfter

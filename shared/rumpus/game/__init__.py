@@ -1,11 +1,10 @@
 """All that a game's rules need. A game is plain synchronous Python that knows nothing of Redis or sockets."""
 
 from rumpus.game.events import Connected, Created, Disconnected, Event, Interrupted, Left, Timer
-from rumpus.game.results import Leaderboard
+from rumpus.game.leaderboard import Leaderboard
 from rumpus.game.rules import Game, Properties, View
 from rumpus.game.spec import Seats, Spec
-from rumpus.game.state import Member, RoomSettings
-from rumpus.game.table import Table
+from rumpus.game.table import Member, RoomSettings, Table
 from rumpus.messages import Model, Push, Refused, Request
 
 __all__ = [

@@ -48,6 +48,12 @@ class Game(BaseModel):
         for model in cls, cls.properties_model():
             if bare := [name for name, field in model.model_fields.items() if field.is_required()]:
                 raise TypeError(f"{model.__name__}.{bare[0]} needs a default")
+        for board in cls.spec.leaderboards:
+            options = cls.properties_model()().to_wire()
+            if unknown := board.properties.keys() - options.keys():
+                raise TypeError(
+                    f"the leaderboard {board.name} needs {min(unknown)!r}, which is not in {[*options]}"
+                )
         file = getattr(sys.modules.get(cls.__module__), "__file__", None)
         if cls.spec.web is None and file:
             beside = Path(file).absolute().with_name("web")

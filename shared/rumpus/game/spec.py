@@ -8,8 +8,8 @@ from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
 
+from rumpus.game.leaderboard import Leaderboard
 from rumpus.game.reserved import MESSAGE_TYPES
-from rumpus.game.results import Leaderboard
 from rumpus.messages import Model, Push, Request
 
 Bot = Callable[[dict[str, Any], str, Any, Random], Request | None]
@@ -72,6 +72,8 @@ class Spec:
             isinstance(match, Seats) and max(2, seats.min) <= match.min <= match.max <= seats.max
         ):
             raise ValueError("match_size must be Seats(least, most), within the seats and counting from 2")
+        if not all(isinstance(board, Leaderboard) for board in self.leaderboards):
+            raise ValueError("each of the leaderboards must be a Leaderboard")
         names = [board.name for board in self.leaderboards]
         distinct = len(set(names)) == len(names) and "rating" not in names
         if not distinct or not all(re.fullmatch("[a-z0-9-]{1,40}", name) for name in names):

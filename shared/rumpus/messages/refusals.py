@@ -25,7 +25,8 @@ class Refused(Exception):
     def __init__(self, error: ErrorCode, message: str) -> None:
         super().__init__(error, message)
         self.error = error
-        self.message = message
+        # A rule may pass on an exception that it has caught.
+        self.message = str(message)
 
     def __str__(self) -> str:
         return f"{self.error}: {self.message}"

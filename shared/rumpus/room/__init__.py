@@ -1,5 +1,1 @@
-"""The room that every game runs in. It does no I/O, and is not public."""
-
-from rumpus.room.room import Room
-
-__all__ = ["Room"]
+"""The room that every game runs in: one state, and one step. It does no I/O, and is not public."""

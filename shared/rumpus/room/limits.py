@@ -1,9 +1,12 @@
-"""How large one step may be. Past these it would cost the players of other rooms."""
+"""What one step may give out. Past these limits it would cost the players of other rooms."""
+
+from rumpus.records import Versioned, decoder_of, pack
 
 LARGEST_FRAME = 16 * 2**20
 LARGEST_OUTPUT = 30_000_000
-"""Of a step's frames for one gateway. Redis cuts off a subscriber that falls 32 MiB behind."""
+"""The most bytes of frames for one gateway. Redis cuts off a subscriber that falls 32 MiB behind."""
 LARGEST_ROOM = 128 * 2**20
+MOST_RESULTS = 100
 
 
 class Unstorable(ValueError):
@@ -13,3 +16,13 @@ class Unstorable(ValueError):
 def check_size(what: str, size: int, limit: int) -> None:
     if size > limit:
         raise Unstorable(f"{what} takes {size:,} bytes, and the limit is {limit:,}")
+
+
+def pack_checked(what: str, record: Versioned) -> bytes:
+    """What is returned is sure to load, although a rule can put anything into a name or a timer."""
+    try:
+        packed = pack(record)
+        decoder_of(type(record))(packed)
+    except (ValueError, TypeError, OverflowError) as error:
+        raise Unstorable(f"{what} holds something that cannot be stored ({type(error).__name__})") from None
+    return packed

@@ -1,12 +1,14 @@
 """Applying a marked request once, however often and however late it comes."""
 
-from rumpus.game import Refused
-from rumpus.game.state import RoomState, Sender
-from rumpus.messages.marks import Mark
-from rumpus.messages.refusals import ErrorCode
+from typing import cast
 
-MOST_ABSENT = 32
-"""Senders remembered beyond those whose connections are in the room."""
+from rumpus.messages import ErrorCode, Refused
+from rumpus.messages.marks import Mark
+from rumpus.room.inputs import PlayerRequest
+from rumpus.room.state import Person, RoomState, Sender
+
+MOST_ABSENT_SENDERS = 16
+"""How many of one person's senders are remembered, beyond those whose connections are in the room."""
 
 _TOO_OLD: tuple[ErrorCode, str] = (
     "stale",
@@ -14,25 +16,30 @@ _TOO_OLD: tuple[ErrorCode, str] = (
 )
 
 
-def sender_of(state: RoomState, uid: str, mark: Mark) -> Sender | None:
-    return state.extras.senders.get(f"{uid}{mark.sender}")
+def sender_of(state: RoomState, request: PlayerRequest) -> Sender | None:
+    person = state.people.get(request.uid)
+    return person.senders.get(request.mark.sender) if person and request.mark else None
 
 
-def check_join(state: RoomState, uid: str, mark: Mark) -> None:
+def check_join(sender: Sender | None, mark: Mark) -> None:
     """A late `join` must not undo a `leave`."""
-    if (known := sender_of(state, uid, mark)) and mark.number < known.number:
+    if sender and mark.number < sender.number:
         raise Refused(*_TOO_OLD)
 
 
-def enrol(state: RoomState, connection: str, uid: str, mark: Mark) -> None:
-    """After `join`. A sender that was forgotten starts again above all that it has sent so far."""
-    senders, key = state.extras.senders, f"{uid}{mark.sender}"
-    sender = senders[key] = senders.pop(key, Sender(mark.number, _TOO_OLD, connection, False))
-    for other in [name for name, each in senders.items() if each.connection == connection and name != key]:
-        senders[other].connection = ""
-    sender.connection, sender.watching = connection, connection in state.watchers
-    inside = set(state.connections())
-    for name in [name for name, each in senders.items() if each.connection not in inside][:-MOST_ABSENT]:
+def enrol(person: Person, connection: str, mark: Mark) -> None:
+    """Call it after `join`. A sender that was forgotten starts again above all that it has sent so far."""
+    senders = person.senders
+    sender = senders.pop(mark.sender, None) or Sender(mark.number, _TOO_OLD, connection, False)
+    for other in senders.values():
+        if other.connection == connection:
+            other.connection = ""
+    sender.connection = connection
+    sender.watching = connection in person.watching
+    senders[mark.sender] = sender
+    inside = {*person.connections, *person.watching}
+    absent = [name for name, each in senders.items() if each.connection not in inside]
+    for name in absent[:-MOST_ABSENT_SENDERS]:
         del senders[name]
 
 
@@ -41,13 +48,20 @@ def is_repeat(sender: Sender | None, mark: Mark) -> bool:
     if sender is None or mark.number < sender.number:
         raise Refused(*_TOO_OLD)
     if mark.number == sender.number and sender.refusal:
-        raise Refused(*sender.refusal)
+        raise Refused(cast(ErrorCode, sender.refusal[0]), sender.refusal[1])
     return mark.number == sender.number
 
 
-def remember(sender: Sender | None, mark: Mark, refused: Refused | None) -> bool:
-    """False if there was nothing new to remember."""
-    if sender is None or mark.number <= sender.number:
+def remember(state: RoomState, request: PlayerRequest, refused: Refused | None) -> bool:
+    """Note how a request ended. Returns false if there was nothing new to note."""
+    sender, mark = sender_of(state, request), request.mark
+    if (
+        sender is None
+        or mark is None
+        or mark.number <= sender.number
+        or request.kind in ("join", "room.peek")
+    ):
         return False
-    sender.number, sender.refusal = mark.number, (refused.error, refused.message) if refused else None
+    sender.number = mark.number
+    sender.refusal = (refused.error, refused.message) if refused else None
     return True

@@ -1,122 +1,128 @@
-"""The requests that every room answers, whatever its game."""
+"""Checking a player's request, and the requests that every room answers, whatever its game."""
 
 from contextlib import suppress
-from typing import Literal
+from typing import Any, Literal
+
+from pydantic_core import from_json, to_json
 
 from rumpus.game import Refused, Request
+from rumpus.messages import requests as kinds
 from rumpus.messages.pushes import Said, Signalled
 from rumpus.messages.replies import Glimpse
-from rumpus.messages.requests import (
-    AddBot,
-    Chat,
-    Close,
-    HandOver,
-    Join,
-    Kick,
-    Leave,
-    Lock,
-    Peek,
-    Restart,
-    Signal,
-    Start,
-    Switch,
-)
-from rumpus.room import ownership, party, seating, views
-from rumpus.room.step import Step
+from rumpus.room import bots, marks, ownership, party, seating, views
+from rumpus.room.inputs import PlayerRequest
+from rumpus.room.state import PendingSwitch, Person
+from rumpus.room.table import RoomTable
+
+_ROOM_REQUESTS = {request.type: request for request in kinds.ROOM_REQUESTS}
+_FOR_THE_OWNER = kinds.Kick | kinds.Lock | kinds.HandOver | kinds.Switch | kinds.Close | kinds.AddBot
 
 
-def check_allowed(step: Step, connection: str, request: Request, seated: bool) -> None:
-    """Raise what must be said before any `illegal`."""
-    if not seated and not isinstance(request, Join | Peek) and connection not in step.state.watchers:
-        raise Refused("forbidden", "You have not joined this room.")
-    if not seated and not isinstance(request, Join | Peek | Leave | Chat):
-        raise Refused("forbidden", "Spectators can only watch and chat.")
-    if request.round is not None and request.round != step.state.round:
+def check(table: RoomTable, request: PlayerRequest) -> tuple[Request, bool]:
+    """Returns the validated request, and whether it is the game's own. It changes nothing."""
+    own_model = table.spec.request_models.get(request.kind)
+    if table.state.round.broken and request.kind == kinds.Restart.type:
+        own_model = None
+    model = own_model or _ROOM_REQUESTS.get(request.kind)
+    if model is None:
+        raise Refused("invalid", f"{table.spec.title} has no such request.")
+    asked = model.from_wire(request.data)
+    member = table.state.members.get(request.uid)
+    seated = member is not None and request.connection in member.connections
+    if not seated and not isinstance(asked, kinds.Join | kinds.Peek):
+        if request.connection not in table.state.spectators:
+            raise Refused("forbidden", "You have not joined this room.")
+        if not isinstance(asked, kinds.Leave | kinds.Chat):
+            raise Refused("forbidden", "Spectators can only watch and chat.")
+    if asked.round is not None and asked.round != table.round:
         raise Refused("stale", "That was meant for another round.")
+    return asked, own_model is not None
 
 
-def answer(step: Step, connection: str, uid: str, name: str, request: Request, data: bytes) -> None:
-    state, table = step.state, step.table
-    if isinstance(request, Kick | Lock | HandOver | Switch | Close | AddBot):
-        if uid != state.owner:
+def answer(table: RoomTable, request: PlayerRequest, asked: Request) -> dict[str, Any] | None:
+    """Apply one of the room's own requests, and return any fields of its reply."""
+    state, uid = table.state, request.uid
+    if isinstance(asked, _FOR_THE_OWNER):
+        if uid != table.owner:
             raise Refused("forbidden", "Only the room's host can do that.")
         party.check_settled(state)
-    match request:
-        case Signal(value=value):
+    match asked:
+        case kinds.Signal(value=value):
             table.send(Signalled(uid=uid, value=value), but=uid)
-        case Chat(text=text):
+        case kinds.Chat(text=text):
             if not table.settings.chat:
                 raise Refused("forbidden", "Chat is turned off on this server.")
-            speaker = state.watchers.get(connection) or state.members[uid]
-            table.send(Said(uid=uid, name=speaker.name, text=text))
-        case Join() if uid in state.extras.removed_unawares and uid not in state.banned:
-            state.extras.removed_unawares.remove(uid)
-            message = "The host removed you from this room while you were away. You may join again."
-            step.effects.refused = Refused("forbidden", message)
-        case Peek():
-            _peek(step, uid)
-        case HandOver(target=target):
-            ownership.hand_over(step, target)
-        case Switch():
-            party.set_out(step, request, data)
-        case AddBot(start=start):
-            seating.add_bots(step, start)
-        case Close():
-            table.close()
-        case Join(watch=watch):
-            member = state.members.get(uid)
-            elsewhere = member is not None and any(each != connection for each in member.connections)
-            seating.join(step, connection, uid, name, watch)
-            step.effects.reply = views.joined(step, elsewhere)
-        case Leave():
-            seating.leave(step, connection, uid)
-        case Kick(target=target, ban=ban):
+            table.send(Said(uid=uid, name=state.people[uid].name, text=text))
+        case kinds.Join(watch=watch):
+            return _join(table, request, watch)
+        case kinds.Peek():
+            return _peek(table, state.people.get(uid) or Person(uid, request.name))
+        case kinds.Leave():
+            seating.leave(table, request.connection, uid)
+        case kinds.Kick(target=target, ban=ban):
             if target == uid:
                 raise Refused("illegal", "You cannot remove yourself. Leave instead.")
-            seating.kick(step, target)
-            if ban:
-                seating.remember(state.banned, target)
-        case Lock(locked=locked) if locked != state.locked:
+            seating.kick(table, target, ban)
+        case kinds.Lock(locked=locked) if locked != state.locked:
             state.locked = locked
             table.refresh()
-        case Restart() if state.extras.broken:
-            _begin_afresh(step)
-        case Start() | Restart():
-            _begin(step, uid, first=isinstance(request, Start))
+        case kinds.HandOver(target=target):
+            ownership.hand_over(table, target)
+        case kinds.Switch(game=game, properties=properties):
+            # The gateway has checked the game and its properties, and put a free code into the data.
+            party.ask_for_room(
+                table, PendingSwitch(game, from_json(request.data).get("to", ""), to_json(properties))
+            )
+        case kinds.AddBot(start=start):
+            bots.add(table, start)
+        case kinds.Close():
+            table.close()
+        case kinds.Start() | kinds.Restart():
+            _begin(table, uid, first=isinstance(asked, kinds.Start))
+    return None
 
 
-def _peek(step: Step, uid: str) -> None:
-    state = step.state
-    seat: Literal["held", "free", "none"] = "held" if uid in state.members else "none"
-    with suppress(Refused):
-        seating.check_door(step, uid, watch=False)
-        seat = "held" if uid in state.members else "free"
-    here = sum(bool(member.connections) for member in state.members.values())
-    devices = len(state.members[uid].connections) if uid in state.members else 0
-    step.effects.reply = Glimpse(
-        gid=state.gid, game=step.game.spec.name, seat=seat, here=here, devices=devices
-    ).to_wire()
-    # The game's `admit` has run, and nothing says that it changes nothing.
-    step.effects.undo, step.effects.endings = uid not in state.members, ()
+def _join(table: RoomTable, request: PlayerRequest, watch: bool) -> dict[str, Any] | None:
+    known = table.state.people.get(request.uid)
+    if known and known.removed_unawares and not known.banned:
+        # This refusal is not raised, since the room must remember having made it.
+        known.removed_unawares = False
+        message = "The host removed you from this room while you were away. You may join again."
+        table.outcome.refused = Refused("forbidden", message)
+        return None
+    elsewhere = known is not None and any(each != request.connection for each in known.connections)
+    seating.join(table, request, watch)
+    if request.mark:
+        marks.enrol(table.state.people[request.uid], request.connection, request.mark)
+    return views.joined(table, elsewhere)
 
 
-def _begin_afresh(step: Step) -> None:
-    spec = step.game.spec
-    if spec.waits_for_players and len(step.table.players) < spec.seats.min:
-        raise Refused("illegal", f"The game needs at least {spec.seats.min} players.")
-    step.table.begin_round()
+def _peek(table: RoomTable, person: Person) -> dict[str, Any]:
+    seat: Literal["held", "free", "none"] = "held" if person.seated else "none"
+    if not person.seated:
+        with suppress(Refused):
+            seating.check_entry(table, person, watch=False)
+            seat = "free"
+    here = len([member for member in table.members.values() if member.connections])
+    glimpse = Glimpse(
+        gid=table.state.gid, game=table.spec.name, seat=seat, here=here, devices=len(person.connections)
+    )
+    return glimpse.to_wire()
 
 
-def _begin(step: Step, uid: str, first: bool) -> None:
-    spec = step.game.spec
-    if first and not step.may_start(uid):
+def _begin(table: RoomTable, uid: str, first: bool) -> None:
+    spec = table.spec
+    if table.state.round.broken and not first:
+        if spec.waits_for_players and len(table.players) < spec.seats.min:
+            raise Refused("illegal", f"The game needs at least {spec.seats.min} players.")
+    elif first and not table.may_start(uid):
         raise Refused("forbidden", "Only the room's host can start the game.")
-    if not spec.waits_for_players:
+    elif not spec.waits_for_players:
         raise Refused("illegal", "This game does not begin its rounds that way.")
-    if step.state.under_way or (first and step.state.round > 0):
+    elif table.under_way or (first and table.round > 0):
         raise Refused("illegal", "The game has already started.")
-    if not first and step.state.round == 0:
+    elif not first and table.round == 0:
         raise Refused("illegal", "The game has not started yet.")
-    if not step.can_begin():
+    elif not table.can_begin():
         raise Refused("illegal", f"The game needs at least {spec.seats.min} players, all of them here.")
-    step.table.begin_round()
+    table.begin_round()

@@ -1,281 +1,213 @@
-"""Who is in the room: arriving, dropping out, leaving, and the timers that these start."""
-
-import itertools
+"""Who is in the room: arriving, dropping out, leaving and being removed."""
 
 from rumpus import frames
-from rumpus.game import Connected, Disconnected, Interrupted, Left, Member, Refused, Timer
-from rumpus.game.state import Watcher
-from rumpus.messages.pushes import CloseReason, LeaveReason, PlayerJoined, PlayerLeft, RoomClosed
-from rumpus.room import booking, bots, ownership, roll
-from rumpus.room.step import Step
+from rumpus.game import Connected, Disconnected, Interrupted, Left, Refused
+from rumpus.messages.pushes import CloseReason, LeaveReason, PlayerJoined, PlayerLeft, Renamed, RoomClosed
+from rumpus.room import ownership
+from rumpus.room.inputs import PlayerRequest
+from rumpus.room.state import Departure, Person
+from rumpus.room.table import RoomTable
 
-NO_SHOW_SECONDS = 15
 MOST_WATCHERS = 200
 MOST_WATCHING_CONNECTIONS = 3 * MOST_WATCHERS
 """Those of a gateway that has died still count for a while, and their people are coming back."""
 MOST_DEVICES = 16
-MOST_REMEMBERED = 200
-"""Of those banned and of those who have watched. The earliest are forgotten first."""
 
-# The room's own timers, named so that a game's do not collide with them.
+# The room's own timers start with "#", so that a game's do not collide with them.
 NO_SHOW = "#no_show"
-_IDLE = "#idle"
-_HOLD = "#hold:"
+HOLD = "#hold:"
 
 
-def remember(uids: list[str], uid: str) -> None:
-    if uid not in uids:
-        uids.append(uid)
-        del uids[:-MOST_REMEMBERED]
-
-
-def join(step: Step, connection: str, uid: str, name: str, watch: bool) -> None:
-    state = step.state
-    member = state.members.get(uid)
-    seated_here = member is not None and connection in member.connections
-    if not watch and not member and uid in state.extras.party and not has_seat_for(step, uid):
+def join(table: RoomTable, request: PlayerRequest, watch: bool) -> None:
+    state, uid, connection = table.state, request.uid, request.connection
+    person = state.people.get(uid) or Person(uid, request.name)
+    if person.in_party and not (watch or person.seated or has_seat_for(table, uid)):
         watch = True
-    if not (connection in state.watchers if watch else seated_here):
-        check_door(step, uid, watch)
-        drop(step, connection, by_server=False)
+    is_new = connection not in (person.watching if watch else person.connections)
+    if is_new:
+        check_entry(table, person, watch)
+    person.signed_in = request.account or person.signed_in
+    if is_new:
+        drop(table, connection, by_server=False)
+        state.people[uid] = person
         if watch:
-            if all(watcher.uid != uid for watcher in state.watchers.values()):
-                step.effects.people += (uid,)
-            state.watchers[connection] = Watcher(uid, name)
-            remember(state.past_spectators, uid)
+            _watch(table, person, connection, request.name)
         else:
-            _seat(step, connection, uid, name)
-    step.effects.entered = connection
+            _sit_down(table, person, connection, request.name)
+    table.outcome.entered = connection
 
 
-def check_door(step: Step, uid: str, watch: bool) -> None:
-    state = step.state
-    member = state.members.get(uid)
-    if uid in state.banned:
+def check_entry(table: RoomTable, person: Person, watch: bool) -> None:
+    state = table.state
+    if person.banned:
         raise Refused("forbidden", "You were removed from this room.")
-    known = member or uid == state.owner or uid in state.extras.roll or uid in state.extras.party
-    if state.locked and not (known or (watch and uid in state.past_spectators)):
+    belongs = person.seat is not None or person.in_party or person.uid == table.owner
+    if state.locked and not (belongs or (watch and person.has_watched)):
         raise Refused("forbidden", "This room is locked.")
     if watch:
-        watching = {watcher.uid for watcher in state.watchers.values()}
-        if len(watching | {uid}) > MOST_WATCHERS or len(state.watchers) >= MOST_WATCHING_CONNECTIONS:
+        watching = {each.uid for each in state.spectators.values()} | {person.uid}
+        if len(watching) > MOST_WATCHERS or len(state.spectators) >= MOST_WATCHING_CONNECTIONS:
             raise Refused("full", f"This room already has {MOST_WATCHERS} spectators.")
-    elif member:
-        if len(member.connections) >= MOST_DEVICES:
-            raise Refused("full", f"You are already in this room on {MOST_DEVICES} devices.")
-    else:
-        _check_seat(step, uid)
+    elif not person.seated:
+        _check_seat(table, person)
+    elif len(person.connections) >= MOST_DEVICES:
+        raise Refused("full", f"You are already in this room on {MOST_DEVICES} devices.")
 
 
-def _check_seat(step: Step, uid: str) -> None:
-    if step.state.extras.booking and uid not in step.state.extras.roll:
-        raise Refused("full", "The seats here are reserved.")
-    if is_full(step) and not _bot_to_give_way(step):
-        raise Refused("full", "Every seat is taken.")
-    step.game.admit(step.table, uid)
-
-
-def is_full(step: Step) -> bool:
-    return len(step.table.players) >= step.game.spec.seats.max
-
-
-def _bot_to_give_way(step: Step) -> Member | None:
-    if step.game.spec.bot is None or step.state.under_way:
-        return None
-    return next((each for each in reversed(step.state.members.values()) if each.bot and each.playing), None)
-
-
-def add_bots(step: Step, start: bool) -> None:
-    state, spec = step.state, step.game.spec
-    if spec.bot is None:
-        raise Refused("illegal", f"{spec.title} has no bots.")
-    if state.extras.booking or is_full(step):
-        raise Refused(
-            "full", "The seats here are reserved." if state.extras.booking else "Every seat is taken."
-        )
-    uids = (f"bot-{number}" for number in itertools.count(1) if f"bot-{number}" not in state.members)
-    for _ in range(max(1, spec.seats.min - len(step.table.players)) if start else 1):
-        uid = next(uids)
-        if state.under_way:
-            step.game.admit(step.table, uid)
-        step.tell(Connected(step.table.seat_bot(uid, uid.replace("-", " ").title()), first=True))
-    _begin_if_ready(step, start)
-
-
-def has_seat_for(step: Step, uid: str) -> bool:
+def has_seat_for(table: RoomTable, uid: str) -> bool:
     try:
-        _check_seat(step, uid)
+        _check_seat(table, table.state.people[uid])
     except Refused:
         return False
     return True
 
 
-def _seat(step: Step, connection: str, uid: str, name: str) -> None:
-    state, table = step.state, step.table
-    if uid not in state.members:
-        step.effects.people += (uid,)
-        if is_full(step) and (bot := _bot_to_give_way(step)):
-            _free_seat(step, bot, "left")
-    member = state.members.get(uid) or state.add_member(Member(uid, name))
-    if state.extras.stood_in_for.pop(uid, None):
-        member.bot = False
+def _check_seat(table: RoomTable, person: Person) -> None:
+    if table.state.booking and person.seat is None:
+        raise Refused("full", "The seats here are reserved.")
+    if table.is_full() and not _bot_to_give_way(table):
+        raise Refused("full", "Every seat is taken.")
+    table.game.admit(table, person.uid)
+
+
+def _bot_to_give_way(table: RoomTable) -> Person | None:
+    if table.spec.bot is None or table.under_way:
+        return None
+    return next((each for each in reversed(table.state.members.values()) if each.bot and each.playing), None)
+
+
+def _watch(table: RoomTable, person: Person, connection: str, name: str) -> None:
+    if not person.watching:
+        table.changed_people += (person.uid,)
+    if not person.seated:
+        person.name = name
+    person.has_watched = True
+    person.watching.append(connection)
+    table.state.spectators[connection] = person
+
+
+def _sit_down(table: RoomTable, person: Person, connection: str, name: str) -> None:
+    uid = person.uid
+    if not person.seated:
+        table.changed_people += (uid,)
+        if table.is_full() and (bot := _bot_to_give_way(table)):
+            free_seat(table, bot, "left")
+        table.state.seat(uid, name)
+    if person.stood_in_for:
+        person.stood_in_for, person.bot = None, False
         table.refresh()
-    first = not member.connections
-    member.connections.append(connection)
-    member.arrived = True
+    first = not person.connections
+    person.connections.append(connection)
+    person.arrived = True
     if first:
-        member.name = name
-        if member.playing:
+        person.name = name
+        if person.playing:
             table.send(PlayerJoined(uid=uid, name=name), but=uid)
-    step.tell(Connected(uid, first))
-    if all(each.arrived for each in state.members.values()):
+    table.tell(Connected(uid, first))
+    if all(each.arrived for each in table.members.values()):
         table.cancel_timer(NO_SHOW)
-    _begin_if_ready(step)
+    begin_if_ready(table)
 
 
-def _begin_if_ready(step: Step, asked: bool = False) -> None:
-    state, table = step.state, step.table
-    complete = asked or table.matched or state.extras.booking or is_full(step)
-    everyone_is_here = all(each.connected for each in state.members.values())
-    if state.round == 0 and complete and everyone_is_here and step.can_begin():
+def begin_if_ready(table: RoomTable, asked: bool = False) -> None:
+    complete = asked or table.matched or table.state.booking or table.is_full()
+    everyone_is_here = all(each.connected for each in table.members.values())
+    if table.round == 0 and complete and everyone_is_here and table.can_begin():
         table.begin_round()
 
 
-def drop(step: Step, connection: str, by_server: bool) -> None:
+def rename(table: RoomTable, uid: str, name: str) -> None:
+    if person := table.state.people.get(uid):
+        person.name = name
+        if person.seated or person.watching:
+            table.send(Renamed(uid=uid, name=name))
+
+
+def drop(table: RoomTable, connection: str, by_server: bool) -> None:
     """Take one connection out. A member keeps their place."""
-    _stop_watching(step, connection)
-    member = next((each for each in step.state.members.values() if connection in each.connections), None)
+    _stop_watching(table, connection)
+    member = next((each for each in table.members.values() if connection in each.connections), None)
     if member is None:
         return
     member.connections.remove(connection)
     if by_server:
-        step.tell(Interrupted(member.uid))
+        table.tell(Interrupted(member.uid))
     if not member.connections:
-        _announce_away(step, member)
+        _announce_away(table, member)
 
 
-def _stop_watching(step: Step, connection: str) -> bool:
-    watchers = step.state.watchers
-    watcher = watchers.pop(connection, None)
-    if watcher and all(other.uid != watcher.uid for other in watchers.values()):
-        step.effects.people += (watcher.uid,)
-    return watcher is not None
+def _stop_watching(table: RoomTable, connection: str) -> None:
+    if person := table.state.spectators.pop(connection, None):
+        person.watching.remove(connection)
+        if not person.watching:
+            table.changed_people += (person.uid,)
 
 
-def _announce_away(step: Step, member: Member) -> None:
+def _announce_away(table: RoomTable, member: Person) -> None:
     if member.playing:
-        step.table.send(PlayerLeft(uid=member.uid, reason="disconnected"))
-    step.tell(Disconnected(member.uid))
+        table.send(PlayerLeft(uid=member.uid, reason="disconnected"))
+    table.tell(Disconnected(member.uid))
 
 
-def leave(step: Step, connection: str, uid: str, spectator: bool = False) -> None:
-    step.effects.exited += (connection,)
-    member = step.state.members.get(uid)
-    if _stop_watching(step, connection) or spectator or member is None:
+def leave(table: RoomTable, connection: str, uid: str, spectator: bool = False) -> None:
+    """It works whether or not this connection is in the room."""
+    table.outcome.exited += (connection,)
+    member = table.members.get(uid)
+    if spectator or member is None or connection in member.watching:
+        _stop_watching(table, connection)
         return
-    _put_out(step, [each for each in member.connections if each != connection], "left")
+    _put_out(table, [each for each in member.connections if each != connection], "left")
     member.connections = []
-    if step.is_master(uid):
-        _announce_away(step, member)
+    if table.is_master(uid):
+        _announce_away(table, member)
     else:
-        _free_seat(step, member, "left")
+        free_seat(table, member, "left")
 
 
-def kick(step: Step, uid: str) -> None:
-    state = step.state
-    watching = [connection for connection, watcher in state.watchers.items() if watcher.uid == uid]
-    member = state.members.get(uid)
-    if not member and not watching:
+def kick(table: RoomTable, uid: str, ban: bool) -> None:
+    person = table.state.people.get(uid)
+    if person is None or not (person.seated or person.watching):
         raise Refused("not_found", "That player is not in this room.")
-    for connection in watching:
-        _stop_watching(step, connection)
-    if member and not (member.connected or watching):
-        remember(state.extras.removed_unawares, uid)
-    _put_out(step, watching + (member.connections if member else []), "kicked")
-    if member:
-        _free_seat(step, member, "kicked")
+    person.banned = ban
+    person.removed_unawares = not (person.connected or person.watching)
+    _put_out(table, person.watching + person.connections, "kicked")
+    for connection in list(person.watching):
+        _stop_watching(table, connection)
+    if person.seated:
+        free_seat(table, person, "kicked")
+    # The latest ban is the last to be forgotten.
+    table.state.people[uid] = table.state.people.pop(uid)
 
 
-def _put_out(step: Step, connections: list[str], reason: CloseReason) -> None:
-    step.effects.frames.append((frames.push(RoomClosed(reason=reason), step.state.gid), connections))
-    step.effects.exited += tuple(connections)
+def _put_out(table: RoomTable, connections: list[str], reason: CloseReason) -> None:
+    table.pushes.append((frames.push(RoomClosed(reason=reason), table.state.gid), connections))
+    table.outcome.exited += tuple(connections)
 
 
-def _free_seat(step: Step, member: Member, reason: LeaveReason) -> None:
-    table, extras = step.table, step.state.extras
-    stood_in = extras.stood_in_for.pop(member.uid, None) is not None
-    member.bot &= not stood_in
-    roll.note_departure(step.state, member)
+def free_seat(table: RoomTable, member: Person, reason: LeaveReason) -> None:
+    state = table.state
+    own_doing = reason != "kicked" or member.stood_in_for is not None
+    if member.stood_in_for:
+        member.stood_in_for, member.bot = None, False
     if reason != "timeout":
-        ownership.note_departure(step, member.uid)
-        step.state.extras.party = [uid for uid in step.state.extras.party if uid != member.uid]
-    table.cancel_timer(_HOLD + member.uid)
-    if reason != "kicked" and _wants_stand_in(step, member):
-        extras.stood_in_for[member.uid], member.bot = reason, True
+        ownership.note_departure(table, member.uid)
+        member.in_party = False
+    table.cancel_timer(HOLD + member.uid)
+    played = table.under_way and member.playing and member.arrived
+    if played and reason != "kicked" and _can_stand_in_for(table, member):
+        member.stood_in_for, member.bot = reason, True
         table.refresh()
         return
-    del step.state.members[member.uid]
-    _note_gone_from_round(step, member, own_doing=stood_in or reason != "kicked")
+    state.unseat(member)
+    if played or (table.under_way and not state.departure_of(member)):
+        member.departure = Departure(table.round, played, own_doing)
     if member.playing:
         table.send(PlayerLeft(uid=member.uid, reason=reason))
-    step.tell(Left(member.uid, reason))
-    if table.matched and table.round == 0 and not step.state.extras.booking:
+    table.tell(Left(member.uid, reason))
+    if table.matched and table.round == 0 and not state.booking:
         table.close("no_show")
 
 
-def _wants_stand_in(step: Step, member: Member) -> bool:
-    state = step.state
-    playing = step.game.spec.bot_stands_in and state.under_way and member.playing and member.arrived
-    return playing and any(not each.bot and each is not member for each in state.members.values())
-
-
-def _note_gone_from_round(step: Step, member: Member, own_doing: bool) -> None:
-    extras = step.state.extras
-    if step.state.under_way and member.playing and member.arrived:
-        remembered = {uid: own for uid, own in extras.gone_from_round.items() if uid in extras.roll}
-        extras.gone_from_round = remembered | {member.uid: own_doing}
-
-
-def review_timers(step: Step) -> None:
-    """Start the hold of each seat that needs one, and the timers of an absent owner and an empty room."""
-    state, table = step.state, step.table
-    for uid, reason in list(state.extras.stood_in_for.items()) if not state.under_way else ():
-        _free_seat(step, state.members[uid], reason)
-    for member in list(state.members.values()):
-        away = member.arrived and not member.connected and not step.is_master(member.uid)
-        seconds = step.game.hold_seconds(table, member.uid) if away else None
-        if seconds is None:
-            table.cancel_timer(_HOLD + member.uid)
-        elif seconds == 0:
-            _free_seat(step, member, "timeout")
-        else:
-            state.timers.setdefault(_HOLD + member.uid, table.now + seconds)
-    ownership.review(step)
-    if state.connections():
-        table.cancel_timer(_IDLE)
-    else:
-        state.timers.setdefault(_IDLE, table.now + table.settings.idle_seconds)
-
-
-def fire_earliest(step: Step) -> None:
-    timer = min(step.state.timers, key=step.state.timers.__getitem__)
-    del step.state.timers[timer]
-    if (until := booking.postponement(step, timer == _IDLE or timer.startswith(_HOLD))) is not None:
-        step.state.timers[timer] = until
-    elif timer == _IDLE:
-        step.table.close()
-    elif timer == NO_SHOW and step.table.matched and not (step.state.extras.booking and step.state.round):
-        step.table.close("no_show")
-    elif timer == NO_SHOW:
-        for member in list(step.state.members.values()):
-            if not member.arrived and not step.is_master(member.uid):
-                _free_seat(step, member, "timeout")
-        step.table.refresh()
-    elif timer.startswith(bots.TIMER):
-        bots.take_turn(step)
-    elif timer == ownership.TIMER:
-        ownership.stand_in(step)
-    elif timer.startswith(_HOLD):
-        _free_seat(step, step.state.members[timer.removeprefix(_HOLD)], "timeout")
-    else:
-        step.tell(Timer(timer))
+def _can_stand_in_for(table: RoomTable, member: Person) -> bool:
+    others = [each for each in table.members.values() if each is not member]
+    return table.spec.bot_stands_in and not all(each.bot for each in others)

@@ -1,38 +1,233 @@
-"""One request, disconnection or timer on its way through a room."""
+"""The one function that moves a room on. A worker, `Playtest` and the workbench all call it."""
 
-import msgspec
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
 
-from rumpus.game import Event, Game, Table
-from rumpus.game.state import Effects, RoomState
+from rumpus import frames
+from rumpus.frames import Json
+from rumpus.game import Interrupted, Refused
+from rumpus.messages.pushes import RoomFailed
+from rumpus.messages.refusals import internal_failure
+from rumpus.messages.requests import Chat, Join, Leave, Peek, Signal
+from rumpus.room import bots, creation, inputs, marks, party, requests, seating, timers, views
+from rumpus.room.inputs import Input, PlayerRequest
+from rumpus.room.limits import LARGEST_FRAME, LARGEST_OUTPUT, Unstorable, check_size
+from rumpus.room.outcome import Outcome, Send
+from rumpus.room.room import Room, Runtime
+from rumpus.room.table import RoomTable
+
+_JOIN, _LEAVE, _PEEK = Join.type, Leave.type, Peek.type
 
 
-class Step(msgspec.Struct):
-    """Every move makes one, with its effects and its table. A struct is made without running any Python."""
+def step(room: Room, input: Input, now: float) -> Outcome:
+    """A refusal is an outcome. If this raises, the step has failed: load `room.stored` again."""
+    request = request_in(input)
+    try:
+        if isinstance(input, PlayerRequest):
+            return _take_request(room, input, now)
+        return _take_other(room, input, now)
+    except Refused as refused:
+        if request is None:
+            raise
+        return _change_nothing(room, request, refused=refused)
 
-    state: RoomState
-    game: Game
-    effects: Effects
-    table: Table
-    tells_game: bool = True
-    wakes_bots: bool = True
 
-    def tell(self, event: Event) -> None:
-        if self.tells_game:
-            self.game.react(self.table, event)
+def request_in(input: Input) -> PlayerRequest | None:
+    """Returns the request that this input must answer, if there is one."""
+    if isinstance(input, PlayerRequest):
+        return input
+    if isinstance(input, inputs.Failed):
+        return request_in(input.input)
+    return input.request if isinstance(input, inputs.Create | inputs.Close) else None
 
-    def is_master(self, uid: str) -> bool:
-        return self.game.spec.hosted and uid == self.state.owner
 
-    def may_start(self, uid: str) -> bool:
-        # A table whose creator has gone would otherwise have to fill up.
-        return uid == self.state.owner or self.state.owner not in self.state.members
+def fallbacks(room: Room, failed: Input) -> list[Input]:
+    """Returns the inputs to try in turn, after the step for this one has failed."""
+    match failed:
+        case inputs.TimerDue() | inputs.Disconnect():
+            # Nobody can be refused these, so they must pass even if it ends the room.
+            return [inputs.Failed(failed), inputs.Close()]
+        case PlayerRequest(kind="leave") if room.state.round.broken:
+            return [inputs.Failed(failed), inputs.Close(failed)]
+        case PlayerRequest():
+            return [inputs.Failed(failed)]
+    return []
 
-    def can_begin(self) -> bool:
-        """Whether the room could begin a round now."""
-        spec = self.game.spec
-        return (
-            spec.waits_for_players
-            and not self.state.under_way
-            and len(self.table.players) >= spec.seats.min
-            and all(member.arrived for member in self.state.members.values())
-        )
+
+def _take_request(room: Room, request: PlayerRequest, now: float) -> Outcome:
+    table, state, kind, mark = room.table(now), room.state, request.kind, request.mark
+    if mark and kind == _JOIN:
+        marks.check_join(marks.sender_of(state, request), mark)
+    elif mark and kind != _PEEK:
+        sender = marks.sender_of(state, request)
+        repeat = marks.is_repeat(sender, mark)
+        if kind == _LEAVE and sender and (request.connection in state.connections()) == repeat:
+            # Either it comes by a new connection, or that has joined again since the first copy.
+            before = _shown(table)
+            connection = sender.connection if sender.watching else request.connection
+            seating.leave(table, connection, request.uid, spectator=sender.watching)
+            return _finish(room, table, before, request)
+        if repeat:
+            return Outcome(reply=_reply(room.runtime, request))
+        if request.redirected and kind != _LEAVE:
+            raise Refused("stale", "That was meant for the last game.")
+
+    asked, is_the_games = requests.check(table, request)
+    if is_the_games:
+        before = _shown(table)
+        if state.round.broken:
+            state.round.broken = False
+            table.refresh()
+        room.game.act(table, request.uid, asked)
+        return _finish(room, table, before, request, seats_changed=False)
+    if isinstance(asked, Peek):
+        # It may call the game's `admit`, and nothing says that this changes nothing.
+        return _change_nothing(room, request, fields=requests.answer(table, request, asked))
+    if isinstance(asked, Chat | Signal):
+        requests.answer(table, request, asked)
+        stored = room.save() if marks.remember(state, request, None) else None
+        return Outcome(stored, reply=_reply(room.runtime, request), pushes=_encode_all(room.runtime, table))
+    before = _shown(table)
+    return _finish(room, table, before, request, requests.answer(table, request, asked))
+
+
+def _take_other(room: Room, input: Input, now: float) -> Outcome:
+    if isinstance(input, inputs.Create):
+        rules = room.runtime.rules
+        room.game = rules(properties=rules.properties_model().from_wire(input.properties))
+    table, fields = room.table(now), None
+    tells_game = isinstance(input, inputs.Disconnect | inputs.Interrupt | inputs.Rename | inputs.TimerDue)
+    before = _shown(table) if tells_game else None
+    match input:
+        case inputs.Create():
+            creation.create(table, input)
+            table.wakes_bots = False
+            fields = {"gid": room.state.gid}
+        case inputs.Disconnect(connections, by_server):
+            for connection in connections:
+                seating.drop(table, connection, by_server)
+        case inputs.Interrupt(uid) if uid in table.members:
+            table.tell(Interrupted(uid))
+        case inputs.Rename(uid, name):
+            seating.rename(table, uid, name)
+        case inputs.TimerDue(name):
+            timers.fire(table, name)
+        case inputs.SwitchSettled():
+            party.settle(table, input)
+        case inputs.Resume(seconds):
+            room.state.timers = {name: deadline + seconds for name, deadline in room.state.timers.items()}
+            table.wakes_bots = False
+            party.give_up(table)
+        case inputs.Refresh():
+            table.rejoin()
+        case inputs.Describe():
+            return Outcome(reply=_encode(room.runtime, views.state_frame(table, None), ()))
+        case inputs.Close():
+            table.close()
+        case inputs.Failed(failed):
+            _pass_without_the_rule(table, failed)
+    seats_changed = not isinstance(input, inputs.SwitchSettled | inputs.Resume)
+    return _finish(room, table, before, request_in(input), fields, seats_changed)
+
+
+def _pass_without_the_rule(table: RoomTable, failed: Input) -> None:
+    table.tells_game = False
+    match failed:
+        case inputs.Disconnect(connections):
+            for connection in connections:
+                seating.drop(table, connection, by_server=False)
+        case inputs.TimerDue(name):
+            timers.fire(table, name)
+            table.send(RoomFailed(message="Something went wrong in the game. Start again, or leave."))
+            table.state.round.broken = True
+            table.refresh()
+        case PlayerRequest(kind="leave") if table.state.round.broken:
+            # Nobody is held in a room whose game has broken.
+            seating.leave(table, failed.connection, failed.uid)
+        case _:
+            raise internal_failure()
+
+
+def _shown(table: RoomTable) -> views.States | None:
+    """Returns what each viewer has now, in a game that sends `state` to those for whom it changes."""
+    return views.states(table, views.audience(table.state)) if table.spec.auto_state else None
+
+
+def _finish(
+    room: Room,
+    table: RoomTable,
+    before: views.States | None,
+    request: PlayerRequest | None,
+    fields: dict[str, Any] | None = None,
+    seats_changed: bool = True,
+) -> Outcome:
+    """Do what follows from the step, show it, and make all of it ready to send and to store."""
+    outcome, state = table.outcome, room.state
+    # A new round or a new owner can change whose seat is held, and for how long.
+    if (seats_changed or table.refresh_all) and not outcome.closed:
+        outcome.reseated = True
+        timers.review(table)
+        state.forget_the_long_absent()
+    if table.spec.bot and table.wakes_bots:
+        bots.wake(table)
+    if outcome.closed:
+        outcome.exited += tuple(state.connections())
+    elif before is not None or outcome.reseated or table.to_refresh or table.rejoin_all:
+        views.show(table, before)
+    if request:
+        marks.remember(state, request, None)
+        outcome.reply = _reply(room.runtime, request, fields, outcome.refused)
+    outcome.pushes = _encode_all(room.runtime, table)
+    if not outcome.closed:
+        outcome.stored = room.save()
+    return outcome
+
+
+def _change_nothing(
+    room: Room, request: PlayerRequest, fields: dict[str, Any] | None = None, refused: Refused | None = None
+) -> Outcome:
+    """Answer from the room as it was stored. It is loaded again only if a rule has changed it."""
+    outcome = Outcome(reply=_reply(room.runtime, request, fields, refused), refused=refused)
+    if room.stored:
+        packed_fields = room.fields_if_unchanged()
+        if packed_fields is None:
+            room.load(room.stored)
+            outcome.undone = True
+        if marks.remember(room.state, request, refused):
+            outcome.stored = room.save(packed_fields)
+    return outcome
+
+
+def _reply(
+    runtime: Runtime,
+    request: PlayerRequest,
+    fields: dict[str, Any] | None = None,
+    refused: Refused | None = None,
+) -> Send:
+    if refused:
+        return _encode(runtime, frames.refusal(request.kind, request.id, refused), (request.connection,))
+    return _encode(runtime, frames.reply(request.kind, request.id, fields), (request.connection,))
+
+
+def _encode(runtime: Runtime, frame: Json, connections: Sequence[str]) -> Send:
+    if len(frame) > LARGEST_FRAME:
+        check_size("a frame", len(frame), LARGEST_FRAME)
+    if not runtime.any_takes_binary(connections):
+        return Send(frame, None, connections)
+    try:
+        return Send(frame, frames.as_binary(frame), connections)
+    except (ValueError, OverflowError):
+        raise Unstorable("a frame is too deep, or has too large a number, for MessagePack") from None
+
+
+def _encode_all(runtime: Runtime, table: RoomTable) -> list[Send]:
+    sends = [_encode(runtime, frame, connections) for frame, connections in table.pushes]
+    # A gateway with both kinds of client gets a frame twice, and MessagePack can be the longer.
+    if sum([len(send.json) for send in sends]) > LARGEST_OUTPUT // 4:
+        loads: Counter[str] = Counter()
+        for send in sends:
+            for gateway, binary in runtime.routes_of(send.connections):
+                loads[gateway] += len(send.binary if binary and send.binary else send.json)
+        check_size("a step's output", max(loads.values(), default=0), LARGEST_OUTPUT)
+    return sends

@@ -1,4 +1,4 @@
-"""The one door through which a room's state reaches a viewer."""
+"""Every `state` is made here, and so this is the only way by which a room's secrets could reach a viewer."""
 
 from collections.abc import Iterable
 from functools import lru_cache
@@ -10,72 +10,134 @@ from pydantic_core import to_json
 from rumpus import frames
 from rumpus.frames import Json
 from rumpus.game import Request
-from rumpus.messages.pushes import ROOM_FACTS, Person, PersonChanged
+from rumpus.messages import pushes
 from rumpus.messages.replies import Joined
-from rumpus.room import roll
-from rumpus.room.step import Step
+from rumpus.room.state import RoomState
+from rumpus.room.table import RoomTable
+
+MOST_FORMER_LISTED = 100
 
 Viewer = str | None
+"""A viewer is a member's uid, or None for every spectator."""
 States = dict[Viewer, Json]
 
 
-def audience(step: Step) -> dict[Viewer, list[str]]:
-    """The connections of each viewer who has any."""
+def audience(state: RoomState) -> dict[Viewer, list[str]]:
+    """Returns the connections of each viewer who has any."""
     viewers: dict[Viewer, list[str]] = {
-        uid: [*member.connections] for uid, member in step.state.members.items() if member.connections
+        uid: [*member.connections] for uid, member in state.members.items() if member.connections
     }
-    if step.state.watchers:
-        viewers[None] = [*step.state.watchers]
+    if state.spectators:
+        viewers[None] = [*state.spectators]
     return viewers
 
 
-def states(step: Step, viewers: Iterable[Viewer]) -> States:
-    """Each viewer's `state` frame, but for the room's facts. A change to those alone needs no `state`."""
-    state = step.state
+def states(table: RoomTable, viewers: Iterable[Viewer]) -> States:
+    """Returns each viewer's `state` frame without `$room`, since a change to that alone needs no `state`."""
+    state, owner, chat = table.state, table.owner, table.settings.chat
     for_all: dict[str, Any] = {
         "gid": state.gid,
-        "game": step.game.spec.name,
-        "round": state.round,
+        "game": table.spec.name,
+        "round": state.round.number,
         "players": [
             {"uid": member.uid, "name": member.name, "connected": member.connected}
             for member in state.members.values()
             if member.playing
         ],
-        "owner": state.owner,
+        "owner": owner,
         "locked": state.locked,
-        "matched": state.owner is None,
+        "matched": owner is None,
     }
-    game, table, can_begin = step.game, step.table, step.can_begin()
+    can_begin = state.round.broken or table.can_begin()
     found: States = {}
     for viewer in viewers:
-        view = game.view(table, viewer)
+        view = table.game.view(table, viewer)
         if viewer is None:
-            actions = _actions((), table.settings.chat, False, None)
+            actions = _actions((), chat, False, None)
         else:
-            beginning = _way_to_begin(step, viewer) if can_begin or state.extras.broken else None
-            actions = _actions(tuple(view.actions), table.settings.chat, viewer == state.owner, beginning)
+            beginning = _way_to_begin(table, viewer) if can_begin else None
+            actions = _actions(tuple(view.actions), chat, viewer == owner, beginning)
         data = dict(zip(_camel(*view.fields), view.fields.values(), strict=True))
         data.update(screen=view.screen, actions=actions, watching=viewer is None, **for_all)
         found[viewer] = to_json({"type": "state", "data": data}, inf_nan_mode="null")
     return found
 
 
-def with_facts(step: Step, due: States) -> States:
-    state = step.state
-    facts = {
-        "people": [*roll.people(state).values()],
-        "underWay": state.under_way,
-        "broken": state.extras.broken,
+def state_frame(table: RoomTable, viewer: Viewer) -> Json:
+    """Returns the whole `state` that this viewer would be sent now."""
+    return _with_facts(table.state, states(table, [viewer]))[viewer]
+
+
+def joined(table: RoomTable, elsewhere: bool) -> dict[str, Any]:
+    properties = table.game.properties.to_wire()
+    return Joined(
+        gid=table.state.gid, game=table.spec.name, properties=properties, elsewhere=elsewhere
+    ).to_wire()
+
+
+def show(table: RoomTable, before: States | None) -> None:
+    """Send `state` to whoever needs it after this step. `before` is what they had, if changes count."""
+    viewers = audience(table.state)
+    if table.rejoin_all:
+        table.pushes.append((frames.reply("join", None, joined(table, False)), table.state.connections()))
+        _send_whole(table, viewers)
+        return
+    if table.changed_people and not table.refresh_all:
+        _tell_of_people(table)
+    newcomer: dict[Viewer, list[str]] = {}
+    if entered := table.outcome.entered:
+        # Its `state` covers all that this step did.
+        table.pushes = [(frame, [each for each in to if each != entered]) for frame, to in table.pushes]
+        for viewer, connections in viewers.items():
+            if entered in connections:
+                connections.remove(entered)
+                newcomer[viewer] = [entered]
+    asked = viewers if table.refresh_all else table.to_refresh
+    if before is None:
+        due = states(table, [viewer for viewer in asked if viewers.get(viewer)])
+    else:
+        now = states(table, [viewer for viewer, connections in viewers.items() if connections])
+        due = {
+            viewer: frame for viewer, frame in now.items() if viewer in asked or frame != before.get(viewer)
+        }
+    if due:
+        _send_states(table, due, viewers)
+    if newcomer:
+        _send_whole(table, newcomer)
+
+
+def _people(state: RoomState) -> dict[str, dict[str, Any]]:
+    """Returns `$room.people` by uid: in the order of their seats, and then those who have only watched."""
+    former = [person for person in state.people.values() if person.seat is not None and not person.seated]
+    listed = [*state.members.values(), *former[-MOST_FORMER_LISTED:], *state.spectators.values()]
+    listed.sort(key=lambda person: (person.seat is None, person.seat))
+    return {
+        each.uid: {
+            "uid": each.uid,
+            "name": each.name,
+            "seat": each.seat,
+            "bot": each.bot,
+            "watching": bool(each.watching),
+        }
+        for each in listed
     }
-    ending = b',"%b":%b}}' % (ROOM_FACTS.encode(), to_json(facts))
+
+
+def _with_facts(state: RoomState, due: States) -> States:
+    facts = {
+        "people": [*_people(state).values()],
+        "underWay": state.round.under_way,
+        "broken": state.round.broken,
+    }
+    ending = b',"%b":%b}}' % (pushes.ROOM_FACTS.encode(), to_json(facts))
     return {viewer: frame[:-2] + ending for viewer, frame in due.items()}
 
 
-def _tell_of_people(step: Step) -> None:
-    people, told = roll.people(step.state), step.state.connections()
-    for uid in dict.fromkeys(step.effects.people):
-        person = Person(**people.get(uid, roll.person(uid, "")))
-        step.effects.frames.append((frames.push(PersonChanged(person=person), step.state.gid), told))
+def _tell_of_people(table: RoomTable) -> None:
+    people = _people(table.state)
+    for uid in dict.fromkeys(table.changed_people):
+        gone = {"uid": uid, "name": "", "seat": None, "bot": False, "watching": False}
+        table.send(pushes.PersonChanged(person=pushes.Person.model_validate(people.get(uid, gone))))
 
 
 @lru_cache(maxsize=1024)
@@ -95,64 +157,27 @@ def _actions(offered: tuple[type[Request], ...], chat: bool, owner: bool, beginn
     return actions
 
 
-def _way_to_begin(step: Step, viewer: str) -> str | None:
-    if step.state.extras.broken:
+def _way_to_begin(table: RoomTable, viewer: str) -> str | None:
+    if table.state.round.broken:
         return "restart"
-    if step.state.round == 0:
-        return "start" if step.may_start(viewer) else None
-    return None if "restart" in step.game.spec.request_models else "restart"
+    if table.round == 0:
+        return "start" if table.may_start(viewer) else None
+    return None if "restart" in table.spec.request_models else "restart"
 
 
-def joined(step: Step, elsewhere: bool) -> dict[str, Any]:
-    properties = step.game.properties.to_wire()
-    game = step.game.spec.name
-    return Joined(gid=step.state.gid, game=game, properties=properties, elsewhere=elsewhere).to_wire()
-
-
-def show(step: Step, before: States | None) -> None:
-    """Send `state` to whoever needs it after this step. `before` is what they had, if changes count."""
-    effects = step.effects
-    viewers = audience(step)
-    if effects.rejoin_all:
-        effects.frames.append((frames.reply("join", None, joined(step, False)), step.state.connections()))
-        _send_whole(step, viewers)
-        return
-    if effects.people and not effects.refresh_all:
-        _tell_of_people(step)
-    newcomer: dict[Viewer, list[str]] = {}
-    if entered := effects.entered:
-        # Its `state` covers all that this step did.
-        effects.frames = [(frame, [each for each in to if each != entered]) for frame, to in effects.frames]
-        for viewer, connections in viewers.items():
-            if entered in connections:
-                connections.remove(entered)
-                newcomer[viewer] = [entered]
-    asked = viewers if effects.refresh_all else effects.refresh
-    if before is None:
-        due = states(step, [viewer for viewer in asked if viewers.get(viewer)])
-    else:
-        now = states(step, [viewer for viewer, connections in viewers.items() if connections])
-        due = {
-            viewer: frame for viewer, frame in now.items() if viewer in asked or frame != before.get(viewer)
-        }
-    _send_states(step, due, viewers)
-    if newcomer:
-        _send_whole(step, newcomer)
-
-
-def _send_states(step: Step, due: States, viewers: dict[Viewer, list[str]]) -> None:
+def _send_states(table: RoomTable, due: States, viewers: dict[Viewer, list[str]]) -> None:
     last = None
     recipients: list[str] = []
-    for viewer, frame in with_facts(step, due).items() if due else ():
+    for viewer, frame in _with_facts(table.state, due).items():
         # Neighbours with equal views share one frame.
         if frame != last:
             last, recipients = frame, []
-            step.effects.frames.append((frame, recipients))
+            table.pushes.append((frame, recipients))
         recipients += viewers[viewer]
 
 
-def _send_whole(step: Step, viewers: dict[Viewer, list[str]]) -> None:
-    _send_states(step, states(step, viewers), viewers)
+def _send_whole(table: RoomTable, viewers: dict[Viewer, list[str]]) -> None:
+    _send_states(table, states(table, viewers), viewers)
     for viewer, connections in viewers.items():
-        for push in step.game.catch_up(step.table, viewer):
-            step.effects.frames.append((frames.push(push, step.state.gid), connections))
+        for push in table.game.catch_up(table, viewer):
+            table.pushes.append((frames.push(push, table.state.gid), connections))

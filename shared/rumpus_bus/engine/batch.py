@@ -1,6 +1,6 @@
 """All that a machine asks for between two commits."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
 
@@ -39,7 +39,7 @@ class Batch:
         self.partition = partition
         self.last_owner = last_owner
         self.culprits: set[str] = set()
-        """The `repr` of each step that a rehearsal found to be fatal."""
+        """The name of each step that a rehearsal found to be fatal."""
         self.loaded_notes = notes
         self.now = now
         """The time on the lane's clock."""
@@ -61,19 +61,21 @@ class Batch:
         self._sizes: defaultdict[str, int] = defaultdict(int)
         self.full = False
 
-    def answer(self, connection: str, reply: Json) -> None:
+    def answer(self, connection: str, reply: Json, packed: bytes | None = None) -> None:
         """Reply to a connection's request, which lets its gateway send the next."""
         binary = connection[GATEWAY_ID_LENGTH] == BINARY
         update = self.updates[connection[:GATEWAY_ID_LENGTH]]
         update.deliveries.append(
-            Delivery(frames.as_binary(reply) if binary else reply, binary, (connection,))
+            Delivery((packed or frames.as_binary(reply)) if binary else reply, binary, (connection,))
         )
         update.answered.append(connection)
 
-    def send(self, frame: Json, connections: Sequence[str]) -> None:
-        """Address a frame once to each route, which is a gateway's id and an encoding's letter."""
+    def send(self, frame: Json, connections: Sequence[str], packed: bytes | None = None) -> None:
+        """Address a frame once to each route, which is a gateway's id and an encoding's letter.
+
+        `packed` is the frame in MessagePack. Give it for any frame that a game's rules had a hand in.
+        """
         routes: dict[str, list[str]] = {}
-        packed = b""
         for connection in connections:
             route = connection[:_ROUTE_LENGTH]
             if route in routes:
@@ -83,23 +85,14 @@ class Batch:
         for route, group in routes.items():
             gateway = route[:-1]
             binary = route[-1] == BINARY
-            if binary and not packed:
-                packed = frames.as_binary(frame)
-            payload = packed if binary else frame
+            payload = frame
+            if binary:
+                payload = packed = packed or frames.as_binary(frame)
             self.updates[gateway].deliveries.append(Delivery(payload, binary, group))
             self.bytes_sent += len(payload) * len(group)
             self._sizes[gateway] = size = self._sizes[gateway] + len(payload) + 16 * len(group)
             if size > LARGEST_UPDATE:
                 self.full = True
-
-    @staticmethod
-    def heaviest_load(addressed: Iterable[tuple[Json, Sequence[str]]]) -> int:
-        """The most bytes that any one gateway would be sent."""
-        loads: Counter[str] = Counter()
-        for frame, connections in addressed:
-            for route in {connection[:_ROUTE_LENGTH] for connection in connections}:
-                loads[route[:-1]] += len(frame)
-        return max(loads.values(), default=0)
 
     def set_place(self, connection: str, place: str, inside: bool) -> None:
         """Tell a connection's gateway that it is now in, or out of, a room or a seek."""

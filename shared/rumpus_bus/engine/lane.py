@@ -29,6 +29,7 @@ from rumpus_bus.timing import Timing
 LAST_OWNER = "wary"
 """This field of a lane's progress tells the next owner how far this one got."""
 _NOTE = "note:"
+_LAG_SHARE = 0.01
 
 log = structlog.get_logger()
 
@@ -241,8 +242,9 @@ class Lane:
             return True
         if self.peers.has_news or outbox.changes or outbox.mail:
             return True
-        has_timer = self.due != math.inf
-        return has_timer and batch.now - self._position.clock > self.timing.clock_stored
+        # A crash makes timers late by as much as the stored clock lags, so a distant one needs few writes.
+        allowed_lag = max(self.timing.clock_stored, (self.due - batch.now) * _LAG_SHARE)
+        return batch.now - self._position.clock > allowed_lag
 
     def _changed_progress(self, settles: bool) -> dict[str, bytes | None]:
         progress: dict[str, bytes | None] = {

@@ -13,15 +13,16 @@ import signal
 import time
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NoReturn
 
 import structlog
 
+from rumpus.records import NewerFormat
 from rumpus_bus.engine.lane import Lane
-from rumpus_bus.engine.watch import WATCH, exit_on
+from rumpus_bus.engine.watch import LONGEST_NAME, WATCH, exit_on, name_of
 
 _FINISHED = b"finished"
-_LONGEST_NAME = 1024
 
 log = structlog.get_logger()
 
@@ -43,7 +44,7 @@ def rehearse(lanes: Sequence[Lane]) -> float:
 
 def _run_in_a_copy(lanes: Sequence[Lane]) -> tuple[bytes, int]:
     """Returns the name of the last step that the copy began, or `_FINISHED`, and its exit status."""
-    with mmap.mmap(-1, _LONGEST_NAME) as shared_memory, warnings.catch_warnings():
+    with mmap.mmap(-1, LONGEST_NAME) as shared_memory, warnings.catch_warnings():
         # Python warns of forking with threads, but the copy takes no lock that ours hold.
         warnings.simplefilter("ignore", DeprecationWarning)
         copy = os.fork()
@@ -57,10 +58,10 @@ def _run_and_exit(lanes: Sequence[Lane], shared_memory: mmap.mmap) -> NoReturn:
     real_exit = os._exit
 
     def write(text: bytes) -> None:
-        shared_memory[:] = text[:_LONGEST_NAME].ljust(_LONGEST_NAME, b"\0")
+        shared_memory[:] = text.ljust(LONGEST_NAME, b"\0")
 
     def before_step(step: object) -> None:
-        write(repr(step).encode())
+        write(name_of(step).encode())
         signal.setitimer(signal.ITIMER_REAL, WATCH.seconds)
 
     def exit_with_a_trace(status: int) -> NoReturn:
@@ -74,11 +75,15 @@ def _run_and_exit(lanes: Sequence[Lane], shared_memory: mmap.mmap) -> NoReturn:
         os._exit = exit_with_a_trace
         exit_on(signal.SIGALRM)
         WATCH.before_step = before_step
-        for lane in lanes:
-            _run_ahead(lane)
-    finally:
+        # A later release's data is no step's fault, and the real run stands aside for it.
+        with suppress(NewerFormat):
+            for lane in lanes:
+                _run_ahead(lane)
         write(_FINISHED)
         real_exit(0)
+    finally:
+        # An exception would end the real run too, so the last step takes the blame.
+        real_exit(1)
 
 
 def _run_ahead(lane: Lane) -> None:

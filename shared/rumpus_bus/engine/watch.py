@@ -10,6 +10,7 @@ Outcome = TypeVar("Outcome")
 
 # Counting ticks, and not seconds, spares a step during which the whole process was frozen.
 _TICKS = 10
+LONGEST_NAME = 1024
 _LAST_RESORT = 1.3
 """The process ends at this multiple of the limit. By then a step that can be interrupted has been."""
 
@@ -45,12 +46,12 @@ class Watch:
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.setitimer(signal.ITIMER_PROF, 0)
 
-    def run(self, step: object, work: Callable[[], Outcome]) -> Outcome:
+    def run(self, step: object, work: Callable[..., Outcome], *arguments: object) -> Outcome:
         if self.before_step:
             self.before_step(step)
         try:
             self.step = step
-            return work()
+            return work(*arguments)
         finally:
             self.step = None
 
@@ -77,6 +78,11 @@ class Watch:
         if ticks >= _TICKS:
             raise TooSlow
         signal.setitimer(signal.ITIMER_PROF, self.seconds * (_LAST_RESORT - ticks / _TICKS))
+
+
+def name_of(step: object) -> str:
+    """The name by which a rehearsal tells of a step."""
+    return ascii(step)[:LONGEST_NAME]
 
 
 def exit_on(number: signal.Signals) -> None:

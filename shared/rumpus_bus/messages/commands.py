@@ -1,8 +1,8 @@
 """What a gateway says to a lane. A place is a room's code, or in the lobby a player's uid."""
 
-from rumpus.game.state import Account
 from rumpus.messages.marks import Mark
 from rumpus.records import Record
+from rumpus.room.state import Account
 
 
 class Command(Record):

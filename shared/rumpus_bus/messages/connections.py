@@ -1,6 +1,7 @@
 """A connection's id is its gateway's, then a letter for its encoding, then a number."""
 
 import secrets
+from collections.abc import Sequence
 
 GATEWAY_ID_LENGTH = 8
 BINARY = "m"
@@ -8,6 +9,15 @@ BINARY = "m"
 
 def new_gateway_id() -> str:
     return secrets.token_urlsafe(GATEWAY_ID_LENGTH * 3 // 4)
+
+
+def any_takes_binary(connections: Sequence[str]) -> bool:
+    return BINARY in [connection[GATEWAY_ID_LENGTH] for connection in connections]
+
+
+def routes_of(connections: Sequence[str]) -> set[tuple[str, bool]]:
+    """Returns each gateway that has any of these connections, with whether they take MessagePack."""
+    return {(each[:GATEWAY_ID_LENGTH], each[GATEWAY_ID_LENGTH] == BINARY) for each in connections}
 
 
 def connection_id(gateway: str, binary: bool, number: int) -> str:

@@ -1,8 +1,7 @@
 """What one lane, a gateway or an operator asks of a lane. Each letter is answered by a receipt."""
 
 from rumpus.records import Record, pack
-from rumpus.room.booking import Reservation
-from rumpus.room.party import Party
+from rumpus.room.inputs import Party, Reservation
 
 
 class Letter(Record):

@@ -4,6 +4,7 @@ import msgspec
 from msgspec import Raw
 
 from rumpus.records import pack
+from rumpus.room.storage.migrations import read_party
 
 
 def letter_from_format_1(packed: Raw) -> Raw:
@@ -12,4 +13,6 @@ def letter_from_format_1(packed: Raw) -> Raw:
             return Raw(pack(["make_room", *fields]))
         case ["book_room" | "describe_room" as tag, gid, _channel, *fields]:
             return Raw(pack([tag, gid, *fields]))
+        case ["move_party", gid, properties, party]:
+            return Raw(pack(["move_party", gid, properties, read_party(party)]))
     return packed

@@ -5,7 +5,7 @@ import hashlib
 from rumpus.codes import new_code
 from rumpus.messages import Refused
 from rumpus.records import Versioned, pack
-from rumpus.room.booking import Reservation
+from rumpus.room.inputs import Reservation
 from rumpus_bus.messages.letters import BookRoom
 from rumpus_bus.operations.mailer import Mailer
 from rumpus_bus.redis_client import scripts

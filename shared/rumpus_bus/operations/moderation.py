@@ -8,7 +8,7 @@ from msgspec import DecodeError
 from rumpus.codes import read_code
 from rumpus.messages import Refused
 from rumpus.records import NewerFormat
-from rumpus.room.snapshot import Snapshot
+from rumpus.room.storage import snapshot
 from rumpus_bus.keys import LaneId
 from rumpus_bus.messages.letters import CloseRoom
 from rumpus_bus.operations.mailer import Mailer
@@ -68,10 +68,10 @@ async def who(bus: Bus, gid: str) -> list[Person]:
     if stored is None:
         raise Refused("not_found", f"{gid} has just closed")
     try:
-        state = Snapshot.unpack(stored).room_state()
+        state = snapshot.read(stored).state
     except (NewerFormat, DecodeError):
         raise Refused("unavailable", f"{gid} is stored in a way that this release cannot read") from None
-    people = {each.uid: Person(each.uid, "watching", each.name) for each in state.watchers.values()}
+    people = {each.uid: Person(each.uid, "watching", each.name) for each in state.spectators.values()}
     for each in state.members.values():
         if not each.bot:
             people[each.uid] = Person(each.uid, "here" if each.connected else "away", each.name, each.account)

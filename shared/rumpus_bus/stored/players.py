@@ -2,8 +2,8 @@
 
 import secrets
 
-from rumpus.game.state import Account
 from rumpus.records import Record, Versioned, pack
+from rumpus.room.state import Account
 from rumpus_bus.redis_client.bus import Bus
 
 NAME_SECONDS = 365 * 24 * 3600

@@ -7,7 +7,7 @@ from random import Random
 from typing import Any
 
 import msgspec
-from pydantic_core import to_json, to_jsonable_python
+from pydantic_core import from_json, to_json, to_jsonable_python
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
@@ -19,7 +19,8 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from rumpus.autoplay import uids
 from rumpus.game import Game
-from rumpus.room import Room, bots, snapshot
+from rumpus.room import views
+from rumpus.room.room import Room, Runtime
 from rumpus_bus.engine.watch import WATCH, TooSlow
 from rumpus_gateway.gateway import Gateway
 from rumpus_gateway.http.routes import make_app
@@ -106,15 +107,18 @@ class Workbench:
         return Response(to_json(found, inf_nan_mode="null"), media_type="application/json")
 
     def _inside(self, history: History) -> dict[str, Any]:
-        state, game = snapshot.load(history.stored, self.edition.rules)
-        step = Room(state, game, Random(0), room_settings(self.gateway.settings)).step(history.now)
+        room = Room(Runtime(self.edition.rules, room_settings(self.gateway.settings), Random(0)), "")
+        room.load(history.stored)
+        state, game, table = room.state, room.game, room.table(history.now)
         return {
             "state": to_jsonable_python(dict(game), by_alias=False, bytes_mode="hex", fallback=repr),
             "timers": {
-                name: step.table.time_left(name)
-                for name in sorted(state.timers, key=state.timers.__getitem__)
+                name: table.time_left(name) for name in sorted(state.timers, key=state.timers.__getitem__)
             },
-            "views": {viewer or "spectator": bots.view_of(step, viewer) for viewer in (*state.members, None)},
+            "views": {
+                viewer or "spectator": from_json(views.state_frame(table, viewer))["data"]
+                for viewer in (*state.members, None)
+            },
         }
 
     async def _test(self, request: Request) -> Response:

@@ -17,8 +17,8 @@ import msgspec
 from pydantic import RootModel, TypeAdapter
 from pydantic_core import to_jsonable_python
 
-from rumpus.room.fields.shapes import SCALARS, SETS, fields_of
-from rumpus.room.fields.unknown import UnknownFields
+from rumpus.room.storage.fields.shapes import SCALARS, SETS, fields_of
+from rumpus.room.storage.fields.unknown import UnknownFields
 
 _INTEGER, _TAGGED = 1, 2
 _BUILT_IN: dict[str, type] = {kind.__name__: kind for kind in (tuple, set, frozenset, bytearray)}

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from pydantic_core import to_json
 
-from rumpus.room.fields.shapes import SCALARS, SEQUENCES, SETS, fields_of
+from rumpus.room.storage.fields.shapes import SCALARS, SEQUENCES, SETS, fields_of
 
 
 class Difference(NamedTuple):

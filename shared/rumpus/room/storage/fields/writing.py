@@ -8,12 +8,12 @@ from pydantic import ValidationError
 
 from rumpus.game import Game
 from rumpus.records import pack
-from rumpus.room.fields import tags
-from rumpus.room.fields.comparison import differences
-from rumpus.room.fields.reading import trial_load
-from rumpus.room.fields.shapes import fields_of, is_plain
-from rumpus.room.fields.unknown import UnknownFields
 from rumpus.room.limits import Unstorable
+from rumpus.room.storage.fields import tags
+from rumpus.room.storage.fields.comparison import differences
+from rumpus.room.storage.fields.reading import trial_load
+from rumpus.room.storage.fields.shapes import fields_of, is_plain
+from rumpus.room.storage.fields.unknown import UnknownFields
 
 _unpack = msgspec.msgpack.Decoder().decode
 

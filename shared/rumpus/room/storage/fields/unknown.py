@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import BaseModel, RootModel, ValidationError
 
 from rumpus.game import Game
-from rumpus.room.fields.shapes import SCALARS, SEQUENCES, fields_of
+from rumpus.room.storage.fields.shapes import SCALARS, SEQUENCES, fields_of
 
 _OF_OBJECT = "_rumpus_unknown_fields"
 _OF_GAME = "_rumpus_all_unknown_fields"

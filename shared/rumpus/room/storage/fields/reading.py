@@ -6,8 +6,8 @@ import msgspec
 from pydantic import TypeAdapter, ValidationError
 
 from rumpus.game import Game
-from rumpus.room.fields.tags import Reader
-from rumpus.room.fields.unknown import UnknownFields
+from rumpus.room.storage.fields.tags import Reader
+from rumpus.room.storage.fields.unknown import UnknownFields
 
 _UNDECLARED = {"extra_forbidden", "unexpected_keyword_argument"}
 

@@ -1,8 +1,0 @@
-"""A game's fields as they are stored: proved to load, and never with less than was read."""
-
-from rumpus.room.fields.comparison import differences
-from rumpus.room.fields.reading import load
-from rumpus.room.fields.unknown import unknown_names
-from rumpus.room.fields.writing import dump
-
-__all__ = ["differences", "dump", "load", "unknown_names"]

@@ -1,0 +1,138 @@
+"""All that can happen to a room. `step` takes one of these."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from rumpus.messages.marks import Mark
+from rumpus.records import Record
+from rumpus.room.state import Account, Person
+
+
+class Invitee(Record):
+    uid: str
+    name: str
+    account: str | None
+    playing: bool = True
+
+
+class Reservation(Record):
+    """The seats that a studio's backend asks for."""
+
+    invitees: list[Invitee]
+    host: str | None
+    seconds: float
+    rated: bool
+
+
+class Party(Record):
+    """All that comes along when a room's people move to another game."""
+
+    came_from: str
+    owner: str
+    rightful_owner: str | None
+    locked: bool
+    people: list[Person]
+    players: list[str]
+    """The uids of those who are here to play, in the order of their claim to a seat."""
+
+
+class PlayerRequest(Struct):
+    connection: str
+    uid: str
+    name: str
+    kind: str
+    id: int | None
+    data: bytes
+    mark: Mark | None = None
+    redirected: bool = False
+    """Whether it named the room that the party came from."""
+    account: Account | None = None
+
+    def __repr__(self) -> str:
+        """An input's `repr` names its step in a log, so it leaves out what players have sent."""
+        return f"PlayerRequest({self.kind!r}, {self.connection!r}, {self.id})"
+
+
+class Create(Struct):
+    """The first input of every room. It has one of the four reasons."""
+
+    properties: bytes
+    request: PlayerRequest | None = None
+    matched: Sequence[tuple[str, str]] = ()
+    reservation: Reservation | None = None
+    party: Party | None = None
+
+    def __repr__(self) -> str:
+        return "Create()"
+
+
+class Disconnect(Struct):
+    connections: Sequence[str]
+    by_server: bool
+
+
+class Interrupt(Struct):
+    """The server kept this player from moving."""
+
+    uid: str
+
+
+class Rename(Struct):
+    uid: str
+    name: str
+
+    def __repr__(self) -> str:
+        return f"Rename({self.uid!r})"
+
+
+class TimerDue(Struct):
+    name: str
+
+
+class SwitchSettled(Struct):
+    """The party's next room has been made, or has not been this time."""
+
+    to: str
+    made: bool
+
+
+class Resume(Struct):
+    """The room could not be served for this long, and so missed any receipt."""
+
+    seconds: float
+
+
+class Refresh(Struct):
+    """Send everyone the whole room again."""
+
+
+class Describe(Struct):
+    """Reply with a spectator's `state`."""
+
+
+class Close(Struct):
+    request: PlayerRequest | None = None
+    """The `leave` that it answers, if closing was the only way to let that player go."""
+
+
+class Failed(Struct):
+    """The step for this input has failed. Get past it without the rule."""
+
+    input: PlayerRequest | Disconnect | TimerDue
+
+
+Input = (
+    PlayerRequest
+    | Create
+    | Disconnect
+    | Interrupt
+    | Rename
+    | TimerDue
+    | SwitchSettled
+    | Resume
+    | Refresh
+    | Describe
+    | Close
+    | Failed
+)

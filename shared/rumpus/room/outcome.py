@@ -1,0 +1,45 @@
+"""What a step gives out. It is finished, so whoever keeps it has nothing left to do that could fail."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from rumpus.frames import Json
+from rumpus.messages import Refused, Request
+from rumpus.room.inputs import Party
+from rumpus.room.results import Ending
+from rumpus.room.state import PendingSwitch
+
+
+class Send(NamedTuple):
+    json: Json
+    binary: bytes | None
+    """The same frame in MessagePack, if any of the connections takes that."""
+    connections: Sequence[str]
+
+
+class Outcome(Struct):
+    """None of it may reach a player before `stored` is safe."""
+
+    stored: bytes | None = None
+    """The room's new snapshot, or None if it has not changed or has closed."""
+    closed: bool = False
+    results: tuple[Ending, ...] = ()
+    next_room: tuple[PendingSwitch, Party] | None = None
+    """The room to ask for, and who is to move into it."""
+
+    reply: Send | None = None
+    pushes: Sequence[Send] = ()
+    entered: str | None = None
+    exited: tuple[str, ...] = ()
+    deferred_seconds: float = 0
+    """The work that the request left to timers, which counts against its sender."""
+
+    refused: Refused | None = None
+    bot_move: tuple[str, Request] | None = None
+    """The bot that moved, and its request."""
+    undone: bool = False
+    """Whether a rule had changed the room before it refused, so that the room had to go back."""
+    reseated: bool = False
+    """Whether the members, or whether they are playing, may have changed."""

@@ -1,0 +1,115 @@
+"""From the ranks and scores that a rule gives to the result that is stored with the step."""
+
+import math
+import secrets
+import time
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from pydantic_core import from_json, to_json
+
+from rumpus.game import Game
+from rumpus.records import Record, Versioned
+from rumpus.room.limits import Unstorable, pack_checked
+from rumpus.room.state import RoomState
+
+
+class Standing(Record):
+    uid: str
+    name: str
+    rank: int | None
+    score: float | None
+    left: bool
+    bot: bool
+    account: str | None = None
+
+
+class Result(Versioned, kw_only=True):
+    """A finished round, as it waits in Redis for the scorekeeper."""
+
+    id: str
+    game: str
+    gid: str
+    round: int
+    properties: bytes
+    """The room's options, as JSON."""
+    started: float
+    ended: float
+    """Both times are in seconds since 1970, by the worker's clock."""
+    rated: bool
+    players: list[Standing]
+    leaderboards: dict[str, bool]
+    """The leaderboards that its scores count for, and for each whether the lowest wins."""
+
+
+class Ending(NamedTuple):
+    round: int
+    seconds: float
+    players: list[Standing]
+    packed: bytes
+    """The `Result`, which is known to load."""
+
+
+def conclude(
+    state: RoomState, game: Game, now: float, ranks: Mapping[str, int], scores: Mapping[str, float]
+) -> Ending:
+    players = _standings(state, ranks, scores)
+    seconds = 0 if state.round.began is None else now - state.round.began
+    properties = game.properties.to_wire()
+    scorers = len([player for player in players if player.score is not None])
+    ranked = len([player for player in players if player.rank is not None])
+    room_is_rated = state.booking.rated if state.booking else state.ownership.owner is None
+    boards = [board for board in game.spec.leaderboards if board.counts(properties, scorers)]
+    ended = time.time()
+    result = Result(
+        # The room's code would not do, since it is a secret and is used again in time.
+        id=f"{int(ended):08x}{secrets.token_hex(10)}",
+        game=game.spec.name,
+        gid=state.gid,
+        round=state.round.number,
+        properties=to_json(properties, inf_nan_mode="null"),
+        started=ended - seconds,
+        ended=ended,
+        rated=room_is_rated and ranked > 1 and not any(player.bot for player in players),
+        players=players,
+        leaderboards={board.name: board.lowest_wins for board in boards},
+    )
+    try:
+        # A page of results holds the options three levels down.
+        from_json(b"[[[%b]]]" % result.properties)
+    except ValueError:
+        raise Unstorable("the room's options could not be read back from its result") from None
+    return Ending(result.round, seconds, players, pack_checked("the round's result", result))
+
+
+def _standings(state: RoomState, ranks: Mapping[str, int], scores: Mapping[str, float]) -> list[Standing]:
+    named = {*ranks, *scores}
+    if not all(uid in state.people and state.people[uid].seat is not None for uid in named):
+        raise ValueError("`end_round` names someone who has had no seat in this room")
+    if not all(isinstance(rank, int) and 1 <= rank < 2**31 for rank in ranks.values()):
+        raise ValueError("a rank is a whole number from 1")
+    if not all(map(math.isfinite, scores.values())):
+        raise ValueError("a score is a finite number")
+    last = max(ranks.values()) + 1 if ranks else None
+    players, stand_ins = [], []
+    for person in sorted(state.people.values(), key=lambda person: not person.seated):
+        uid, departure = person.uid, state.departure_of(person)
+        played_and_left = departure is not None and departure.played
+        if not (uid in named or played_and_left or (person.seated and person.playing)):
+            continue
+        player = Standing(uid, person.name, None, None, not person.seated, person.bot, person.account)
+        if uid in ranks:
+            player.rank = int(ranks[uid])
+        elif departure and departure.played and departure.own_doing and not person.seated:
+            player.rank = last
+        if uid in scores:
+            player.score = float(scores[uid])
+        players.append(player)
+        if person.stood_in_for:
+            stand_ins.append(player)
+    # What a bot did in someone's seat is not theirs: they walked out, and come last.
+    after_the_rest = max((each.rank or 1 for each in players if each not in stand_ins), default=1) + 1
+    for player in stand_ins:
+        player.rank = after_the_rest if ranks else None
+        player.score, player.left, player.bot = None, True, False
+    return players

@@ -1,0 +1,183 @@
+"""All that a room stores beside its game's fields. Changing any record here makes a new snapshot format."""
+
+import json
+from collections import Counter
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+from msgspec import field
+
+from rumpus.messages.pushes import LeaveReason
+from rumpus.records import StoredPart
+
+MOST_ABSENT = {"banned": 200, "had a seat": 100, "only watched": 200}
+"""How many of each kind of absent person a room remembers, beyond those whom it must."""
+
+
+class Account(StoredPart):
+    sub: str
+    claims_json: str = "{}"
+
+
+class Sender(StoredPart):
+    """A client that marks its requests. It has one under way, so only the last need be remembered."""
+
+    number: int
+    refusal: tuple[str, str] | None
+    connection: str
+    watching: bool
+
+
+class Departure(StoredPart):
+    """Someone lost their seat while this round was under way."""
+
+    round: int
+    played: bool
+    own_doing: bool
+
+
+class Person(StoredPart):
+    """All that the room knows of one uid. Rules see those who are seated, as a `Member`."""
+
+    uid: str
+    name: str
+    seat: int | None = None
+    """Their number, which stays theirs when they leave. One who has only watched has none."""
+    seated: bool = False
+    playing: bool = True
+    bot: bool = False
+    arrived: bool = False
+    """Whether they have joined since they got their place, which until then is only reserved."""
+    connections: list[str] = []
+    """The connections that have their seat."""
+    watching: list[str] = []
+    """The connections that are spectators, such as a player's own television."""
+    senders: dict[str, Sender] = {}
+    signed_in: Account | None = None
+    departure: Departure | None = None
+    stood_in_for: LeaveReason | None = None
+    """Why they have gone, while a bot plays out the round in their seat."""
+    has_watched: bool = False
+    in_party: bool = False
+    """Whether they came as a player from the last room. Without a seat, they watch."""
+    banned: bool = False
+    removed_unawares: bool = False
+
+    @property
+    def connected(self) -> bool:
+        return self.bot or bool(self.connections)
+
+    @property
+    def account(self) -> str | None:
+        return self.signed_in.sub if self.signed_in else None
+
+    @property
+    def claims(self) -> Mapping[str, Any]:
+        return json.loads(self.signed_in.claims_json) if self.signed_in else {}
+
+
+class Round(StoredPart):
+    number: int = 0
+    under_way: bool = False
+    began: float | None = None
+    broken: bool = False
+    """Whether a rule failed on a timer, and nothing has been played since."""
+
+
+class Ownership(StoredPart):
+    owner: str | None = None
+    rightful_owner: str | None = None
+    """Who gets the room back from a stand-in, on returning."""
+    abandoned: bool = False
+    """Whether the owner has left, and nobody was there to take over."""
+
+
+class Booking(StoredPart):
+    """A studio's backend made the room, and its seats are reserved until this time."""
+
+    until: float
+    rated: bool
+
+
+class PendingSwitch(StoredPart):
+    """A `room.switch` whose new room is being made."""
+
+    game: str
+    to: str
+    properties: bytes
+    tries: int = 1
+
+
+class RoomState(StoredPart, dict=True):
+    gid: str
+    people: dict[str, Person] = {}
+    """Everyone by uid. Whoever takes or loses a seat goes to the end."""
+    round: Round = field(default_factory=Round)
+    ownership: Ownership = field(default_factory=Ownership)
+    timers: dict[Any, float] = {}
+    locked: bool = False
+    booking: Booking | None = None
+    switch: PendingSwitch | None = None
+    came_from: str | None = None
+
+    # These two indexes are not stored. They spare each move a look at everyone who has ever been here.
+    @cached_property
+    def members(self) -> dict[str, Person]:
+        return {uid: person for uid, person in self.people.items() if person.seated}
+
+    @cached_property
+    def spectators(self) -> dict[str, Person]:
+        """The person behind each watching connection."""
+        return {connection: person for person in self.people.values() for connection in person.watching}
+
+    def connections(self) -> list[str]:
+        everyone = [*self.spectators]
+        for member in self.members.values():
+            everyone += member.connections
+        return everyone
+
+    def person(self, uid: str, name: str = "") -> Person:
+        """Returns their record, which is made if there is none."""
+        return self.people.setdefault(uid, Person(uid, name))
+
+    def seat(self, uid: str, name: str, playing: bool = True) -> Person:
+        person = self.people[uid] = self.people.pop(uid, Person(uid, name))
+        if person.seat is None:
+            person.seat = 1 + max(each.seat or 0 for each in self.people.values())
+        person.name, person.seated, person.playing, person.arrived = name, True, playing, False
+        self.members[uid] = person
+        return person
+
+    def unseat(self, person: Person) -> None:
+        person.seated = False
+        person.connections = []
+        del self.members[person.uid]
+        self.people[person.uid] = self.people.pop(person.uid)
+
+    def departure_of(self, person: Person) -> Departure | None:
+        """Returns how they lost their seat, if that was during the latest round."""
+        departure = person.departure
+        return departure if departure and departure.round == self.round.number else None
+
+    def forget_the_long_absent(self) -> None:
+        """Nobody is forgotten who is here, holds a seat or a claim, or had a seat in the latest round."""
+        if len(self.people) <= min(MOST_ABSENT.values()):
+            return
+        owners = self.ownership.owner, self.ownership.rightful_owner
+        kept: Counter[str] = Counter()
+        for uid, person in reversed([*self.people.items()]):
+            if (
+                person.seated
+                or person.watching
+                or person.in_party
+                or uid in owners
+                or self.departure_of(person)
+            ):
+                continue
+            kind = "only watched" if person.seat is None else "had a seat"
+            if person.banned:
+                kind = "banned"
+            kept[kind] += 1
+            if kept[kind] > MOST_ABSENT[kind]:
+                del self.people[uid]

@@ -1,0 +1,165 @@
+"""A room during one step. Rules see it as a `Table`, and the room's own code sees the rest."""
+
+import secrets
+from collections.abc import Iterable, Mapping, Sequence
+from random import Random
+
+from msgspec import Struct
+
+from rumpus import frames
+from rumpus.frames import Json
+from rumpus.game import Event, Game, RoomSettings, Spec
+from rumpus.messages import Push
+from rumpus.messages.pushes import CloseReason, PlayerJoined, PlayerLeft, RoomClosed
+from rumpus.room import results
+from rumpus.room.limits import MOST_RESULTS, Unstorable
+from rumpus.room.outcome import Outcome
+from rumpus.room.state import Person, RoomState, Round
+
+
+class RoomTable(Struct, eq=False):
+    """Every move makes one. A struct is made without running any Python."""
+
+    state: RoomState
+    game: Game
+    spec: Spec
+    now: float
+    random: Random
+    settings: RoomSettings
+    outcome: Outcome
+    tells_game: bool = True
+    wakes_bots: bool = True
+
+    # What is to be sent, which `views.show` completes and `step` then encodes:
+    pushes: list[tuple[Json, Sequence[str]]] = []
+    refresh_all: bool = False
+    rejoin_all: bool = False
+    to_refresh: tuple[str, ...] = ()
+    changed_people: tuple[str, ...] = ()
+
+    @property
+    def round(self) -> int:
+        return self.state.round.number
+
+    @property
+    def under_way(self) -> bool:
+        return self.state.round.under_way
+
+    @property
+    def owner(self) -> str | None:
+        return self.state.ownership.owner
+
+    @property
+    def matched(self) -> bool:
+        return self.state.ownership.owner is None
+
+    @property
+    def members(self) -> Mapping[str, Person]:
+        return self.state.members
+
+    @property
+    def players(self) -> list[str]:
+        return [uid for uid, member in self.state.members.items() if member.playing]
+
+    def send(
+        self, push: Push, to: str | Iterable[str] | None = None, *, but: str | Iterable[str] | None = None
+    ) -> None:
+        connections = self.state.connections() if to is None else self._connections_of(to)
+        if but is not None:
+            excluded = set(self._connections_of(but))
+            connections = [each for each in connections if each not in excluded]
+        self.pushes.append((frames.push(push, self.state.gid), connections))
+
+    def refresh(self, to: str | None = None) -> None:
+        if to is None:
+            self.refresh_all = True
+        else:
+            self.to_refresh += (to,)
+
+    def rejoin(self) -> None:
+        self.rejoin_all = True
+
+    def set_timer(self, name: str, seconds: float) -> None:
+        self.state.timers[name] = self.now + seconds
+
+    def cancel_timer(self, name: str) -> None:
+        self.state.timers.pop(name, None)
+
+    def time_left(self, name: str) -> float | None:
+        deadline = self.state.timers.get(name)
+        return None if deadline is None else max(0.0, round(deadline - self.now, 3))
+
+    def charge(self, seconds: float) -> None:
+        self.outcome.deferred_seconds += float(seconds)
+
+    def begin_round(self) -> None:
+        self.state.round = Round(self.round + 1, under_way=True, began=self.now)
+        self.refresh()
+        self.game.begin(self)
+
+    def end_round(
+        self, ranks: Mapping[str, int] | None = None, scores: Mapping[str, float] | None = None
+    ) -> None:
+        if self.under_way:
+            if len(self.outcome.results) >= MOST_RESULTS:
+                raise Unstorable(f"one step may end {MOST_RESULTS} rounds, and this one ends more")
+            self.outcome.results += (
+                results.conclude(self.state, self.game, self.now, ranks or {}, scores or {}),
+            )
+        self.state.round.under_way = False
+        self.refresh()
+
+    def add_bot(self, name: str) -> str:
+        return self.seat_bot(f"bot-{secrets.token_hex(4)}", name)
+
+    def set_playing(self, uid: str, playing: bool) -> None:
+        member = self.state.members[uid]
+        if member.playing != bool(playing):
+            member.playing = bool(playing)
+            self.outcome.reseated = True
+            self.send(
+                PlayerJoined(uid=uid, name=member.name) if playing else PlayerLeft(uid=uid, reason="left")
+            )
+
+    def hand_over(self, uid: str) -> None:
+        self.state.ownership.owner = self.state.members[uid].uid
+        self.state.ownership.rightful_owner = None
+        self.refresh()
+
+    def close(self, reason: CloseReason = "closed") -> None:
+        self.send(RoomClosed(reason=reason))
+        self.outcome.closed = True
+
+    # The rest is not part of `Table`.
+
+    def seat_bot(self, uid: str, name: str) -> str:
+        bot = self.state.seat(uid, name)
+        bot.bot = bot.arrived = self.outcome.reseated = True
+        self.changed_people += (uid,)
+        self.send(PlayerJoined(uid=uid, name=name))
+        return uid
+
+    def tell(self, event: Event) -> None:
+        if self.tells_game:
+            self.game.react(self, event)
+
+    def is_master(self, uid: str) -> bool:
+        return self.spec.hosted and uid == self.owner
+
+    def is_full(self) -> bool:
+        return len(self.players) >= self.spec.seats.max
+
+    def may_start(self, uid: str) -> bool:
+        # A table whose creator has gone would otherwise have to fill up.
+        return uid == self.owner or self.owner not in self.state.members
+
+    def can_begin(self) -> bool:
+        """Whether the room could begin a round now."""
+        if self.under_way or not self.spec.waits_for_players or len(self.players) < self.spec.seats.min:
+            return False
+        return all(member.arrived for member in self.state.members.values())
+
+    def _connections_of(self, uids: str | Iterable[str]) -> list[str]:
+        members = self.state.members
+        uids = [uids] if isinstance(uids, str) else uids
+        return [connection for uid in uids if uid in members for connection in members[uid].connections]

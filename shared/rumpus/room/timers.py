@@ -1,0 +1,64 @@
+"""The room's own timers: held seats, reservations, an absent owner and an empty room."""
+
+from rumpus.game import Timer
+from rumpus.room import bots, ownership, seating
+from rumpus.room.seating import HOLD, NO_SHOW
+from rumpus.room.table import RoomTable
+
+_IDLE = "#idle"
+
+
+def review(table: RoomTable) -> None:
+    """Start or stop each of them, after a change to who is here."""
+    timers = table.state.timers
+    for member in list(table.members.values()):
+        if member.stood_in_for and not table.under_way:
+            seating.free_seat(table, member, member.stood_in_for)
+    for member in list(table.members.values()):
+        away = member.arrived and not member.connected and not table.is_master(member.uid)
+        seconds = table.game.hold_seconds(table, member.uid) if away else None
+        if seconds is None:
+            table.cancel_timer(HOLD + member.uid)
+        elif seconds == 0:
+            seating.free_seat(table, member, "timeout")
+        else:
+            timers.setdefault(HOLD + member.uid, table.now + seconds)
+    ownership.review(table)
+    if table.state.connections():
+        table.cancel_timer(_IDLE)
+    else:
+        timers.setdefault(_IDLE, table.now + table.settings.idle_seconds)
+
+
+def fire(table: RoomTable, name: str) -> None:
+    booking = table.state.booking
+    del table.state.timers[name]
+    if booking and booking.until > table.now and _booking_puts_off(table, name):
+        table.state.timers[name] = booking.until
+    elif name == _IDLE:
+        table.close()
+    elif name == NO_SHOW and table.matched and not (booking and table.round):
+        table.close("no_show")
+    elif name == NO_SHOW:
+        for member in list(table.members.values()):
+            if not member.arrived and not table.is_master(member.uid):
+                seating.free_seat(table, member, "timeout")
+        table.refresh()
+    elif name.startswith(bots.TIMER):
+        bots.take_turn(table)
+    elif name == ownership.TIMER:
+        ownership.stand_in(table)
+    elif name.startswith(HOLD):
+        seating.free_seat(table, table.members[name.removeprefix(HOLD)], "timeout")
+    else:
+        table.tell(Timer(name))
+
+
+def _booking_puts_off(table: RoomTable, name: str) -> bool:
+    """A booking keeps the room and its seats until play begins, and while nobody is there."""
+    if name == _IDLE or name.startswith(HOLD):
+        return table.round == 0 or not table.state.connections()
+    master_is_awaited = any(
+        table.is_master(uid) and not each.connected for uid, each in table.members.items()
+    )
+    return table.round == 0 and master_is_awaited
