@@ -5,7 +5,7 @@ import type { Game } from "./game";
 
 function Table({ room, me }: { room: Room<Game>; me: string }) {
   const { screen, turn, scores, players } = useSyncExternalStore(room.subscribe, room.getSnapshot);
-  if (screen === "waiting")
+  if (turn === undefined)
     return <button onClick={() => room.request("room.addbot", { start: true })}>Play a bot</button>;
   if (screen === "over") return <h1>{players.find(({ uid }) => uid === turn)?.name} wins</h1>;
   return (

@@ -3,30 +3,31 @@ import { fill, find, onClick } from "/static/kit.js";
 import { die, highlightMatches } from "./dice.js";
 import { diceInPlay, inWords } from "./words.js";
 /** @import { Room } from "/static/contract.js" */
-/** @import { Fields } from "./fields.js" */
+/** @import { Fields, ViewFields } from "./fields.js" */
 
 /**
  * @param {HTMLElement} form
  * @param {Room<Fields>} room
- * @returns {() => void} brings it up to date with `room.state`
+ * @returns {(fields: ViewFields) => void} brings it up to date with the view's fields
  */
 export function bidForm(form, room) {
   const radios = [...form.querySelectorAll("input")];
   /** What the player has chosen in this hand. @type {{count?: number, face?: number}} */
   let wanted = {};
   let bid = { count: 1, face: 2 };
+  /** The last bid of the hand. @type {typeof bid | undefined} */
+  let last;
+  let total = 0;
 
   /** The fewest dice of this face that beat the last bid. @param {number} face */
   function fewest(face) {
-    const last = room.state.bids.at(-1);
     if (!last) return 1;
     return face > last.face ? last.count : last.count + 1;
   }
 
   function show() {
-    const total = diceInPlay(room.state);
     const faces = [2, 3, 4, 5, 6].filter((face) => fewest(face) <= total);
-    const preferred = wanted.face ?? room.state.bids.at(-1)?.face ?? 2;
+    const preferred = wanted.face ?? last?.face ?? 2;
     const face = faces.includes(preferred) ? preferred : (faces[0] ?? 6);
     bid = { face, count: Math.min(total, Math.max(wanted.count ?? 1, fewest(face))) };
     for (const radio of radios) {
@@ -62,5 +63,9 @@ export function bidForm(form, room) {
   room.on("state", ({ screen }) => {
     if (screen !== "bidding") wanted = {};
   });
-  return show;
+  return (fields) => {
+    last = fields.bids.at(-1);
+    total = diceInPlay(fields);
+    show();
+  };
 }

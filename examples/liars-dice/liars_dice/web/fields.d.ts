@@ -5,7 +5,7 @@ export interface Options {
   dice?: number;
 }
 
-export interface Fields {
+export interface ViewFields {
   dice: number[];
   counts: { [key: string]: number };
   turn: string | null;
@@ -13,6 +13,12 @@ export interface Fields {
   bids: Claim[];
   showdown: Showdown | null;
 }
+
+/** The view on `waiting`, where the game may send none of its fields. */
+export type NoFields = { screen: "waiting" } & { [Name in keyof ViewFields]?: undefined };
+
+/** Once a client has checked that one required field is not `undefined`, it may use them all. */
+export type Fields = ViewFields | NoFields;
 
 export interface Requests {
   bid: Bid;

@@ -23,18 +23,20 @@ export function mount(element, room) {
   countDown(page, room);
 
   room.on("change", () => {
-    const { screen, dice, bids } = room.state;
-    if (screen === "waiting") return;
+    const { state } = room;
+    // The screen `waiting` has none of the game's fields.
+    if (state.dice === undefined) return;
+    const { screen, dice, bids } = state;
     const bid = bids.at(-1);
-    const story = narrate(room);
+    const story = narrate(room, state);
     const focused = document.activeElement;
     page.dataset.screen = screen;
     fill(page, { ...story, count: bid?.count ?? "", hasBid: Boolean(bid), playing: dice.length > 0 });
     fill(page, { mayRestart: room.can("restart") });
-    showSeats(find(page, ".seats"), room);
+    showSeats(find(page, ".seats"), room, state);
     showDice(find(page, ".claim .dice"), bid ? [bid.face] : []);
     showDice(find(page, ".cup .dice"), dice);
-    showForm();
+    showForm(state);
     if (focused?.closest("[hidden]")) find(page, "h2").focus();
 
     room.setTurn(room.can("bid"));

@@ -3,15 +3,16 @@ import { fill, find, initial, syncList } from "/static/kit.js";
 import { FACE_DOWN, highlightMatches, showDice } from "./dice.js";
 import { template } from "./templates.js";
 import { inWords } from "./words.js";
-/** @import { Room } from "/static/contract.js" */
-/** @import { Fields } from "./fields.js" */
+/** @import { Room, State } from "/static/contract.js" */
+/** @import { Fields, ViewFields } from "./fields.js" */
 
 /**
  * @param {HTMLElement} list
  * @param {Room<Fields>} room
+ * @param {State & ViewFields} state
  */
-export function showSeats(list, room) {
-  const { counts, bids, showdown, players } = room.state;
+export function showSeats(list, room, state) {
+  const { counts, bids, showdown, players } = state;
   const seated = players.filter(({ uid }) => uid in counts);
   syncList(
     list,
@@ -21,7 +22,7 @@ export function showSeats(list, room) {
       const name = room.nameOf(uid);
       const faces = showdown ? showdown.cups[uid].toSorted() : Array(counts[uid]).fill(FACE_DOWN);
       const bid = bids.findLast((each) => each.uid === uid);
-      const { standing, note } = standingOf(uid, connected, room.state);
+      const { standing, note } = standingOf(uid, connected, state);
       fill(seat, { name, initial: initial(name), note: note || (bid ? inWords(bid) : "") });
       seat.dataset.color = String(room.colorOf(uid));
       seat.dataset.standing = standing;
@@ -35,7 +36,7 @@ export function showSeats(list, room) {
  * Says how a seat is styled, and what is written on it in place of a bid.
  * @param {string} uid
  * @param {boolean} connected
- * @param {Room<Fields>["state"]} state
+ * @param {State & ViewFields} state
  */
 function standingOf(uid, connected, { counts, turn, showdown, screen }) {
   if (screen === "winner" && counts[uid] > 0) return { standing: "won", note: "winner" };

@@ -1,6 +1,6 @@
 /** Puts the state of the game into words. */
-/** @import { Room } from "/static/contract.js" */
-/** @import { Fields } from "./fields.js" */
+/** @import { Room, State } from "/static/contract.js" */
+/** @import { Fields, ViewFields } from "./fields.js" */
 
 const FACES = ["one", "two", "three", "four", "five", "six"];
 const PLURALS = ["ones", "twos", "threes", "fours", "fives", "sixes"];
@@ -14,17 +14,18 @@ export function inWords({ count, face }) {
   return `${count} ${names[face - 1]}`;
 }
 
-/** @param {Fields} fields */
+/** @param {ViewFields} fields */
 export function diceInPlay({ counts }) {
   return Object.values(counts).reduce((sum, count) => sum + count, 0);
 }
 
 /**
  * @param {Room<Fields>} room
+ * @param {State & ViewFields} state
  * @returns {{claim: string, headline: string, detail: string}}
  */
-export function narrate(room) {
-  const { screen, counts, turn, bids, showdown, watching } = room.state;
+export function narrate(room, state) {
+  const { screen, counts, turn, bids, showdown, watching } = state;
   /** @param {string} uid */
   const isMe = (uid) => uid === room.me && !watching;
   /** @param {string} uid @param {string} verb */
@@ -34,7 +35,7 @@ export function narrate(room) {
 
   if (turn) {
     const headline = isMe(turn) ? "Your turn" : `${room.nameOf(turn)}'s turn`;
-    return { claim, headline, detail: `${diceInPlay(room.state)} dice on the table. Ones are wild.` };
+    return { claim, headline, detail: `${diceInPlay(state)} dice on the table. Ones are wild.` };
   }
   const winner = `${does(Object.keys(counts).find((uid) => counts[uid]) ?? "", "win")}!`;
   if (!bid || !showdown) return { claim, headline: winner, detail: "The last rival has left the table." };

@@ -5,7 +5,7 @@ export interface Options {
   bot?: "easy" | "perfect" | null;
 }
 
-export interface Fields {
+export interface ViewFields {
   board: ("X" | "O" | null)[];
   marks: { [key: string]: "X" | "O" };
   turn: string | null;
@@ -14,6 +14,12 @@ export interface Fields {
   result: GameOver | null;
   rematch: string[];
 }
+
+/** The view on `waiting`, where the game may send none of its fields. */
+export type NoFields = { screen: "waiting" } & { [Name in keyof ViewFields]?: undefined };
+
+/** Once a client has checked that one required field is not `undefined`, it may use them all. */
+export type Fields = ViewFields | NoFields;
 
 export interface Requests {
   move: Move;

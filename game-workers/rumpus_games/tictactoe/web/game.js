@@ -5,11 +5,11 @@ import { Seats } from "./seats.js";
 import { template, load } from "./templates.js";
 import { verdict } from "./verdict.js";
 /** @import { Room, State } from "/static/contract.js" */
-/** @import { Fields } from "./fields.js" */
+/** @import { ViewFields } from "./fields.js" */
 
 /**
  * @typedef {"X" | "O"} PlayerSymbol
- * @typedef {State & Fields} View the latest `state`, with the pushes since then applied
+ * @typedef {State & ViewFields} View the latest `state`, with the pushes since then applied
  */
 
 await load();
@@ -24,7 +24,7 @@ export const solo = [
 
 /**
  * @param {HTMLElement} element
- * @param {Room<Fields>} room
+ * @param {Room<ViewFields>} room in which every screen has the fields, `waiting` too
  */
 export function mount(element, room) {
   const page = template("game");

@@ -6,12 +6,18 @@ export interface Options {
 }
 
 /** What `view` shows. */
-export interface Fields {
+export interface ViewFields {
   scores: { [key: string]: number };
   turn: string;
   pot: number;
   die: number | null;
 }
+
+/** The view on `waiting`, where the game may send none of its fields. */
+export type NoFields = { screen: "waiting" } & { [Name in keyof ViewFields]?: undefined };
+
+/** Once a client has checked that one required field is not `undefined`, it may use them all. */
+export type Fields = ViewFields | NoFields;
 
 export interface Requests {
   roll: Roll;

@@ -20,8 +20,9 @@ export function mount(element, room) {
   });
 
   room.on("change", () => {
+    // The screen `waiting` has none of the game's fields.
+    if (room.state.turn === undefined) return;
     const { screen, scores, turn, pot, die } = room.state;
-    if (screen === "waiting") return;
     const name = room.nameOf(turn);
     let headline = room.can("roll") ? "Your turn" : `${name}'s turn`;
     if (screen === "over") headline = `${name} wins!`;
