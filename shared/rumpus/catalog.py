@@ -10,8 +10,10 @@ from pathlib import Path
 from types import ModuleType
 
 import structlog
+from pydantic import PydanticSchemaGenerationError
 
 from rumpus.game import Game
+from rumpus.library_objects import with_advice
 
 log = structlog.get_logger()
 
@@ -111,5 +113,7 @@ def _place_of(error: BaseException, path: Path) -> str:
 
 
 def _in_one_line(error: BaseException) -> str:
+    if isinstance(error, PydanticSchemaGenerationError):
+        error = with_advice(error)
     text = error.msg if isinstance(error, SyntaxError) else str(error)
     return f"{type(error).__name__}: {' '.join(text.split())}"

@@ -6,12 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar, cast
 
-from pydantic import BaseModel
+from pydantic import BaseModel, GetCoreSchemaHandler, PydanticSchemaGenerationError
+from pydantic_core import CoreSchema
 
 from rumpus.game.events import Event
 from rumpus.game.reserved import STATE_FIELDS
 from rumpus.game.spec import Spec
 from rumpus.game.table import Table
+from rumpus.library_objects import with_advice
 from rumpus.messages import Model, Push, Refused, Request
 
 
@@ -40,6 +42,13 @@ class Game(BaseModel):
 
     properties: Properties = Properties()
     """Declare it again, with your own subclass, to take options."""
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: Any, handler: GetCoreSchemaHandler, /) -> CoreSchema:
+        try:
+            return handler(source)
+        except PydanticSchemaGenerationError as error:
+            raise with_advice(error) from None
 
     @classmethod
     def __pydantic_init_subclass__(cls, **options: Any) -> None:

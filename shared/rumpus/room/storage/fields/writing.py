@@ -5,8 +5,10 @@ from typing import Any, NamedTuple
 
 import msgspec
 from pydantic import ValidationError
+from pydantic_core import PydanticSerializationError
 
 from rumpus.game import Game
+from rumpus.library_objects import HOW_TO_STORE
 from rumpus.records import pack
 from rumpus.room.limits import Unstorable
 from rumpus.room.storage.fields import tags
@@ -86,6 +88,8 @@ def _try(game: Game, with_tags: Collection[str]) -> _Trial:
             (name,) for name in fields_of(game) or () if not _can_pack(game, name, with_tags)
         ]
         harm = f"holds something that cannot be stored ({type(error).__name__})"
+        if isinstance(error, PydanticSerializationError):
+            harm += f". {HOW_TO_STORE}"
         return _Trial(b"", [_Flaw(path, harm) for path in paths or [()]])
     try:
         found = differences(game, trial_load(packed, type(game)))
