@@ -21,7 +21,7 @@ from tests.support.waiting import eventually
 
 STATE_FIELDS = {
     *("gid", "game", "round", "screen", "actions", "players", "owner", "locked", "matched", "watching"),
-    *("dice", "counts", "turn", "clock", "bids", "showdown", "$room"),
+    *("dice", "counts", "turn", "clock", "bids", "showdown", "winner", "$room"),
 }
 
 

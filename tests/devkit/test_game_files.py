@@ -34,11 +34,26 @@ def write(tmp_path, monkeypatch):
         ("class Nim(Game):", "class Nim(Game)", "class Nim", "SyntaxError: expected ':'"),
         ("from pydantic", "from pedantic", "from pydantic", "No module named 'pedantic'"),
         ("from pydantic", "raise SystemExit\nfrom pydantic", "from pydantic", "SystemExit"),
-        ("[Take], bot=bot)", "[Tkae])", "spec =", "NameError: name 'Tkae'"),
-        ("[Take], bot=bot)", "[Take, Take])", "spec =", "two messages are named 'take'"),
-        ("[Take], bot=bot)", "['take'])", "spec =", "'take' is not a subclass of Request"),
-        ("[Take], bot=bot)", "[Take], web='nowhere')", "spec =", "there is no game.js in nowhere"),
-        ("[Take], bot=bot)", "[Take], match_size=Seats(2, 5))", "spec =", "match_size must be"),
+        ("[Take], bot=bot, bot_stands_in=True)", "[Tkae])", "spec =", "NameError: name 'Tkae'"),
+        ("[Take], bot=bot, bot_stands_in=True)", "[Take, Take])", "spec =", "two messages are named 'take'"),
+        (
+            "[Take], bot=bot, bot_stands_in=True)",
+            "['take'])",
+            "spec =",
+            "'take' is not a subclass of Request",
+        ),
+        (
+            "[Take], bot=bot, bot_stands_in=True)",
+            "[Take], web='nowhere')",
+            "spec =",
+            "there is no game.js in nowhere",
+        ),
+        (
+            "[Take], bot=bot, bot_stands_in=True)",
+            "[Take], match_size=Seats(2, 5))",
+            "spec =",
+            "match_size must be",
+        ),
         ('name="nim"', 'name="My Nim"', "spec =", "lower-case letters"),
         ('title="Nim", ', "", "spec =", "'title'"),
         ("Seats(2, 4)", "(2, 4)", "spec =", "such as Seats(2, 6)"),
@@ -63,7 +78,7 @@ def test_a_broken_file(write, old, new, line, cause):
 
 
 def test_rumpus_up_says_it_and_starts_nothing(write, tmp_path):
-    write("[Take], bot=bot)", "[Tkae])")
+    write("[Take], bot=bot, bot_stands_in=True)", "[Tkae])")
     command = [RUMPUS, "up", "--port", str(free_port()), "--data", "data", "--game", "game.py"]
     ran = subprocess.run(command, cwd=tmp_path, env=environment(), capture_output=True, text=True, timeout=60)
     assert (ran.returncode, ran.stdout) == (1, "")
@@ -106,14 +121,15 @@ def test_a_broken_package_is_reported_and_the_other_games_go_on(tmp_path, monkey
     assert "is not a subclass of Game" in logged[1]["error"]
 
 
-def test_nim_goes_on_without_a_leaver_and_ends_with_the_last_player(write):
+def test_nim_goes_on_without_a_removed_player_and_ends_with_the_last_player(write):
     room = Playtest(game_in(write()))
     room.join("ann", "bob", "cy")
     assert room.refusal("ann", "take", count=1).error == "not_your_turn"
     room.send("ann", "start")
-    room.send("ann", "leave")
+    room.send("ann", "room.handover", target="bob")
+    room.send("bob", "kick", target="ann")
     room.game.stones = 2
     assert room.refusal("bob", "take", count=3).error == "illegal"
     room.send("bob", "take", count=1)
-    room.send("cy", "leave")
+    room.send("bob", "kick", target="cy")
     assert room.view(None)["winner"] == "bob"

@@ -13,6 +13,7 @@ from rumpus.testing import Playtest
 from rumpus_games.impostor import Impostor
 from rumpus_games.minesweeper import Minesweeper
 from rumpus_games.tictactoe import TicTacToe
+from tests.support.nim import NimWithoutStandIns
 
 GRACE = 30
 
@@ -142,7 +143,7 @@ anyone = st.sampled_from(["ann", "bob", "cat", "dan", "eve"])
 class AnyEvening(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
-        self.room = Playtest(Nim)
+        self.room = Playtest(NimWithoutStandIns)
         self.seats = {}
 
     def attempt(self, uid, kind, **data):
@@ -185,7 +186,7 @@ class AnyEvening(RuleBasedStateMachine):
 
     @invariant()
     def those_who_stay_can_play_on(self):
-        later = Playtest(Nim)
+        later = Playtest(NimWithoutStandIns)
         later.restore(self.room.stored())
         later.now = self.room.now
         later.wait(GRACE)

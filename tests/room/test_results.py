@@ -2,11 +2,11 @@
 
 import pytest
 
-from examples.nim import Nim
 from rumpus.testing import Playtest
 from rumpus_games.impostor import Impostor
 from rumpus_games.minesweeper import Minesweeper
 from rumpus_games.tictactoe import TicTacToe
+from tests.support.nim import NimWithoutStandIns
 
 
 def column(room, name):
@@ -32,7 +32,7 @@ def test_tictactoe(uid, kind, data, ranks):
 
 
 def test_whoever_walks_out_comes_last_under_their_name():
-    room = Playtest(Nim)
+    room = Playtest(NimWithoutStandIns)
     room.join("ann", "bob", "cat")
     room.send("ann", "start")
     room.send("cat", "leave")

@@ -60,6 +60,7 @@ class Fields(Model):
     clock: float | None
     bids: list[Claim]
     showdown: Showdown | None
+    winner: str | None
 
 
 def bot(view: dict[str, Any], uid: str, options: Options, random: Random) -> Bid | Call | None:
@@ -86,6 +87,7 @@ class LiarsDice(Game):
         requests=[Bid, Call],
         view=Fields,
         bot=bot,
+        bot_stands_in=True,
     )
 
     properties: Options = Options()
@@ -93,9 +95,17 @@ class LiarsDice(Game):
     turn: str = ""
     bids: list[Claim] = []
     showdown: Showdown | None = None
+    people: list[str] = []
+    """Those who began the round as people. If one of them is a bot now, it is a stand-in."""
+    out: list[str] = []
+    """Those who have lost their last die, in that order."""
+    gone: list[str] = []
+    """Those who had left when the round ended, with or without a stand-in."""
 
     def begin(self, table: Table) -> None:
         self.cups = {uid: [1] * self.properties.dice for uid in table.players}
+        self.people = [uid for uid in table.players if not table.members[uid].bot]
+        self.out, self.gone = [], []
         self.turn = table.random.choice(table.players)
         self._roll(table)
 
@@ -135,6 +145,7 @@ class LiarsDice(Game):
             clock=table.time_left("move" if bidding else "roll"),
             bids=self.bids,
             showdown=self.showdown,
+            winner=None if table.under_way else self._winner(),
         )
 
     def act(self, table: Table, uid: str, request: Request) -> None:
@@ -164,15 +175,26 @@ class LiarsDice(Game):
         loser = self.turn if found >= bid.count else bid.uid
         self.showdown = Showdown(cups=self.cups, found=found, caller=self.turn, loser=loser)
         self.cups[loser].pop()
+        if not self.cups[loser]:
+            self.out.append(loser)
         self.turn = loser
         table.cancel_timer("move")
         table.set_timer("roll", SHOWDOWN_SECONDS)
         self._end_if_won(table)
 
     def _end_if_won(self, table: Table) -> None:
-        still_in = [uid for uid, cup in self.cups.items() if cup]
-        if len(still_in) == 1:
-            table.end_round(ranks={uid: 1 if uid in still_in else 2 for uid in table.players})
+        if len(self._still_in()) > 1:
+            return
+        stand_ins = [uid for uid in table.players if uid in self.people and table.members[uid].bot]
+        self.gone = [uid for uid in self.cups if uid in stand_ins or uid not in table.players]
+        table.end_round(ranks={uid: 1 if uid == self._winner() else 2 for uid in table.players})
+
+    def _still_in(self) -> list[str]:
+        return [uid for uid, cup in self.cups.items() if cup]
+
+    def _winner(self) -> str | None:
+        """A stand-in cannot win, so one that outlasts everyone leaves the win to the last player out."""
+        return next((uid for uid in [*self._still_in(), *reversed(self.out)] if uid not in self.gone), None)
 
     def react(self, table: Table, event: Event) -> None:
         if not table.under_way:

@@ -73,14 +73,47 @@ def test_a_player_with_no_dice_is_passed_over():
     assert len(room.view(None)["bids"]) == 2
 
 
-def test_the_rest_roll_again_when_someone_leaves_and_the_last_one_wins():
+def test_the_rest_roll_again_when_someone_is_removed_and_the_last_one_wins():
     room = rigged(ann=[2], bob=[3], cy=[4])
     room.send("ann", "bid", count=3, face=6)
-    room.send("bob", "leave")
+    room.send("ann", "kick", target="bob")
     assert room.view("cy").items() >= {"turn": "cy", "bids": []}.items()
-    room.disconnect("cy")
-    room.wait(30)
+    room.send("ann", "kick", target="cy")
     assert room.view("ann").items() >= {"screen": "winner", "counts": {"ann": 1, "bob": 0, "cy": 0}}.items()
+
+
+def test_a_bot_plays_a_leavers_dice_until_they_come_back():
+    room = rigged(ann=[2, 2], bob=[3, 3])
+    room.send("ann", "leave")
+    room.run_timer()
+    assert [(bid["uid"], bid["face"]) for bid in room.view(None)["bids"]] == [("ann", 2)]
+    room.join("ann")
+    assert room.view("ann")["dice"] == [2, 2]
+
+
+def test_a_stand_in_that_outlasts_everyone_leaves_the_win_to_the_last_player_out():
+    room = rigged(ann=[2], bob=[3], cy=[4])
+    room.send("cy", "leave")
+    room.send("ann", "bid", count=3, face=6)
+    room.send("bob", "call")
+    room.wait(SHOWDOWN_SECONDS)
+    room.send("bob", "bid", count=2, face=6)
+    room.game.cups["cy"] = [4]
+    room.run_timer()
+    assert room.view("ann").items() >= {"winner": "bob", "counts": {"ann": 0, "bob": 0, "cy": 1}}.items()
+    assert {each["uid"]: each["rank"] for each in room.results[0]["players"]} == {"bob": 1, "ann": 2, "cy": 3}
+    room.send("bob", "leave")
+    assert room.view("ann")["winner"] == "bob"
+
+
+def test_a_player_who_is_out_and_then_removed_does_not_win():
+    room = rigged(ann=[2], bob=[3], cy=[4], di=[5])
+    room.game.cups["ann"], room.game.cups["bob"], room.game.out = [], [], ["ann", "bob"]
+    room.game.turn = "cy"
+    room.send("di", "leave")
+    room.send("ann", "kick", target="bob")
+    room.send("ann", "kick", target="cy")
+    assert room.view("ann").items() >= {"screen": "winner", "winner": "ann"}.items()
 
 
 def test_a_stranger_who_sits_still_is_moved_for_but_not_because_of_an_outage():

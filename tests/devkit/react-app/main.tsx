@@ -4,10 +4,10 @@ import { Client, type Room } from "rumpus-client";
 import type { Game } from "./game";
 
 function Table({ room, me }: { room: Room<Game>; me: string }) {
-  const { screen, turn, scores, players } = useSyncExternalStore(room.subscribe, room.getSnapshot);
-  if (turn === undefined)
+  const { screen, winners, scores, players } = useSyncExternalStore(room.subscribe, room.getSnapshot);
+  if (scores === undefined)
     return <button onClick={() => room.request("room.addbot", { start: true })}>Play a bot</button>;
-  if (screen === "over") return <h1>{players.find(({ uid }) => uid === turn)?.name} wins</h1>;
+  if (screen === "over") return <h1>{players.find(({ uid }) => winners.includes(uid))?.name} wins</h1>;
   return (
     <>
       <p>You have {scores[me]}</p>

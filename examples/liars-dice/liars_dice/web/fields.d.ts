@@ -12,6 +12,7 @@ export interface ViewFields {
   clock: number | null;
   bids: Claim[];
   showdown: Showdown | null;
+  winner: string | null;
 }
 
 /** The view on `waiting`, where the game may send none of its fields. */

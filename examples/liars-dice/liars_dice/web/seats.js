@@ -38,8 +38,8 @@ export function showSeats(list, room, state) {
  * @param {boolean} connected
  * @param {State & ViewFields} state
  */
-function standingOf(uid, connected, { counts, turn, showdown, screen }) {
-  if (screen === "winner" && counts[uid] > 0) return { standing: "won", note: "winner" };
+function standingOf(uid, connected, { counts, turn, showdown, winner }) {
+  if (uid === winner) return { standing: "won", note: "winner" };
   if (showdown?.loser === uid) return { standing: "lost", note: "loses a die" };
   if (!counts[uid]) return { standing: "out", note: "out" };
   return { standing: uid === turn ? "to-move" : "", note: connected ? "" : "away" };

@@ -25,7 +25,7 @@ export function diceInPlay({ counts }) {
  * @returns {{claim: string, headline: string, detail: string}}
  */
 export function narrate(room, state) {
-  const { screen, counts, turn, bids, showdown, watching } = state;
+  const { screen, counts, turn, bids, showdown, winner, watching } = state;
   /** @param {string} uid */
   const isMe = (uid) => uid === room.me && !watching;
   /** @param {string} uid @param {string} verb */
@@ -37,13 +37,16 @@ export function narrate(room, state) {
     const headline = isMe(turn) ? "Your turn" : `${room.nameOf(turn)}'s turn`;
     return { claim, headline, detail: `${diceInPlay(state)} dice on the table. Ones are wild.` };
   }
-  const winner = `${does(Object.keys(counts).find((uid) => counts[uid]) ?? "", "win")}!`;
-  if (!bid || !showdown) return { claim, headline: winner, detail: "The last rival has left the table." };
+  const outcome = winner ? `${does(winner, "win")}!` : "Nobody wins.";
+  if (screen === "winner" && !(winner && counts[winner])) {
+    return { claim, headline: outcome, detail: "The last dice belong to a player who has left." };
+  }
+  if (!bid || !showdown) return { claim, headline: outcome, detail: "The last rival has left the table." };
   const verdict = showdown.found >= bid.count ? "It was true!" : "It was a lie!";
   const found = showdown.found === 1 ? "1 die matches" : `${showdown.found || "no"} dice match`;
   return {
     claim,
-    headline: screen === "winner" ? winner : verdict,
+    headline: screen === "winner" ? outcome : verdict,
     detail: `${does(showdown.caller, "call")}, and ${found}. ${does(showdown.loser, "lose")} a die.`,
   };
 }

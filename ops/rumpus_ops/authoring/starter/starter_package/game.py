@@ -5,7 +5,21 @@ from typing import Any
 
 from pydantic import Field
 
-from rumpus.game import Event, Game, Left, Model, Properties, Refused, Request, Seats, Spec, Table, View
+from rumpus.game import (
+    Event,
+    Game,
+    Interrupted,
+    Left,
+    Model,
+    Properties,
+    Refused,
+    Request,
+    Seats,
+    Spec,
+    Table,
+    Timer,
+    View,
+)
 
 
 class Options(Properties):
@@ -28,6 +42,8 @@ class Fields(Model):
     turn: str
     pot: int
     die: int | None
+    clock: float | None
+    winners: list[str]
 
 
 def bot(view: dict[str, Any], uid: str, options: Options, random: Random) -> Request | None:
@@ -54,10 +70,15 @@ class Rules(Game):
     turn: str = ""
     pot: int = 0
     die: int | None = None
+    people: list[str] = []
+    """Those who began the round as people. If one of them is a bot now, it is a stand-in."""
+    winners: list[str] = []
 
     def begin(self, table: Table) -> None:
         self.scores = dict.fromkeys(table.players, 0)
-        self.turn, self.pot, self.die = table.players[0], 0, None
+        self.people = [uid for uid in table.players if not table.members[uid].bot]
+        self.turn, self.pot, self.die, self.winners = table.players[0], 0, None, []
+        self._start_clock(table)
 
     def view(self, table: Table, viewer: str | None) -> View:
         if table.round == 0:
@@ -70,6 +91,8 @@ class Rules(Game):
             turn=self.turn,
             pot=self.pot,
             die=self.die,
+            clock=table.time_left("move"),
+            winners=self.winners,
         )
 
     def act(self, table: Table, uid: str, request: Request) -> None:
@@ -79,7 +102,9 @@ class Rules(Game):
             self.die = table.random.randint(1, 6)
             self.pot += self.die
             if self.die == 1:
-                self._pass_turn()
+                self._pass_turn(table)
+            else:
+                self._start_clock(table)
         elif not self.pot:
             raise Refused("illegal", "Roll first.")
         else:
@@ -87,21 +112,38 @@ class Rules(Game):
             if self.scores[uid] >= self.properties.goal:
                 self._end(table)
             else:
-                self._pass_turn()
+                self._pass_turn(table)
 
     def react(self, table: Table, event: Event) -> None:
-        if isinstance(event, Left) and table.under_way:
-            if event.uid == self.turn:
-                self._pass_turn()
-            del self.scores[event.uid]
-            if len(self.scores) == 1:
-                self._end(table)
+        if not table.under_way:
+            return
+        match event:
+            case Timer("move"):
+                self._pass_turn(table)
+            case Interrupted(uid) if uid == self.turn:
+                self._start_clock(table)
+            case Left(uid):
+                if uid == self.turn:
+                    self._pass_turn(table)
+                del self.scores[uid]
+                if len(self.scores) == 1:
+                    self._end(table)
 
-    def _pass_turn(self) -> None:
+    def _start_clock(self, table: Table) -> None:
+        """Friends may take their time, but a stranger must not be able to stall the table."""
+        if table.matched:
+            table.set_timer("move", table.settings.move_seconds)
+
+    def _pass_turn(self, table: Table) -> None:
         order = [*self.scores]
         self.turn, self.pot = order[(order.index(self.turn) + 1) % len(order)], 0
+        self._start_clock(table)
 
     def _end(self, table: Table) -> None:
-        """Whoever has the turn has won."""
+        """The best score wins, unless it is a stand-in's: the room puts whoever walked out last."""
+        stand_ins = [uid for uid in self.scores if uid in self.people and table.members[uid].bot]
+        stayed = {uid: score for uid, score in self.scores.items() if uid not in stand_ins}
+        self.winners = [uid for uid, score in stayed.items() if score == max(stayed.values())]
         self.pot = 0
-        table.end_round(ranks={uid: 1 if uid == self.turn else 2 for uid in self.scores})
+        table.cancel_timer("move")
+        table.end_round(ranks={uid: 1 if uid in self.winners else 2 for uid in stayed})

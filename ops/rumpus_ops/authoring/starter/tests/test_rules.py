@@ -15,3 +15,12 @@ def test_banking_enough_wins():
     room.game.pot = 30
     room.send("ann", "bank")
     assert [player["rank"] for player in room.results[0]["players"]] == [1, 2]
+
+
+def test_a_stand_in_cannot_win():
+    room = Playtest(Rules, matched=["ann", "bob"])
+    room.join("ann", "bob")
+    room.game.pot = 30
+    room.send("ann", "leave")
+    room.run_timer()
+    assert room.view("bob")["winners"] == ["bob"]

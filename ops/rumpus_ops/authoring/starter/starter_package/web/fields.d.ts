@@ -11,6 +11,8 @@ export interface ViewFields {
   turn: string;
   pot: number;
   die: number | null;
+  clock: number | null;
+  winners: string[];
 }
 
 /** The view on `waiting`, where the game may send none of its fields. */

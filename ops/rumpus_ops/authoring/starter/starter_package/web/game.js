@@ -19,13 +19,18 @@ export function mount(element, room) {
     again: () => room.request("restart"),
   });
 
+  const setClock = room.countdown((seconds) => fill(page, { clock: seconds === null ? "" : `${seconds} s` }));
+  room.on("state", ({ clock }) => setClock(clock ?? null));
+
   room.on("change", () => {
     // The screen `waiting` has none of the game's fields.
     if (room.state.turn === undefined) return;
-    const { screen, scores, turn, pot, die } = room.state;
-    const name = room.nameOf(turn);
-    let headline = room.can("roll") ? "Your turn" : `${name}'s turn`;
-    if (screen === "over") headline = `${name} wins!`;
+    const { screen, scores, turn, pot, die, winners } = room.state;
+    let headline = room.can("roll") ? "Your turn" : `${room.nameOf(turn)}'s turn`;
+    if (screen === "over") {
+      const names = winners.map((uid) => room.nameOf(uid)).join(" and ") || "Nobody";
+      headline = `${names} ${winners.length > 1 ? "win" : "wins"}!`;
+    }
     fill(page, { headline, pot, die: die ?? "?", goal: room.properties.goal });
     fill(page, { mayRoll: room.can("roll"), mayBank: room.can("bank"), mayRestart: room.can("restart") });
     const rows = Object.entries(scores).map(([uid, score]) => ({ uid, score, name: room.nameOf(uid) }));
