@@ -1,6 +1,7 @@
 """What `rumpus new` writes: its tests, its types, its bot, and clients of an author's own."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -11,6 +12,7 @@ import httpx
 import pytest
 from playwright.async_api import expect
 
+from rumpus.client import Client
 from rumpus_bus.errors import StartupError
 from rumpus_frontend import STATIC
 from rumpus_ops.authoring.scaffold import write_game
@@ -123,6 +125,23 @@ async def test_a_lone_seeker_is_offered_a_bot_and_the_owner_adds_and_removes_mor
     await bob.button("Bank").or_(bob.heading("Bot 1's turn")).first.click()
     await expect(bob.heading("Your turn")).to_be_visible()
     await bob.check_screen("new-game")
+
+
+@pytest.mark.asyncio(loop_scope="session")
+async def test_a_stranger_sees_the_clock_and_wins_though_a_stand_in_reaches_the_goal(site, visit):
+    ann = await visit("Ann")
+    async with Client(site.url, name="Bob") as bob:
+        await ann.search(NAME)
+        await bob.request("search", game=NAME)
+        gid = (await bob.next("matched"))["gid"]
+        await bob.join(gid)
+        await expect(ann.page.locator(".stage").get_by_role("timer")).to_have_text(re.compile(r"\d+ s"))
+        await bob.request("leave", gid=gid)
+    # Ann never banks, so it is Bob's stand-in that ends the round.
+    over = ann.page.get_by_role("heading", name="wins!")
+    while not await over.is_visible():
+        await ann.button("Roll").or_(over).dispatch_event("click")
+    await expect(over).to_have_text("Ann wins!")
 
 
 @pytest.mark.needs("react-app")
