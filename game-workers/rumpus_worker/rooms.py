@@ -169,7 +169,10 @@ class Rooms(Machine):
         )
 
     def _create(self, gid: str, create: inputs.Create) -> bool:
-        return self._is_free(gid) and self.store.run(gid, create) is not None
+        if not self._is_free(gid):
+            return False
+        self.store.run(gid, create)
+        return gid in self.store.rooms
 
     def _why_not(self, gid: str, kind: str) -> Refused:
         if kind == "newgame":

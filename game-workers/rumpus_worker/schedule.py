@@ -21,12 +21,13 @@ class Schedule:
         self._times.pop(gid, None)
 
     def earliest(self) -> float | None:
+        while self._heap and self._times.get(self._heap[0][1]) != self._heap[0][0]:
+            heapq.heappop(self._heap)
         return self._heap[0][0] if self._heap else None
 
     def take_due(self, horizon: float) -> str | None:
-        while self._heap and self._heap[0][0] <= horizon:
-            time, gid = heapq.heappop(self._heap)
-            if self._times.get(gid) == time:
-                del self._times[gid]
-                return gid
-        return None
+        if (earliest := self.earliest()) is None or earliest > horizon:
+            return None
+        _, gid = heapq.heappop(self._heap)
+        del self._times[gid]
+        return gid

@@ -140,8 +140,8 @@ class RoomStore:
                 batch.answer(connection, outcome.reply.json, outcome.reply.binary)
                 if outcome.deferred_seconds:
                     batch.charge(connection, outcome.deferred_seconds)
-        for json, binary, connections in outcome.pushes:
-            batch.send(json, connections, binary)
+        for push in outcome.pushes:
+            batch.send(push.json, push.connections, push.binary)
         if outcome.entered:
             batch.set_place(outcome.entered, gid, inside=True)
         for connection in outcome.exited:

@@ -190,10 +190,10 @@ class Playtest(Generic[Rules]):
     def _take_step(self, input: inputs.Input) -> Outcome:
         if self.closed:
             raise Refused("not_found", "The room has closed.")
-        members = self._members()
+        members, state = self._members(), self._room.state
         outcome = self._step_or_go_back(input)
         if outcome.refused:
-            assert not outcome.undone, f"the room changed before the refusal ({outcome.refused})"
+            assert self._room.state is state, f"the room changed before the refusal ({outcome.refused})"
             raise outcome.refused
         self.closed = outcome.closed
         for ending in outcome.results:

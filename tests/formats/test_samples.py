@@ -35,7 +35,7 @@ class Map(Game):
 def every_part():
     """The room that both samples hold."""
     ann = Person(
-        "ann", "Ann", 0, seated=True, arrived=True, connections=["g1.4"], signed_in=ACCOUNT, in_party=True
+        "ann", "Ann", 0, seated=True, arrived=True, connections=["g1.4"], signed_in=ACCOUNT, party_place=1
     )
     ann.senders = {"/tab": Sender(number=7, refusal=("forbidden", "No."), connection="g1.4", watching=False)}
     return RoomState(

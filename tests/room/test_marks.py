@@ -8,6 +8,7 @@ import pytest
 from rumpus.game import Seats
 from rumpus.messages.marks import Mark
 from rumpus.room import marks
+from rumpus.room.state import MOST_ABSENT
 from rumpus.room.storage import snapshot
 from rumpus_bus.messages.commands import Ask, Gone
 from tests.support.lane_on_paper import GATEWAY, connection, worker
@@ -88,6 +89,18 @@ def test_what_is_kept_is_bounded_and_a_forgotten_mark_is_refused(lane):
     assert [send(lane, "bob/again", "add", number) for number in (1, 2)] == ["stale", None]
     assert send(lane, "ann", "add", 1) is None
     assert count(lane) == 3
+
+
+def test_the_spectator_who_went_last_is_remembered_however_early_they_came(lane):
+    send(lane, "tv", "join", 0, watch=True)
+    for visitor in (f"fan{number}" for number in range(MOST_ABSENT["only watched"])):
+        send(lane, visitor, "join", 0, watch=True)
+        lane.send(Gone(connection(visitor), GID, by_server=False))
+    send(lane, "tv", "chat", 1, text="Hello")
+    lane.send(Gone(connection("tv"), GID, by_server=False))
+    send(lane, "tv/again", "join", 1, watch=True)
+    assert send(lane, "tv/again", "chat", 1, text="Hello") is None
+    assert len(lane.pushes("ann", "said")) == 1
 
 
 class Crowded(Tally):

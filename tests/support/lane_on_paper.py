@@ -43,7 +43,7 @@ class LaneOnPaper:
     def __init__(self, make_machine, service="test", progress=None, items=None, partition=0):
         self.id = LaneId(service, partition)
         self.progress, self.items, self.codes = dict(progress or {"fence": b"first"}), dict(items or {}), {}
-        self.figures = None
+        self.figures, self.results, self.commits = None, [], 0
         self.mail, self.receipts, self.updates, self.frames = [], [], [], {}
         self.redis_ms = 1_000_000
         self._numbers = {}
@@ -106,6 +106,8 @@ class LaneOnPaper:
 
     def _keep(self, commit):
         assert commit.fence == self.progress["fence"]
+        self.commits += 1
+        self.results += commit.results
         for kept, changes in [
             (self.progress, commit.progress),
             (self.items, commit.items),
@@ -123,5 +125,6 @@ class LaneOnPaper:
                 continue
             self.updates.append(Update.unpack(message))
             for delivery in self.updates[-1].deliveries:
+                read = msgpack.unpackb if delivery.binary else json.loads
                 for each in delivery.connections:
-                    self.frames.setdefault(each, []).append(json.loads(delivery.frame))
+                    self.frames.setdefault(each, []).append(read(delivery.frame))

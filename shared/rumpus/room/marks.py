@@ -7,7 +7,7 @@ from rumpus.messages.marks import Mark
 from rumpus.room.inputs import PlayerRequest
 from rumpus.room.state import Person, RoomState, Sender
 
-MOST_ABSENT_SENDERS = 16
+MOST_ABSENT_SENDERS = 32
 """How many of one person's senders are remembered, beyond those whose connections are in the room."""
 
 _TOO_OLD: tuple[ErrorCode, str] = (

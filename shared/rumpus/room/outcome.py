@@ -1,7 +1,6 @@
 """What a step gives out. It is finished, so whoever keeps it has nothing left to do that could fail."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -12,7 +11,7 @@ from rumpus.room.results import Ending
 from rumpus.room.state import PendingSwitch
 
 
-class Send(NamedTuple):
+class Send(Struct, gc=False):
     json: Json
     binary: bytes | None
     """The same frame in MessagePack, if any of the connections takes that."""
@@ -39,7 +38,5 @@ class Outcome(Struct):
     refused: Refused | None = None
     bot_move: tuple[str, Request] | None = None
     """The bot that moved, and its request."""
-    undone: bool = False
-    """Whether a rule had changed the room before it refused, so that the room had to go back."""
     reseated: bool = False
     """Whether the members, or whether they are playing, may have changed."""

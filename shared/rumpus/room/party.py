@@ -1,5 +1,7 @@
 """Taking a room's people to another game."""
 
+from copy import deepcopy
+
 from msgspec.structs import replace
 
 from rumpus.game import Refused
@@ -10,49 +12,47 @@ from rumpus.room.table import RoomTable
 
 MOST_TRIES = 6
 """Each try lasts up to 10 s while the other game has no worker."""
-MOST_ABSENT_MEMBERS = 200
+MOST_UNSEATED = 1000
 
 
 def ask_for_room(table: RoomTable, switch: PendingSwitch) -> None:
     table.state.switch = switch
-    table.outcome.next_room = switch, gather(table.state)
+    table.asks_for_room = True
 
 
 def gather(state: RoomState) -> Party:
+    """It shares nothing with the room, which goes on until the next one is made."""
     owner = state.ownership.owner
     assert owner is not None
-    people = {
-        uid: replace(
-            person, seated=False, bot=False, connections=[], watching=[], departure=None, stood_in_for=None
-        )
-        for uid, person in state.people.items()
-        if person.stood_in_for or not person.bot
-    }
+    people = {uid: deepcopy(each) for uid, each in state.people.items() if each.stood_in_for or not each.bot}
     seated = [uid for uid, member in state.members.items() if not member.bot]
-    earlier = [uid for uid, person in people.items() if person.in_party]
-    party = [uid for uid in dict.fromkeys([owner, *seated, *earlier]) if uid in people]
-    here = [uid for uid in party if state.people[uid].connections or state.people[uid].watching]
-    for place, uid in enumerate(party):
-        people[uid] = people.pop(uid)
-        people[uid].in_party = uid in here or place <= len(seated) + MOST_ABSENT_MEMBERS
+    earlier = sorted((person.party_place, uid) for uid, person in people.items() if person.party_place)
+    party = [uid for uid in dict.fromkeys([owner, *seated, *(uid for _, uid in earlier)]) if uid in people]
+    here = [uid for uid in party if people[uid].connections or people[uid].watching]
+    for person in people.values():
+        person.seated = person.bot = False
+        person.connections, person.watching = [], []
+        person.departure = person.stood_in_for = person.party_place = None
+    for place, uid in enumerate(party[: len(seated) + MOST_UNSEATED], 1):
+        people[uid].party_place = place
     return Party(state.gid, owner, state.ownership.rightful_owner, state.locked, [*people.values()], here)
 
 
-def settle(table: RoomTable, settled: SwitchSettled) -> None:
+def try_again(table: RoomTable) -> None:
     switch = table.state.switch
+    if switch and switch.tries < MOST_TRIES:
+        ask_for_room(table, replace(switch, tries=switch.tries + 1))
+    elif switch:
+        table.state.switch = None
+        table.send(RoomFailed(message="The other game could not be started, so everyone stays here."))
+
+
+def settle(table: RoomTable, settled: SwitchSettled) -> None:
     if settled.made:
         table.send(Switched(to=settled.to))
         table.close("switched")
-    elif switch and switch.to == settled.to and switch.tries < MOST_TRIES:
-        ask_for_room(table, replace(switch, tries=switch.tries + 1))
-    elif switch and switch.to == settled.to:
-        give_up(table)
-
-
-def give_up(table: RoomTable) -> None:
-    if table.state.switch:
-        table.state.switch = None
-        table.send(RoomFailed(message="The other game could not be started, so everyone stays here."))
+    elif table.state.switch and table.state.switch.to == settled.to:
+        try_again(table)
 
 
 def check_settled(state: RoomState) -> None:

@@ -4,7 +4,6 @@ import math
 import secrets
 import time
 from collections.abc import Mapping
-from typing import NamedTuple
 
 from pydantic_core import from_json, to_json
 
@@ -42,7 +41,7 @@ class Result(Versioned, kw_only=True):
     """The leaderboards that its scores count for, and for each whether the lowest wins."""
 
 
-class Ending(NamedTuple):
+class Ending(Record):
     round: int
     seconds: float
     players: list[Standing]

@@ -37,7 +37,8 @@ class Room:
 
     @property
     def next_timer(self) -> str:
-        return str(min(self.state.timers, key=self.state.timers.__getitem__))
+        name: str = min(self.state.timers, key=self.state.timers.__getitem__)
+        return name
 
     @property
     def deadline(self) -> float | None:

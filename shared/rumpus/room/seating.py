@@ -12,6 +12,8 @@ MOST_WATCHERS = 200
 MOST_WATCHING_CONNECTIONS = 3 * MOST_WATCHERS
 """Those of a gateway that has died still count for a while, and their people are coming back."""
 MOST_DEVICES = 16
+MOST_LEAVERS = 1000
+"""A round remembers all who leave it, so past this many beyond its seats it takes no newcomer."""
 
 # The room's own timers start with "#", so that a game's do not collide with them.
 NO_SHOW = "#no_show"
@@ -21,7 +23,7 @@ HOLD = "#hold:"
 def join(table: RoomTable, request: PlayerRequest, watch: bool) -> None:
     state, uid, connection = table.state, request.uid, request.connection
     person = state.people.get(uid) or Person(uid, request.name)
-    if person.in_party and not (watch or person.seated or has_seat_for(table, uid)):
+    if person.party_place and not (watch or person.seated or has_seat_for(table, uid)):
         watch = True
     is_new = connection not in (person.watching if watch else person.connections)
     if is_new:
@@ -41,7 +43,7 @@ def check_entry(table: RoomTable, person: Person, watch: bool) -> None:
     state = table.state
     if person.banned:
         raise Refused("forbidden", "You were removed from this room.")
-    belongs = person.seat is not None or person.in_party or person.uid == table.owner
+    belongs = person.seat is not None or person.party_place or person.uid == table.owner
     if state.locked and not (belongs or (watch and person.has_watched)):
         raise Refused("forbidden", "This room is locked.")
     if watch:
@@ -67,6 +69,9 @@ def _check_seat(table: RoomTable, person: Person) -> None:
         raise Refused("full", "The seats here are reserved.")
     if table.is_full() and not _bot_to_give_way(table):
         raise Refused("full", "Every seat is taken.")
+    leavers = [each for each in table.state.people.values() if table.state.departure_of(each)]
+    if table.under_way and len(leavers) >= MOST_LEAVERS + table.spec.seats.max and person not in leavers:
+        raise Refused("full", "Too many players have come and gone in this round.")
     table.game.admit(table, person.uid)
 
 
@@ -141,6 +146,7 @@ def _stop_watching(table: RoomTable, connection: str) -> None:
         person.watching.remove(connection)
         if not person.watching:
             table.changed_people += (person.uid,)
+            table.state.note_absence(person)
 
 
 def _announce_away(table: RoomTable, member: Person) -> None:
@@ -175,8 +181,6 @@ def kick(table: RoomTable, uid: str, ban: bool) -> None:
         _stop_watching(table, connection)
     if person.seated:
         free_seat(table, person, "kicked")
-    # The latest ban is the last to be forgotten.
-    table.state.people[uid] = table.state.people.pop(uid)
 
 
 def _put_out(table: RoomTable, connections: list[str], reason: CloseReason) -> None:
@@ -191,7 +195,7 @@ def free_seat(table: RoomTable, member: Person, reason: LeaveReason) -> None:
         member.stood_in_for, member.bot = None, False
     if reason != "timeout":
         ownership.note_departure(table, member.uid)
-        member.in_party = False
+        member.party_place = None
     table.cancel_timer(HOLD + member.uid)
     played = table.under_way and member.playing and member.arrived
     if played and reason != "kicked" and _can_stand_in_for(table, member):

@@ -59,8 +59,8 @@ class Person(StoredPart):
     stood_in_for: LeaveReason | None = None
     """Why they have gone, while a bot plays out the round in their seat."""
     has_watched: bool = False
-    in_party: bool = False
-    """Whether they came as a player from the last room. Without a seat, they watch."""
+    party_place: int | None = None
+    """Their place, from 1, in the queue for seats of those who came as players from the last room."""
     banned: bool = False
     removed_unawares: bool = False
 
@@ -112,7 +112,7 @@ class PendingSwitch(StoredPart):
 class RoomState(StoredPart, dict=True):
     gid: str
     people: dict[str, Person] = {}
-    """Everyone by uid. Whoever takes or loses a seat goes to the end."""
+    """Everyone by uid. Whoever takes a seat, or goes, is moved to the end."""
     round: Round = field(default_factory=Round)
     ownership: Ownership = field(default_factory=Ownership)
     timers: dict[Any, float] = {}
@@ -153,7 +153,12 @@ class RoomState(StoredPart, dict=True):
         person.seated = False
         person.connections = []
         del self.members[person.uid]
-        self.people[person.uid] = self.people.pop(person.uid)
+        self.note_absence(person)
+
+    def note_absence(self, person: Person) -> None:
+        """Whoever went last is forgotten last."""
+        if not person.seated:
+            self.people[person.uid] = self.people.pop(person.uid)
 
     def departure_of(self, person: Person) -> Departure | None:
         """Returns how they lost their seat, if that was during the latest round."""
@@ -170,7 +175,7 @@ class RoomState(StoredPart, dict=True):
             if (
                 person.seated
                 or person.watching
-                or person.in_party
+                or person.party_place
                 or uid in owners
                 or self.departure_of(person)
             ):

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from msgspec.structs import replace
+
 from rumpus import frames
 from rumpus.frames import Json
 from rumpus.game import Interrupted, Refused
@@ -22,13 +24,12 @@ _JOIN, _LEAVE, _PEEK = Join.type, Leave.type, Peek.type
 
 def step(room: Room, input: Input, now: float) -> Outcome:
     """A refusal is an outcome. If this raises, the step has failed: load `room.stored` again."""
-    request = request_in(input)
     try:
         if isinstance(input, PlayerRequest):
             return _take_request(room, input, now)
         return _take_other(room, input, now)
     except Refused as refused:
-        if request is None:
+        if (request := request_in(input)) is None:
             raise
         return _change_nothing(room, request, refused=refused)
 
@@ -118,7 +119,7 @@ def _take_other(room: Room, input: Input, now: float) -> Outcome:
         case inputs.Resume(seconds):
             room.state.timers = {name: deadline + seconds for name, deadline in room.state.timers.items()}
             table.wakes_bots = False
-            party.give_up(table)
+            party.try_again(table)
         case inputs.Refresh():
             table.rejoin()
         case inputs.Describe():
@@ -178,6 +179,8 @@ def _finish(
     if request:
         marks.remember(state, request, None)
         outcome.reply = _reply(room.runtime, request, fields, outcome.refused)
+    if table.asks_for_room and state.switch:
+        outcome.next_room = replace(state.switch), party.gather(state)
     outcome.pushes = _encode_all(room.runtime, table)
     if not outcome.closed:
         outcome.stored = room.save()
@@ -193,7 +196,6 @@ def _change_nothing(
         packed_fields = room.fields_if_unchanged()
         if packed_fields is None:
             room.load(room.stored)
-            outcome.undone = True
         if marks.remember(room.state, request, refused):
             outcome.stored = room.save(packed_fields)
     return outcome

@@ -29,6 +29,7 @@ class RoomTable(Struct, eq=False):
     outcome: Outcome
     tells_game: bool = True
     wakes_bots: bool = True
+    asks_for_room: bool = False
 
     # What is to be sent, which `views.show` completes and `step` then encodes:
     pushes: list[tuple[Json, Sequence[str]]] = []

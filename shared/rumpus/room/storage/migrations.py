@@ -89,8 +89,8 @@ def read_party(decoded: Any) -> Party:
 
 
 def _add_the_absent(state: RoomState, extras: _Extras, past_spectators: list[str], banned: list[str]) -> None:
-    for uid in extras.party:
-        state.person(uid).in_party = True
+    for place, uid in enumerate(extras.party, 1):
+        state.person(uid).party_place = place
     for uid, (seat, name, bot) in extras.roll.items():
         person = state.person(uid)
         person.seat, person.name, person.bot = seat, name, bot
