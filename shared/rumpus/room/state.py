@@ -37,7 +37,7 @@ class Departure(StoredPart):
     own_doing: bool
 
 
-class Person(StoredPart):
+class Person(StoredPart, omit_defaults=True):
     """All that the room knows of one uid. Rules see those who are seated, as a `Member`."""
 
     uid: str
@@ -109,7 +109,7 @@ class PendingSwitch(StoredPart):
     tries: int = 1
 
 
-class RoomState(StoredPart, dict=True):
+class RoomState(StoredPart, omit_defaults=True, dict=True):
     gid: str
     people: dict[str, Person] = {}
     """Everyone by uid. Whoever takes a seat, or goes, is moved to the end."""

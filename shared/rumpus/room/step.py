@@ -224,9 +224,12 @@ def _encode(runtime: Runtime, frame: Json, connections: Sequence[str]) -> Send:
 
 
 def _encode_all(runtime: Runtime, table: RoomTable) -> list[Send]:
-    sends = [_encode(runtime, frame, connections) for frame, connections in table.pushes]
+    sends, size = [], 0
+    for frame, connections in table.pushes:
+        sends.append(_encode(runtime, frame, connections))
+        size += len(frame)
     # A gateway with both kinds of client gets a frame twice, and MessagePack can be the longer.
-    if sum([len(send.json) for send in sends]) > LARGEST_OUTPUT // 4:
+    if size > LARGEST_OUTPUT // 4:
         loads: Counter[str] = Counter()
         for send in sends:
             for gateway, binary in runtime.routes_of(send.connections):

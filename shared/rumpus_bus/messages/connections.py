@@ -12,7 +12,10 @@ def new_gateway_id() -> str:
 
 
 def any_takes_binary(connections: Sequence[str]) -> bool:
-    return BINARY in [connection[GATEWAY_ID_LENGTH] for connection in connections]
+    for connection in connections:  # noqa: SIM110 (a generator would cost each frame twice as much)
+        if connection[GATEWAY_ID_LENGTH] == BINARY:
+            return True
+    return False
 
 
 def routes_of(connections: Sequence[str]) -> set[tuple[str, bool]]:
