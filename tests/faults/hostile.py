@@ -14,6 +14,7 @@ from rumpus_games import tictactoe
 
 class Noise(Push):
     text: str
+    number: int = 0
 
 
 def loop():
@@ -40,6 +41,8 @@ def misdo(game, table, what):
         case "huge output":
             for _ in range(4):
                 table.send(Noise(text="x" * 10_000_000))
+        case "huge number":
+            table.send(Noise(text="", number=2**1100))
         case "huge room":
             game.junk = bytes(140_000_000)
         case _:

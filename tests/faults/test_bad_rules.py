@@ -80,6 +80,15 @@ async def test_after_a_timer_fails_its_players_are_told_and_can_start_again_or_l
     await ann.request("leave", gid=tables.gid)
 
 
+async def test_a_timers_push_that_messagepack_cannot_hold_ends_no_worker(stack, tables):
+    pids = [worker.pid for worker in stack.workers["hostile"]]
+    async with Client(stack.url, binary=True) as spectator:
+        await spectator.join(tables.gid, watch=True)
+        await tables.players[0].request("misdo", gid=tables.gid, what="huge number", where="timer")
+        await spectator.next("room.failed")
+    assert [worker.pid for worker in stack.workers["hostile"]] == pids
+
+
 async def test_a_frame_within_the_limit_arrives(tables):
     await tables.players[0].request("shout", gid=tables.gid, size=12_000_000)
     assert len((await tables.players[1].next("noise"))["text"]) == 12_000_000

@@ -57,12 +57,8 @@ class Game(BaseModel):
         for model in cls, cls.properties_model():
             if bare := [name for name, field in model.model_fields.items() if field.is_required()]:
                 raise TypeError(f"{model.__name__}.{bare[0]} needs a default")
-        for board in cls.spec.leaderboards:
-            options = cls.properties_model()().to_wire()
-            if unknown := board.properties.keys() - options.keys():
-                raise TypeError(
-                    f"the leaderboard {board.name} needs {min(unknown)!r}, which is not in {[*options]}"
-                )
+        if cls.spec.leaderboards:
+            _check_leaderboards(cls.spec, cls.properties_model())
         file = getattr(sys.modules.get(cls.__module__), "__file__", None)
         if cls.spec.web is None and file:
             beside = Path(file).absolute().with_name("web")
@@ -106,3 +102,15 @@ class Game(BaseModel):
     @classmethod
     def properties_model(cls) -> type[Properties]:
         return cast(type[Properties], cls.model_fields["properties"].annotation)
+
+
+def _check_leaderboards(spec: Spec, options: type[Properties]) -> None:
+    """One that needs an option which no room has would stay empty for ever."""
+    fields = options.model_fields.items()
+    known = {*(field.serialization_alias or name for name, field in fields), *options().to_wire()}
+    for board in spec.leaderboards:
+        unknown = board.properties.keys() - known
+        if unknown and options.model_config.get("extra") != "allow":
+            raise TypeError(
+                f"the leaderboard {board.name} needs {min(unknown)!r}, which is not in {sorted(known)}"
+            )
