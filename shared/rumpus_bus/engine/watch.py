@@ -3,6 +3,7 @@
 import ctypes
 import faulthandler
 import signal
+import threading
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -19,6 +20,13 @@ class TooSlow(BaseException):
     """Raised inside a rule. It is no `Exception`, so that a rule's own handlers let it through."""
 
 
+class _Sighting(threading.local):
+    """The step that a thread last saw, and for how long. Each lease has a thread, which counts alone."""
+
+    step: object = None
+    seconds = 0.0
+
+
 class Watch:
     """Interrupts a step that runs for too long, and ends the process if that fails."""
 
@@ -30,10 +38,12 @@ class Watch:
         self.before_step: Callable[[object], None] | None = None
         self._ticked: tuple[object, int] = (None, 0)
         """The step that was running at the last tick, and for how many ticks it had run."""
-        self._seen: tuple[object, float] = (None, 0.0)
-        """The step that the other thread last saw, and for how many seconds it had seen it."""
+        self._seen = _Sighting()
+        self._starts = 0
 
     def start(self, seconds: float) -> None:
+        """Watch until each `start` has had its `stop`."""
+        self._starts += 1
         self.seconds = seconds
         faulthandler.enable()
         # A loop in C runs no Python, not even a handler, so a timer on the CPU's clock ends the process.
@@ -43,8 +53,10 @@ class Watch:
         self._tick()
 
     def stop(self) -> None:
-        signal.setitimer(signal.ITIMER_REAL, 0)
-        signal.setitimer(signal.ITIMER_PROF, 0)
+        self._starts -= 1
+        if not self._starts:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            signal.setitimer(signal.ITIMER_PROF, 0)
 
     def run(self, step: object, work: Callable[..., Outcome], *arguments: object) -> Outcome:
         if self.before_step:
@@ -57,14 +69,10 @@ class Watch:
 
     def look_from_another_thread(self, interval: float) -> None:
         """End the process if a step has shrugged off every interruption."""
-        step = self.step
-        last_step, waited = self._seen
-        if step is not None and step is last_step:
-            waited += interval
-        else:
-            waited = 0.0
-        self._seen = step, waited
-        if waited > self.seconds * _LAST_RESORT:
+        step, seen = self.step, self._seen
+        seen.seconds = seen.seconds + interval if step is not None and step is seen.step else 0.0
+        seen.step = step
+        if seen.seconds > self.seconds * _LAST_RESORT:
             signal.raise_signal(signal.SIGPROF)
 
     def _tick(self, *_: object) -> None:
@@ -90,6 +98,8 @@ def exit_on(number: signal.Signals) -> None:
 
     The default action would not do: a container's first process is immune to it.
     """
+    # A second `register` would do nothing, and leave the bare exit in place.
+    faulthandler.unregister(number)
     libc = ctypes.CDLL(None)
     libc.signal(number, libc._exit)
     faulthandler.register(number, chain=True)
