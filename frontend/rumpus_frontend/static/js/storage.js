@@ -1,8 +1,9 @@
 /** Records kept in the browser, each with its format's version. */
+import { isWorkbenchSeat } from "./workbench-seat.js";
 
 const VERSION = 1;
 /** The workbench's seats are frames of one tab, which would otherwise share one player. */
-const PREFIX = window.name.startsWith("rumpus-seat") ? window.name : "rumpus";
+const PREFIX = isWorkbenchSeat ? window.name : "rumpus";
 
 /** @typedef {"localStorage" | "sessionStorage"} Area */
 
