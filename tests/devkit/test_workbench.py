@@ -2,8 +2,6 @@
 
 import re
 import shutil
-import subprocess
-import sys
 from contextlib import closing
 
 import httpx
@@ -12,27 +10,13 @@ import pytest
 from playwright.async_api import expect
 
 from rumpus.client import Client, Refused
+from tests.devkit.dev import edit, run_test, start_dev
 from tests.support.ports import free_port
 from tests.support.processes import Processes
-from tests.support.programs import ROOT, RUMPUS, environment
+from tests.support.programs import ROOT
 from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
-
-
-def start_dev(processes, path, **settings):
-    port = free_port()
-    command = [RUMPUS, "dev", path, "--port", str(port)]
-    dev = processes.start("dev", command, lambda each: "is ready" in each.log(), env=environment(**settings))
-    dev.url = f"http://127.0.0.1:{port}"
-    dev.wait_ready()
-    return dev
-
-
-def edit(file, old, new):
-    text = file.read_text()
-    assert old in text
-    file.write_text(text.replace(old, new))
 
 
 @pytest.fixture(scope="module")
@@ -92,8 +76,63 @@ async def test_an_author_plays_edits_steps_back_and_keeps_the_moves(site, visit)
     test = await page.locator(".test pre").text_content()
     same_dice = f'    assert max(state["scores"].values()) == {pots[0]}\n'
     (site.project / "tests" / "test_copied.py").write_text(test + same_dice)
-    command = [sys.executable, "-m", "pytest", "-q", "--disable-plugin-autoload", "tests/test_copied.py"]
-    subprocess.run(command, cwd=site.project, check=True)  # noqa: ASYNC221
+    run_test("tests/test_copied.py", site.project)
+
+
+async def test_four_seats_fit_a_laptop_and_a_leave_can_be_stepped_over(site, visit):
+    author = await visit(viewport={"width": 1366, "height": 768})
+    page = author.page
+    seats = [page.frame_locator(f"iframe >> nth={number}") for number in range(5)]
+    for seat in seats:
+        await expect(seat.locator(".stage .card")).to_be_in_viewport(ratio=1)
+        await expect(seat.get_by_role("button", name="Leave")).to_be_in_viewport(ratio=1)
+    moves = page.locator(".moves li")
+    await expect(moves).to_have_count(1)
+
+    turn = (await seats[-1].locator(".stage h2").text_content()).removesuffix("'s turn")
+    # It is not the leaver's turn, so the bot that stands in adds no move.
+    name = "Cy" if turn == "Bob" else "Bob"
+    mover, leaver = (page.frame_locator(f"iframe[title={each}]") for each in (turn, name))
+    await leaver.get_by_role("button", name="Leave").click()
+    await leaver.get_by_role("button", name="Leave the game").click()
+    await expect(moves.first).to_contain_text(f"{name}: leave")
+    await expect(leaver.locator(".stage")).to_have_count(0)
+    await author.button("Step back").click()
+    await expect(moves).to_have_count(1)
+    await expect(leaver.locator(".players .player", has_text="you").first).to_contain_text(name)
+    await expect(leaver.get_by_text("Watching", exact=True)).to_be_hidden()
+    await expect(mover.locator(".players .away")).to_have_count(0)
+    await mover.get_by_role("button", name="Roll").click()
+    await expect(moves.first).to_contain_text(f"2. {turn}: roll")
+    await author.check_screen("workbench-laptop")
+
+
+async def test_errors_in_the_games_javascript_show_until_they_are_mended(site, visit, console_errors):
+    script = site.project / "push_your_luck" / "web" / "game.js"
+    sound = script.read_text()
+    author = await visit()
+    page = author.page
+    await expect(page.locator("iframe")).to_have_count(5)
+    await page.get_by_label("Seats").fill("1")
+    await author.button("New table").click()
+    await expect(page.locator("iframe")).to_have_count(2)
+    trouble = page.get_by_role("alert")
+    mount = "export function mount(element, room) {"
+    line = sound[: sound.index(mount)].count("\n") + 1
+    for broken, message in [
+        (f"let = = 1; {mount}", "SyntaxError"),
+        (f"throw new Error('<b>on import</b>'); {mount}", "<b>on import</b>"),
+        (f"{mount} throw new Error('in mount');", "in mount"),
+        (f"{mount} room.on('change', () => room.missing());", "room.missing is not a function"),
+        (f"{mount} Promise.reject(new Error('rejected'));", "rejected"),
+    ]:
+        script.write_text(sound.replace(mount, broken))
+        await expect(trouble).to_contain_text(re.compile(rf"Ann.*{message}.*game\.js:{line}:", re.DOTALL))
+    script.write_text(sound)
+    await expect(trouble).to_be_hidden()
+    await expect(page.frame_locator("iframe[title=Ann]").locator(".players")).to_contain_text("Ann")
+    await page.close()
+    console_errors.clear()
 
 
 async def test_one_file_gains_a_request_skips_a_timer_and_touches_nothing_else(processes, tmp_path):

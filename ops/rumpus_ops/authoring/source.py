@@ -3,6 +3,7 @@
 import importlib
 import pkgutil
 import sys
+import sysconfig
 import tomllib
 from contextlib import suppress
 from importlib.util import cache_from_source
@@ -11,7 +12,7 @@ from pathlib import Path
 from rumpus.catalog import BadGameFile, blaming, check_game, game_in, only_game
 from rumpus.game import Game
 
-Stamps = dict[Path, tuple[int, int]]
+_LIBRARIES = [Path(sysconfig.get_path(name)) for name in ("stdlib", "platstdlib")]
 
 
 class Source:
@@ -20,49 +21,41 @@ class Source:
         if not self._path.exists():
             raise BadGameFile(f"there is no {path}")
         self._folder = self._path if self._path.is_dir() else self._path.parent
-        self._own: set[str] = set()
-        """The modules that the game brought, apart from libraries."""
-        self._files = {self._path if self._path.is_file() else self._path / "pyproject.toml"}
+        packages = _enclosing_packages(self._folder)
+        self._top = packages[-1] if packages else self._folder
+        self._not_the_games = {name.partition(".")[0] for name in sys.modules}
+        """These packages were here first. Rumpus itself may lie inside the game's folder."""
 
     def load(self) -> type[Game]:
-        for name in self._own:
-            sys.modules.pop(name, None)
-        importlib.invalidate_caches()
-        # Python trusts its cached copy of a file that has the same size and second, as after a quick edit.
-        for file in self._files:
-            if file.suffix == ".py":
-                with suppress(OSError):
-                    Path(cache_from_source(str(file))).unlink()
+        self._forget_modules()
         did_not_write_bytecode = sys.dont_write_bytecode
         sys.dont_write_bytecode = True
-        before = set(sys.modules)
         try:
             with blaming(self._path):
                 return self._import()
-        except BadGameFile as error:
-            # A module that fails is not in `sys.modules`, and the next save of it must be noticed.
-            self._files |= {*self._folder.glob("*.py"), *self._folder.glob("[!.]*/*.py")}
-            cause = error.__cause__
-            if isinstance(cause, SyntaxError) and cause.filename:
-                self._files.add(Path(cause.filename))
-            raise
         finally:
             sys.dont_write_bytecode = did_not_write_bytecode
-            files = {
-                name: getattr(sys.modules[name], "__file__", None) for name in sys.modules.keys() - before
-            }
-            own = {name: Path(file) for name, file in files.items() if file and self._is_own(Path(file))}
-            self._own = set(own)
-            self._files |= set(own.values())
 
-    def stamps(self) -> Stamps:
-        """The stamps change when one of the rules' files is saved, or one of their folders gains a file."""
-        return stamps_of(self._files | {file.parent for file in self._files})
+    def is_own(self, path: Path) -> bool:
+        """Whether this file or folder is the author's, and no library's."""
+        if not path.is_relative_to(self._top):
+            return False
+        return is_installed(self._top) or not is_installed(path)
 
-    def _is_own(self, file: Path) -> bool:
-        packages = _enclosing_packages(self._folder)
-        top = packages[-1] if packages else self._folder
-        return top in file.parents and "site-packages" not in file.relative_to(top).parts
+    def _forget_modules(self) -> None:
+        """Forget all of the game's modules, including those that a rule imported as it ran."""
+        places = {
+            name: _place_of(module)
+            for name, module in list(sys.modules.items())
+            if name.partition(".")[0] not in self._not_the_games
+        }
+        for name, place in places.items():
+            if place and self.is_own(Path(place)):
+                del sys.modules[name]
+                # Python trusts its cached copy of a file of the same size and second, as after a quick edit.
+                with suppress(OSError):
+                    Path(cache_from_source(place)).unlink()
+        importlib.invalidate_caches()
 
     def _import(self) -> type[Game]:
         path = self._path
@@ -90,14 +83,15 @@ class Source:
         return rules
 
 
-def stamps_of(files: set[Path]) -> Stamps:
-    found = {}
-    for file in files:
-        # An editor may be replacing it.
-        with suppress(OSError):
-            status = file.stat()
-            found[file] = status.st_mtime_ns, status.st_size
-    return found
+def is_installed(path: Path) -> bool:
+    """Whether it belongs to Python or to an installed package."""
+    return "site-packages" in path.parts or any(path.is_relative_to(each) for each in _LIBRARIES)
+
+
+def _place_of(module: object) -> str | None:
+    """Returns a module's file, or its folder if it is a package with no `__init__.py`."""
+    attributes = getattr(module, "__dict__", {})
+    return attributes.get("__file__") or next(iter(attributes.get("__path__", ())), None)
 
 
 def _enclosing_packages(folder: Path) -> list[Path]:

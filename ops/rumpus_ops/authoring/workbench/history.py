@@ -16,29 +16,45 @@ class Moment(NamedTuple):
     label: str
     """Empty for a step that is no move, such as a return after a dropped connection."""
     code: str
-    """The line of a `Playtest` that takes the same step."""
+    """The line of a `Playtest` that takes the same step. The first moment has its arguments instead."""
     stored: bytes
     now: float
     chance: tuple[Any, ...]
     """The state of the room's dice."""
+    rules: type[Game]
+    """The rules that took the step. Each save makes a new class."""
+
+
+class Pause(NamedTuple):
+    timers: dict[Any, float]
+    """The seconds left of each. The worker's copy of the room has no timers meanwhile."""
+    until_saved: bool
+    """Whether a timer has failed, and is to be tried again by the next rules."""
 
 
 @dataclass
 class History:
     moments: list[Moment]
+    seed: int = 0
     frames: deque[dict[str, Any]] = field(default_factory=lambda: deque(maxlen=MOST_FRAMES))
     failure: str = ""
-    """The traceback of the last step, if that failed."""
+    """The report of the last step, if that failed."""
     stored: bytes = b""
+    pause: Pause | None = None
+    revision: int = 0
+    """How often the room has gone back, or has been shown under new rules."""
+    placeholders: dict[str, list[str]] = field(default_factory=dict)
+    """The old connections that keep a player present, from going back until their page has returned."""
+    _kept_at: float = 0
     _clock_offset: float = 0
     _frame_numbers: "itertools.count[int]" = field(default_factory=itertools.count)
 
     @property
     def now(self) -> float:
-        return time.monotonic() + self._clock_offset
+        return self._kept_at if self.pause else time.monotonic() + self._clock_offset
 
     def keep(self, stored: bytes, now: float) -> None:
-        self.stored, self._clock_offset = stored, now - time.monotonic()
+        self.stored, self._kept_at, self._clock_offset = stored, now, now - time.monotonic()
 
     def add(self, moment: Moment) -> None:
         self.moments.append(moment)
@@ -47,19 +63,8 @@ class History:
             old = -MOST_MOMENTS - 1
             self.moments[old] = self.moments[old]._replace(label="", stored=b"", chance=())
 
+    def has(self, moment: int) -> bool:
+        return 0 <= moment < len(self.moments) and bool(self.moments[moment].stored)
+
     def note_frame(self, route: str, frame: dict[str, Any]) -> None:
         self.frames.append({"number": next(self._frame_numbers), "route": route, "frame": frame})
-
-    def as_test(self, rules: type[Game], view: dict[str, Any]) -> str:
-        """`view` is a spectator's, now."""
-        module = rules.__module__.removeprefix("rumpus_game_file_")
-        lines = [
-            moment.code.replace("RULES", rules.__name__, not index)
-            for index, moment in enumerate(self.moments)
-        ]
-        lines += [
-            "state = room.view(None)",
-            f'assert (state["round"], state["screen"]) == {view["round"], view["screen"]!r}',
-        ]
-        head = f"from {module} import {rules.__name__}\n\nfrom rumpus.testing import Playtest\n\n\n"
-        return head + "def test_these_moves():\n" + "".join(f"    {line}\n" for line in lines)

@@ -1,13 +1,11 @@
 """The workbench's page, and what it asks. Only `rumpus dev` has these routes."""
 
-import traceback
 from contextlib import suppress
 from pathlib import Path
-from random import Random
 from typing import Any
 
 import msgspec
-from pydantic_core import from_json, to_json, to_jsonable_python
+from pydantic_core import to_json
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
@@ -19,14 +17,13 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from rumpus.autoplay import uids
 from rumpus.game import Game
-from rumpus.room import views
-from rumpus.room.room import Room, Runtime
-from rumpus_bus.engine.watch import WATCH, TooSlow
 from rumpus_gateway.gateway import Gateway
 from rumpus_gateway.http.routes import make_app
 from rumpus_gateway.identity import Player
+from rumpus_ops.authoring.workbench.copied_test import write_test
 from rumpus_ops.authoring.workbench.edition import Edition
 from rumpus_ops.authoring.workbench.history import History
+from rumpus_ops.authoring.workbench.inside import Inside
 from rumpus_ops.authoring.workbench.rooms import Order
 from rumpus_worker.service import room_settings
 
@@ -38,6 +35,7 @@ class Workbench:
     def __init__(self, edition: Edition) -> None:
         self.edition = edition
         self.histories: dict[str, History] = {}
+        self._insides: dict[str, Inside] = {}
         self._gateway: Gateway | None = None
 
     @property
@@ -87,44 +85,33 @@ class Workbench:
             Player(uid, uid.title())
             for uid in (*uids(min(spec.seats.max, _MOST_SEATS) + spec.hosted), "spectator")
         ]
-        return JSONResponse([{"name": each.name, "token": self.gateway.tokens.sign(each)} for each in people])
+        return JSONResponse(
+            [{"uid": each.uid, "name": each.name, "token": self.gateway.tokens.sign(each)} for each in people]
+        )
 
     async def _look(self, request: Request) -> Response:
         found: dict[str, Any] = {"problem": self.edition.problem, "client": self.edition.client_number}
         if unmade := self.histories.pop("", None):
             found["unmade"] = unmade.failure
-        if history := self.histories.get(request.query_params.get("gid", "")):
-            moves = [
-                {"moment": index, "label": each.label}
-                for index, each in enumerate(history.moments)
-                if each.label
-            ]
-            found["room"] = {"moves": moves, "frames": [*history.frames], "failure": history.failure}
-            try:
-                found["room"] |= WATCH.run(object(), lambda: self._inside(history))
-            except (Exception, TooSlow):
-                found["room"]["failure"] = traceback.format_exc()
+        if (gid := request.query_params.get("gid", "")) in self.histories:
+            found["room"] = self._inside(gid).as_json()
         return Response(to_json(found, inf_nan_mode="null"), media_type="application/json")
 
-    def _inside(self, history: History) -> dict[str, Any]:
-        room = Room(Runtime(self.edition.rules, room_settings(self.gateway.settings), Random(0)), "")
-        room.load(history.stored)
-        state, game, table = room.state, room.game, room.table(history.now)
-        return {
-            "state": to_jsonable_python(dict(game), by_alias=False, bytes_mode="hex", fallback=repr),
-            "timers": {
-                name: table.time_left(name) for name in sorted(state.timers, key=state.timers.__getitem__)
-            },
-            "views": {
-                viewer or "spectator": from_json(views.state_frame(table, viewer))["data"]
-                for viewer in (*state.members, None)
-            },
-        }
+    def _inside(self, gid: str) -> Inside:
+        self._insides = {each: inside for each, inside in self._insides.items() if each in self.histories}
+        if gid not in self._insides or not self._insides[gid].is_current(self.edition):
+            self._insides[gid] = Inside(
+                self.histories[gid], self.edition, room_settings(self.gateway.settings)
+            )
+        return self._insides[gid]
 
     async def _test(self, request: Request) -> Response:
-        if not (history := self.histories.get(request.query_params.get("gid", ""))):
+        gid = request.query_params.get("gid", "")
+        if not gid or gid not in self.histories:
             return Response("There is no such table.", 404, media_type="text/plain")
-        test = history.as_test(self.edition.rules, self._inside(history)["views"]["spectator"])
+        if (inside := self._inside(gid)).failure:
+            return Response("Mend the error on the page first.", 409, media_type="text/plain")
+        test = write_test(self.histories[gid], inside.room, inside.views["spectator"])
         return Response(test, media_type="text/plain")
 
     async def _order(self, request: Request) -> Response:

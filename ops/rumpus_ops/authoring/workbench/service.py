@@ -8,6 +8,7 @@ from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 
+from rumpus_bus.engine.watch import WATCH
 from rumpus_bus.settings import Settings
 from rumpus_gateway.service import serve_games as serve_gateway
 from rumpus_matchmaker.service import serve_games as serve_matchmaker
@@ -37,6 +38,9 @@ async def serve(settings: Settings, stop: asyncio.Event, path: Path, port: int, 
                 settings = settings.model_copy(
                     update=_SETTINGS | {"redis_url": Settings(redis_url=redis.url).redis_url}
                 )
+                # The page runs the game's code too, even between one worker and the next.
+                WATCH.start(settings.rule_seconds)
+                cleanup.callback(WATCH.stop)
                 await _serve(settings, stop, Workbench(edition), port, open_page)
         finally:
             await store.stop()
@@ -51,7 +55,7 @@ async def _serve(
         while not stop.is_set():
             outdated = asyncio.Event()
             async with asyncio.TaskGroup() as services:
-                rooms = partial(BenchRooms, bench.histories)
+                rooms = partial(BenchRooms, bench.histories, bench.edition.report)
                 services.create_task(serve_game(settings, outdated, bench.edition.rules, rooms))
                 services.create_task(serve_matchmaker(settings, outdated, bench.games))
                 refreshing = services.create_task(bench.show_new_rules())

@@ -3,13 +3,14 @@ import { fill, find, syncList } from "/static/kit.js";
 import { template } from "./templates.js";
 
 /**
- * @typedef {object} Inside The last three are missing if the room cannot be read.
+ * @typedef {object} Inside
  * @property {{moment: number, label: string}[]} moves
  * @property {{number: number, route: string, frame: {type: string, data: unknown}}[]} frames
  * @property {string} failure
- * @property {unknown} [state]
- * @property {Record<string, number>} [timers]
- * @property {Record<string, unknown>} [views]
+ * @property {boolean} paused
+ * @property {unknown} state null if the room cannot be read
+ * @property {Record<string, number>} timers
+ * @property {Record<string, unknown>} views
  */
 
 const LONGEST_LINE = 44;
@@ -18,11 +19,11 @@ const LONGEST_LINE = 44;
  * @param {HTMLElement} panel
  * @param {Inside} inside
  */
-export function showInside(panel, { moves, frames, state = null, timers = {}, views = {} }) {
+export function showInside(panel, { moves, frames, paused, state, timers, views }) {
   const times = Object.entries(timers).map(([name, seconds]) => `${name}: ${seconds.toFixed(1)} s`);
-  fill(panel, { state: format(state), timers: times.join("\n") || "None" });
+  fill(panel, { paused, state: format(state), timers: times.join("\n") || "None" });
   find(panel, "[data-do=skip]", HTMLButtonElement).disabled = times.length === 0;
-  find(panel, "[data-do=undo]", HTMLButtonElement).disabled = moves.length < 2;
+  find(panel, "[data-do=undo]", HTMLButtonElement).disabled = moves.length === 0;
   const rows = moves.map(({ moment, label }, index) => ({
     uid: String(moment),
     label: `${index + 1}. ${label}`,

@@ -4,9 +4,10 @@ import { addFields } from "/static/js/schema-form.js";
 import { loadShellTemplates } from "/static/js/templates.js";
 import { fill, find, onClick } from "/static/kit.js";
 import { showInside } from "./inspector.js";
-import { template } from "./templates.js";
+import { bringSeatsBack, seatErrors, showSeats } from "./seats.js";
 /** @import { Game } from "/static/js/catalog.js" */
 /** @import { Inside } from "./inspector.js" */
+/** @import { Person } from "./seats.js" */
 
 const LOOK_MS = 250;
 const ALL_SEATS_UP_TO = 6;
@@ -16,7 +17,7 @@ const seatCount = find(form, "[name=seats]", HTMLInputElement);
 const panel = find(document, "aside");
 const problemText = find(document, ".problem-text");
 
-/** @type {{name: string, token: string}[]} The spectator is last. */
+/** @type {Person[]} The spectator is last. */
 let people = [];
 /** @type {Game} */
 let game;
@@ -60,21 +61,14 @@ async function newTable() {
   lastRefusal = reply.message ?? "";
   if (!reply.result) return;
   history.replaceState(null, "", `?table=${reply.gid}&seats=${seatCount.value}`);
-  showSeats();
+  seatEveryone();
   if (old) order("close", { gid: old });
 }
 
-function showSeats() {
+function seatEveryone() {
   const { gid, seats } = table();
-  const spectator = people[people.length - 1];
   const players = people.slice(0, -1).slice(0, game.hosted ? seats + 1 : seats);
-  const frames = [...players, spectator].map((person) => {
-    const seat = fill(template("seat"), { name: person.name });
-    const src = `/r/${gid}${person === spectator ? "?watch" : ""}#recover=${person.token}`;
-    Object.assign(find(seat, "iframe"), { name: `rumpus-seat-${person.name}`, title: person.name, src });
-    return seat;
-  });
-  find(document, ".seats").replaceChildren(...frames);
+  showSeats(gid, players, people[people.length - 1]);
 }
 
 /** @param {string} action @param {object} [details] */
@@ -86,11 +80,14 @@ function order(action, details) {
 }
 
 async function copyTest() {
-  const test = await (await fetch(`/dev/test?gid=${table().gid}`)).text();
-  const copied = await navigator.clipboard.writeText(test).then(
-    () => "Copied",
-    () => "",
-  );
+  const response = await fetch(`/dev/test?gid=${table().gid}`);
+  const test = await response.text();
+  const copied = response.ok
+    ? await navigator.clipboard.writeText(test).then(
+        () => "Copied",
+        () => "",
+      )
+    : "";
   Object.assign(fill(find(panel, ".test"), { test, copied }), { hidden: false, open: true });
 }
 
@@ -99,25 +96,30 @@ function showProblem(text) {
   problemText.hidden = !text;
   if (problemText.textContent === text) return;
   problemText.textContent = text;
-  problemText.scrollTop = problemText.scrollHeight;
+  problemText.scrollTop = 0;
 }
 
 async function keepLooking() {
   let edition = null;
+  let last = { gid: "", revision: 0 };
   for (;;) {
     try {
       const { gid } = table();
       const seen = await (await fetch(`/dev/look?gid=${gid}`)).json();
       if (seen.client !== edition) {
         await readGame();
-        if (seen.room) showSeats();
+        if (seen.room) seatEveryone();
         else await newTable();
         edition = seen.client;
+      } else if (seen.room && gid === last.gid && seen.room.revision !== last.revision) {
+        bringSeatsBack(seen.room.settled);
       }
+      last = { gid, revision: seen.room?.revision };
       lastRefusal = seen.unmade ?? lastRefusal;
       inside = seen.room;
       if (inside) showInside(panel, inside);
-      showProblem(seen.problem || inside?.failure || lastRefusal);
+      const fromPython = seen.problem || inside?.failure || lastRefusal;
+      showProblem([fromPython, ...seatErrors()].filter(Boolean).join("\n\n"));
     } catch {
       edition = null;
       showProblem("`rumpus dev` is not running. This page goes on once it is.");
@@ -131,9 +133,10 @@ form.addEventListener("submit", (event) => {
   newTable();
 });
 onClick(panel, {
-  undo: () => order("back", { moment: inside?.moves.at(-2)?.moment }),
+  undo: () => order("back", { moment: (inside?.moves.at(-1)?.moment ?? 0) - 1 }),
   back: (button) => order("back", { moment: Number(button.parentElement?.dataset.uid) }),
   skip: () => order("skip"),
+  resume: () => order("resume"),
   test: copyTest,
 });
 await loadShellTemplates();
