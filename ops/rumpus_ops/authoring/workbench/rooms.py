@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from rumpus.room import inputs
 from rumpus.room.room import Runtime
+from rumpus_bus.engine.batch import Batch, LastOwner
 from rumpus_bus.messages.letters import Letter
 from rumpus_ops.authoring.workbench.history import History
 from rumpus_ops.authoring.workbench.recorder import GoBack, GoOn, Recorder
@@ -26,14 +27,18 @@ class BenchRooms(Rooms):
         histories: dict[str, History],
         report: Callable[[BaseException], str],
         runtime: Runtime,
-        *arguments: Any,
+        batch: Batch,
+        stored: dict[str, bytes],
         **options: Any,
     ) -> None:
+        # A lease can lapse beside a slow rule, but a real crash ends the workbench. Nothing needs rehearsing.
+        batch.last_owner = LastOwner.HANDED_OVER
         self._histories = histories
         recorder = Recorder(histories, report)
         super().__init__(
             replace(runtime, random=recorder.dice),
-            *arguments,
+            batch,
+            stored,
             **options,
             take_step=recorder.take_step,
             on_failure=recorder.note_failure,
