@@ -23,5 +23,6 @@ def edit(file, old, new):
 
 
 def run_test(file, folder):
-    command = [sys.executable, "-m", "pytest", "-q", "--disable-plugin-autoload", file]
-    subprocess.run(command, cwd=folder, check=True)
+    """It leaves no cache in the game's folder, where a new file counts as a save."""
+    options = ["-q", "--disable-plugin-autoload", "-p", "no:cacheprovider"]
+    subprocess.run([sys.executable, "-B", "-m", "pytest", *options, file], cwd=folder, check=True)

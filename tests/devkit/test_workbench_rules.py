@@ -66,12 +66,12 @@ class Table:
         edit(file, old, new)
         await self.until(lambda room: room["revision"] > before, f"{file.name} to be reloaded")
 
-    async def copy_and_run(self, folder):
+    async def copy_and_run(self, file, folder):
         test = (await self.http.get("/dev/test", params={"gid": self.gid})).text
         total = (await self.look())["state"]["total"]
         assert f"assert state['total'] == {total}\n" in test
-        (folder / "test_copied.py").write_text(test)
-        run_test("test_copied.py", folder)
+        file.write_text(test)
+        run_test(file, folder)
         return test
 
 
@@ -150,7 +150,7 @@ async def test_late_imports_and_data_files_are_reloaded(dev, table):
         assert (await table.look())["state"]["read"] == read
 
 
-async def test_the_copied_test_passes_whatever_was_edited(dev, table):
+async def test_the_copied_test_passes_whatever_was_edited(dev, table, tmp_path):
     await table.begin(bot=True)
 
     async def move_and_let_the_bot_move():
@@ -161,12 +161,12 @@ async def test_the_copied_test_passes_whatever_was_edited(dev, table):
     await move_and_let_the_bot_move()
     await table.save(dev.rules, "That is not the total.", "The total is another.")
     await move_and_let_the_bot_move()
-    test = await table.copy_and_run(dev.folder)
+    test = await table.copy_and_run(tmp_path / "test_copied.py", dev.folder)
     assert "restore" not in test and test.count("'add'") == 2
 
     await table.save(dev.rules, "randint(1, 1000)", "randint(2000, 3000)")
     await move_and_let_the_bot_move()
-    test = await table.copy_and_run(dev.folder)
+    test = await table.copy_and_run(tmp_path / "test_copied.py", dev.folder)
     assert "room.restore(" in test and test.count("'add'") == 1
 
 
