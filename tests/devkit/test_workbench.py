@@ -99,6 +99,7 @@ async def test_four_seats_fit_a_laptop_and_a_leave_can_be_stepped_over(site, vis
     await expect(leaver.locator(".stage")).to_have_count(0)
     await author.button("Step back").click()
     await expect(moves).to_have_count(1)
+    await expect(author.button("Step back")).to_be_disabled()
     await expect(leaver.locator(".players .player", has_text="you").first).to_contain_text(name)
     await expect(leaver.get_by_text("Watching", exact=True)).to_be_hidden()
     await expect(mover.locator(".players .away")).to_have_count(0)

@@ -90,7 +90,8 @@ def check_report(dev, failure, rule):
     assert failure.startswith("The game's code ran for more than 3 s")
     assert "tally.py" in places[0] and places[0].endswith("in hang_if")
     assert "tally.py" in places[1] and places[1].endswith(f"in {rule}")
-    assert failure.splitlines()[2].lstrip().startswith("for count in")
+    # Which of the loop's two lines is named depends on the version of Python.
+    assert failure.splitlines()[2].lstrip().startswith(("for count in", "if count"))
     assert failure in dev.log()
 
 

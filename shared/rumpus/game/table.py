@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from random import Random
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 from rumpus.messages import Push
 from rumpus.messages.pushes import CloseReason
@@ -20,6 +20,7 @@ class RoomSettings:
     chat: bool = True
 
 
+@runtime_checkable
 class Member(Protocol):
     """Someone with a place in the room: a player, or a master who only hosts. Rules only read it."""
 
@@ -41,6 +42,7 @@ class Member(Protocol):
         """The claims of a studio's user that the operator lets rules see."""
 
 
+@runtime_checkable
 class Table(Protocol):
     """What a rule does here goes out once the room is stored: the reply, then pushes, then `state`."""
 

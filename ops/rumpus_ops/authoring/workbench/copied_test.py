@@ -59,10 +59,13 @@ def _run(rules: type[Game], lines: list[str], view: dict[str, Any]) -> tuple[Pla
 
 
 def _checks(view: dict[str, Any], reached: dict[str, Any]) -> list[str]:
-    """A field that the test does not reproduce, such as a time, is left out."""
+    """A field that the test does not reproduce, such as a time, is only named in a comment."""
     same = [name for name in view if name in reached and reached[name] == view[name]]
     names = ["round", "screen", *(name for name in same if name not in STATE_FIELDS and name != "$room")]
-    return ["state = room.view(None)", *(_assertion(name, view[name]) for name in names)]
+    lines = ["state = room.view(None)", *(_assertion(name, view[name]) for name in names)]
+    if others := [name for name in view if name not in {*same, *STATE_FIELDS, "$room"}]:
+        lines.append(f"# These came out differently from the table's, and are not checked: {others}")
+    return lines
 
 
 def _assertion(name: str, value: object) -> str:

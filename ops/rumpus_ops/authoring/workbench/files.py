@@ -21,28 +21,33 @@ class ReadFiles:
         self._source = source
         self._stamps: dict[Path, Stamp] = {}
         self._written: set[Path] = set()
-        """A game that writes a file must not reload itself by that."""
+        """What the game has written since the last look, since it must not reload itself by that."""
         sys.addaudithook(self._hear)
 
     def take_change(self) -> bool:
         """Returns whether any has changed since it was first read, or since the last call."""
         before = self._stamps
-        self._stamps = {file: stamp_of(file) for file in before if file not in self._written}
-        return any(stamp != before[file] for file, stamp in self._stamps.items())
+        self._stamps = {file: stamp_of(file) for file in before}
+        changed = {file for file, stamp in self._stamps.items() if stamp != before[file]} - self._written
+        self._written = set()
+        return bool(changed)
 
     def _hear(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event not in ("open", "os.listdir", "os.scandir") or WATCH.step is None:
+        if event not in ("open", "os.listdir", "os.scandir", "os.rename") or WATCH.step is None:
             return
         if threading.current_thread() is not threading.main_thread():
             return
         if not isinstance(arguments[0], str | bytes | os.PathLike):
             return
         path = Path(os.fsdecode(arguments[0])).absolute()
-        if event != "open":
+        if event == "os.rename":
+            target = Path(os.fsdecode(arguments[1])).absolute()
+            self._written |= {path, target, target.parent}
+        elif event != "open":
             if self._source.is_own(path):
                 self._add(path)
         elif arguments[2] & (os.O_WRONLY | os.O_RDWR):
-            self._written.add(path)
+            self._written |= {path, path.parent}
         elif path.suffix in (".py", ".pyc"):
             self._add_module(path)
         elif not is_installed(path) and not path.is_relative_to("/proc") and not path.is_char_device():

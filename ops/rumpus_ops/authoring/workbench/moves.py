@@ -36,7 +36,8 @@ def describe(
             label = _label(name, request.type, _without_address(request.to_wire()))
             return [(label, f"room.run_timer({bots.TIMER!r})")]
         case inputs.TimerDue(name) if not name.startswith(bots.TIMER):
-            return [(f"Timer {name}", f"room.run_timer({name!r})")]
+            text = str.__str__(name)  # The name may be an enum's member, whose `repr` is not code.
+            return [(f"Timer {text}", f"room.run_timer({text!r})")]
         case inputs.Disconnect() | inputs.Failed(inputs.Disconnect()):
             return [("", f"room.disconnect({uid!r})") for uid in here - present(room)]
     return []

@@ -23,7 +23,9 @@ export function showInside(panel, { moves, frames, paused, state, timers, views 
   const times = Object.entries(timers).map(([name, seconds]) => `${name}: ${seconds.toFixed(1)} s`);
   fill(panel, { paused, state: format(state), timers: times.join("\n") || "None" });
   find(panel, "[data-do=skip]", HTMLButtonElement).disabled = times.length === 0;
-  find(panel, "[data-do=undo]", HTMLButtonElement).disabled = moves.length === 0;
+  // Going back past the first round's beginning would take the last player's seat away.
+  const nothingToUndo = moves.every(({ label }) => label === "The round begins");
+  find(panel, "[data-do=undo]", HTMLButtonElement).disabled = nothingToUndo;
   const rows = moves.map(({ moment, label }, index) => ({
     uid: String(moment),
     label: `${index + 1}. ${label}`,
