@@ -1,6 +1,5 @@
 """Play a game in a test: no Redis, no sockets, and a clock that moves only when told to."""
 
-import time
 import warnings
 from collections import defaultdict
 from collections.abc import Sequence
@@ -24,6 +23,7 @@ from rumpus.room.room import Room, Runtime
 from rumpus.room.state import Account
 from rumpus.room.step import step
 from rumpus.room.storage import fields
+from rumpus.time_limit import time_limit
 from rumpus.unknown_options import known_options, unknown_options
 
 __all__ = ["Playtest"]
@@ -32,7 +32,6 @@ Rules = TypeVar("Rules", bound=Game)
 
 _GID = "TRY234"
 _MOST_TIMERS = 100_000
-_RULE_SECONDS = 10
 _ROOM_ACTIONS = {request.type for request in ROOM_REQUESTS}
 
 
@@ -217,11 +216,9 @@ class Playtest(Generic[Rules]):
         room = self._room
         # The test may have set up a position since the last step.
         before = room.save() if room.stored else None
-        # Time spent in a debugger must not count, so this is the CPU's.
-        started = time.thread_time()
         try:
-            outcome = step(room, input, self.now)
-            assert time.thread_time() - started < _RULE_SECONDS, f"the step took over {_RULE_SECONDS} s"
+            with time_limit():
+                outcome = step(room, input, self.now)
         except BaseException as error:
             if before:
                 room.load(before)

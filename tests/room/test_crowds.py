@@ -1,6 +1,7 @@
 """A room with many comings and goings forgets only those whom it can do without."""
 
 import pytest
+from pydantic import Field
 
 from rumpus.game import Game, Leaderboard, Properties, Push, Request, Seats, Spec, View
 from rumpus.room import seating
@@ -96,7 +97,7 @@ def test_a_push_can_leave_out_one_or_several(but, told):
 
 
 class Size(Properties):
-    x_count: int = 9
+    x_count: int = Field(default=9, le=30)
 
 
 @pytest.mark.parametrize(
@@ -109,6 +110,8 @@ class Size(Properties):
         ({"properties": [("xCount", 9)]}, "properties"),
         ({"properties": {"xCount": (9, 9)}}, "as on the wire"),
         ({"properties": {"x_count": 9}}, "x_count"),
+        ({"properties": {"xCount": "9"}}, "valid integer"),
+        ({"properties": {"xCount": 99}}, "less than"),
     ],
 )
 def test_a_bad_leaderboard_is_refused_when_the_game_loads(wrong, named):

@@ -1,6 +1,7 @@
 """Whatever a rule gives out is checked within its own step, on a worker and in `Playtest` alike."""
 
 import json
+import time
 from enum import Enum
 from typing import Any
 
@@ -8,6 +9,7 @@ import pytest
 from pydantic import model_validator
 from structlog.testing import capture_logs
 
+from rumpus import time_limit
 from rumpus.game import Game, Properties, Push, Refused, Request, Seats, Spec, Timer, View
 from rumpus.testing import Playtest
 from rumpus_bus.engine.batch import LastOwner
@@ -84,6 +86,11 @@ class Odd(Game):
             case ["huge", "output"]:
                 for _ in range(4):
                     table.send(Shown(value="x" * 8_000_000))
+            case ["loop"]:
+                while self.count:
+                    abs(self.count)
+            case ["sleep"]:
+                time.sleep(0.3)
             case ["odd", "charge"]:
                 table.charge("much")
             case ["deep", "options"]:
@@ -167,6 +174,16 @@ def test_a_playtest_fails_on_the_same_steps_and_goes_back_too(what):
     with pytest.raises((AssertionError, ValueError)):
         room.send("ann", Do(what=what))
     assert (room.game.count, room.results) == (0, [])
+
+
+@pytest.mark.parametrize("what", ["loop", "sleep"])
+def test_a_playtest_fails_a_step_that_takes_too_long(what, monkeypatch):
+    room = Playtest(Odd)
+    room.join("ann")
+    monkeypatch.setattr(time_limit, "RULE_SECONDS", 0.2)
+    with pytest.raises(AssertionError, match="took over"):
+        room.send("ann", Do(what=what))
+    assert room.game.count == 0
 
 
 def test_a_timer_may_be_named_by_an_enum(lane):

@@ -105,7 +105,7 @@ class Game(BaseModel):
 
 
 def _check_leaderboards(spec: Spec, options: type[Properties]) -> None:
-    """One that needs an option which no room has would stay empty for ever."""
+    """One that needs an option, or a value, which no room can have would stay empty for ever."""
     fields = options.model_fields.items()
     known = {*(field.serialization_alias or name for name, field in fields), *options().to_wire()}
     for board in spec.leaderboards:
@@ -114,3 +114,17 @@ def _check_leaderboards(spec: Spec, options: type[Properties]) -> None:
             raise TypeError(
                 f"the leaderboard {board.name} needs {min(unknown)!r}, which is not in {sorted(known)}"
             )
+        try:
+            options.model_validate_json(to_json(dict(board.properties)), strict=True)
+        except ValidationError as error:
+            # The game's own validators may need the options that the leaderboard leaves open.
+            for problem in error.errors():
+                if problem["loc"] and problem["type"] not in (
+                    "value_error",
+                    "assertion_error",
+                    "extra_forbidden",
+                    "missing",
+                ):
+                    raise TypeError(
+                        f"the leaderboard {board.name}: {problem['loc'][0]}: {problem['msg']}"
+                    ) from None

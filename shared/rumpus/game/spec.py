@@ -72,8 +72,9 @@ class Spec:
             isinstance(match, Seats) and max(2, seats.min) <= match.min <= match.max <= seats.max
         ):
             raise ValueError("match_size must be Seats(least, most), within the seats and counting from 2")
-        if not all(isinstance(board, Leaderboard) for board in self.leaderboards):
-            raise ValueError("each of the leaderboards must be a Leaderboard")
+        boards = self.leaderboards
+        if isinstance(boards, Leaderboard) or not all(isinstance(board, Leaderboard) for board in boards):
+            raise ValueError("leaderboards must be a list, with a Leaderboard for each")
         names = [board.name for board in self.leaderboards]
         distinct = len(set(names)) == len(names) and "rating" not in names
         if not distinct or not all(re.fullmatch("[a-z0-9-]{1,40}", name) for name in names):

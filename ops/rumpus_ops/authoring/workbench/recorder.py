@@ -1,5 +1,6 @@
 """Takes a room's steps for the workbench, which can go back, pause, and keep a table whose rules fail."""
 
+import math
 import secrets
 from collections.abc import Callable, Sequence
 from random import Random
@@ -94,7 +95,7 @@ class Recorder:
                 return Outcome()
             case GoBack(moment):
                 return _go_back(history, room, moment, now)
-            case GoOn(skip=True):
+            case GoOn(skip=True) if room.deadline != math.inf:
                 input = inputs.Resume(min(0, now - (room.deadline or now)))
         try:
             outcome = step(room, input, now)

@@ -9,7 +9,7 @@ import { template } from "./templates.js";
  * @property {string} failure
  * @property {boolean} paused
  * @property {unknown} state null if the room cannot be read
- * @property {Record<string, number>} timers
+ * @property {Record<string, number | null>} timers  One that never runs out is null.
  * @property {Record<string, unknown>} views
  */
 
@@ -20,7 +20,7 @@ const LONGEST_LINE = 44;
  * @param {Inside} inside
  */
 export function showInside(panel, { moves, frames, paused, state, timers, views }) {
-  const times = Object.entries(timers).map(([name, seconds]) => `${name}: ${seconds.toFixed(1)} s`);
+  const times = Object.entries(timers).map(([name, seconds]) => `${name}: ${seconds?.toFixed(1) ?? "∞"} s`);
   fill(panel, { paused, state: format(state), timers: times.join("\n") || "None" });
   find(panel, "[data-do=skip]", HTMLButtonElement).disabled = times.length === 0;
   // Going back past the first round's beginning would take the last player's seat away.

@@ -61,6 +61,7 @@ async function newTable() {
   lastRefusal = reply.message ?? "";
   if (!reply.result) return;
   history.replaceState(null, "", `?table=${reply.gid}&seats=${seatCount.value}`);
+  find(panel, ".test").hidden = true;
   seatEveryone();
   if (old) order("close", { gid: old });
 }
