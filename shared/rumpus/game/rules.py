@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar, cast
 
-from pydantic import BaseModel, GetCoreSchemaHandler, PydanticSchemaGenerationError
-from pydantic_core import CoreSchema
+from pydantic import BaseModel, GetCoreSchemaHandler, PydanticSchemaGenerationError, ValidationError
+from pydantic_core import CoreSchema, to_json
 
 from rumpus.game.events import Event
 from rumpus.game.reserved import STATE_FIELDS
