@@ -158,8 +158,7 @@ class Playtest(Generic[Rules]):
 
     def view(self, viewer: str | None) -> dict[str, Any]:
         """The `state` that this uid, or a spectator (`None`), would be sent now."""
-        state: dict[str, Any] = from_json(views.state_frame(self._room.table(self.now), viewer))["data"]
-        return state
+        return views.state_data(self._room.table(self.now), viewer)
 
     def suggest(self, uid: str, random: Random) -> Request | None:
         """What `Spec.bot` would send in this member's place."""

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BeforeValidator, DirectoryPath, Field, SecretStr
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+from rumpus.time_limit import RULE_SECONDS
 from rumpus_bus.setting_types import (
     Listed,
     Network,
@@ -108,7 +109,7 @@ class Settings(BaseSettings):
     master_timeout_seconds: float = Field(default=600, gt=0)
     """How long a hosted room waits for its master, and holds its players' seats."""
 
-    rule_seconds: float = Field(default=10, ge=0.1)
+    rule_seconds: float = Field(default=RULE_SECONDS, ge=0.1)
     """How long one step of a game's rules may take before it is undone."""
 
     unreadable_seconds: float = Field(default=7 * 24 * 3600, gt=0)

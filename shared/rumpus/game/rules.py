@@ -16,6 +16,9 @@ from rumpus.game.table import Table
 from rumpus.library_objects import with_advice
 from rumpus.messages import Model, Push, Refused, Request
 
+_ERRORS_OF_PARTIAL_OPTIONS = ("value_error", "assertion_error", "extra_forbidden", "missing")
+"""A leaderboard gives only some of the options, so these errors do not show that it is wrong."""
+
 
 class Properties(Model):
     """The options of `newgame`. Give each a default. Everyone who joins is shown them."""
@@ -117,14 +120,8 @@ def _check_leaderboards(spec: Spec, options: type[Properties]) -> None:
         try:
             options.model_validate_json(to_json(dict(board.properties)), strict=True)
         except ValidationError as error:
-            # The game's own validators may need the options that the leaderboard leaves open.
             for problem in error.errors():
-                if problem["loc"] and problem["type"] not in (
-                    "value_error",
-                    "assertion_error",
-                    "extra_forbidden",
-                    "missing",
-                ):
+                if problem["loc"] and problem["type"] not in _ERRORS_OF_PARTIAL_OPTIONS:
                     raise TypeError(
                         f"the leaderboard {board.name}: {problem['loc'][0]}: {problem['msg']}"
                     ) from None

@@ -4,8 +4,6 @@ import itertools
 from operator import attrgetter
 from random import Random
 
-from pydantic_core import from_json
-
 from rumpus.game import Connected, Refused, Request
 from rumpus.room import seating, views
 from rumpus.room.table import RoomTable
@@ -66,7 +64,7 @@ def take_turn(table: RoomTable) -> None:
 def choose(table: RoomTable, uid: str, random: Random) -> Request | None:
     if table.spec.bot is None:
         return None
-    view = from_json(views.state_frame(table, uid))["data"]
+    view = views.state_data(table, uid)
     request = table.spec.bot(view, uid, table.game.properties.model_copy(deep=True), random)
     if request is not None and type(request) not in table.spec.requests:
         raise BadBot(f"a bot returns one of its game's requests, or None, and this returned {request!r}")

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from pydantic.alias_generators import to_camel
-from pydantic_core import to_json
+from pydantic_core import from_json, to_json
 
 from rumpus import frames
 from rumpus.frames import Json
@@ -66,6 +66,12 @@ def states(table: RoomTable, viewers: Iterable[Viewer]) -> States:
 def state_frame(table: RoomTable, viewer: Viewer) -> Json:
     """Returns the whole `state` that this viewer would be sent now."""
     return _with_facts(table.state, states(table, [viewer]))[viewer]
+
+
+def state_data(table: RoomTable, viewer: Viewer) -> dict[str, Any]:
+    """Returns the data of that `state`, as a client would read it."""
+    data: dict[str, Any] = from_json(state_frame(table, viewer))["data"]
+    return data
 
 
 def joined(table: RoomTable, elsewhere: bool) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from random import Random
 from typing import Any
 
-from pydantic_core import from_json, to_jsonable_python
+from pydantic_core import to_jsonable_python
 
 from rumpus.game import RoomSettings
 from rumpus.room import views
@@ -65,8 +65,7 @@ class Inside:
         self._fields = to_jsonable_python(dict(room.game), by_alias=False, bytes_mode="hex", fallback=repr)
         table = room.table(self._history.now)
         self.views = {
-            viewer or "spectator": from_json(views.state_frame(table, viewer))["data"]
-            for viewer in (*room.state.members, None)
+            viewer or "spectator": views.state_data(table, viewer) for viewer in (*room.state.members, None)
         }
 
     def _settled(self, state: RoomState) -> list[str]:
