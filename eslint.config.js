@@ -33,6 +33,13 @@ export default [
     // The page is an ordinary user of the client, which keeps the two from drifting apart.
     files: ["frontend/rumpus_frontend/static/js/**"],
     rules: {
+      "no-restricted-syntax": [
+        "error",
+        {
+          selector: "CallExpression[callee.name=/^t[nc]?$/]:not(:function *)",
+          message: "The shell's modules run before the language has loaded: translate inside a function.",
+        },
+      ],
       "no-restricted-imports": [
         "error",
         {

@@ -3,3 +3,4 @@
 from pathlib import Path
 
 STATIC = Path(__file__).parent / "static"
+LOCALES = Path(__file__).with_name("locales")

@@ -16,6 +16,7 @@ from rumpus_gateway.lanes.health import Health
 from rumpus_gateway.lanes.links import Links
 from rumpus_gateway.lanes.lobby_feed import LobbyFeed
 from rumpus_gateway.lanes.open_tables import OpenTables
+from rumpus_gateway.languages import Languages
 from rumpus_gateway.limits.addresses import Addresses
 from rumpus_gateway.limits.ban_enforcer import BanEnforcer
 from rumpus_gateway.limits.blocked_words import BlockedWords
@@ -58,6 +59,7 @@ class Gateway:
     def offer(self, games: dict[str, type[Game]]) -> None:
         """Set the games on offer. `rumpus dev` calls this again each time that it reloads its game."""
         self.games = games
+        self.languages = Languages(self.settings, games)
         self.game_list = GameList(games=[_listing(rules) for rules in games.values()]).to_wire()
         own = {kind for rules in games.values() for kind in rules.spec.request_models}
         self.room_requests = own.union(each.type for each in ROOM_REQUESTS)

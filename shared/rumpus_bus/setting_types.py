@@ -11,6 +11,7 @@ from urllib.parse import SplitResult, urlsplit
 from pydantic import AfterValidator, AnyHttpUrl, AnyUrl, BeforeValidator, SecretStr
 from pydantic_settings import NoDecode
 
+from rumpus.language_tags import read_tag
 from rumpus_bus.redis_url import read as read_redis_url
 
 Item = TypeVar("Item")
@@ -59,6 +60,12 @@ def as_network(typed: object) -> Network:
         return ip_network(str(typed), strict=False)
     except ValueError:
         raise ValueError(f"{typed!r} is not an address or a range, such as 10.0.0.0/8") from None
+
+
+def as_language(typed: str) -> str:
+    if tag := read_tag(typed):
+        return tag
+    raise ValueError(f"{typed!r} is not the tag of a language, such as de or pt-BR")
 
 
 def lower_case(value: object) -> object:

@@ -17,6 +17,7 @@ from rumpus_bus.setting_types import (
     WebhookEvent,
     as_accepted_secret,
     as_database_url,
+    as_language,
     as_network,
     as_redis_url,
     as_webhook_secret,
@@ -196,7 +197,11 @@ class Settings(BaseSettings):
     """The site's name."""
 
     theme: DirectoryPath | None = None
-    """A folder with your own style sheet, logo and icon."""
+    """A folder with your own style sheet, logo, icon and translations."""
+
+    languages: Listed[Annotated[str, AfterValidator(as_language)]] = []
+    """The languages on offer, such as `de,fr`. The first is for a browser that asks for none of them.
+    By default there are all that have texts, with English first."""
 
     frame_ancestors: Listed[Annotated[Origin, Field(pattern=r"^[\w.:/*\[\]-]+$")]] = []
     """The sites that may show the page in a frame."""

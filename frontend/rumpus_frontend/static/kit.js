@@ -1,7 +1,11 @@
 /** The small toolkit that the shell and every game's client share. It is public: see contract.d.ts. */
+import { translateMarkup } from "./markup.js";
+import { shellTexts, translator } from "./texts.js";
+
+export { translator };
 
 /**
- * Fetches a file of `<template id="...">` elements, each with one root element.
+ * Fetches a file of `<template id="...">` elements, each with one root element. Their words are translated.
  * @param {URL} url
  * @returns {Promise<(id: string) => HTMLElement>} makes a fresh copy of a template
  */
@@ -9,10 +13,13 @@ export async function loadTemplates(url) {
   const response = await fetch(url);
   if (!response.ok) throw new Error(`Could not load ${url}`);
   const file = new DOMParser().parseFromString(await response.text(), "text/html");
+  const texts = translator(url);
   return (id) => {
     const root = find(file, `template#${id}`, HTMLTemplateElement).content.firstElementChild;
     if (!(root instanceof HTMLElement)) throw new Error(`Template ${id} is empty`);
-    return document.importNode(root, true);
+    const copy = document.importNode(root, true);
+    translateMarkup(copy, texts);
+    return copy;
   };
 }
 
@@ -115,13 +122,29 @@ export function syncList(list, items, create, update) {
 }
 
 /**
- * A score as the leaderboards and records show it: "12.00 s", "1,250 points".
+ * A score as the leaderboards and records show it: "12.00 sec", "1,250 points".
  * @param {number} value as the game gave it in its result
  * @param {string} [unit] of its `Leaderboard`
+ * @param {import("./texts.js").Translator} [texts] the game's, which translate any unit but "s"
  */
-export function formatScore(value, unit = "") {
-  const digits = { minimumFractionDigits: unit === "s" ? 2 : 0, maximumFractionDigits: 2 };
-  return `${value.toLocaleString(undefined, digits)} ${unit}`.trim();
+export function formatScore(value, unit = "", texts = shellTexts) {
+  if (unit === "s") {
+    const digits = { minimumFractionDigits: 2, maximumFractionDigits: 2 };
+    return value.toLocaleString(texts.locale, { style: "unit", unit: "second", ...digits });
+  }
+  const count = value.toLocaleString(texts.locale, { maximumFractionDigits: 2 });
+  const text = `{count} ${unit}`;
+  return unit ? texts.tn(text, text, value, { count }) : count;
+}
+
+/**
+ * A length of time in one unit: "30 seconds", or with `short`, "30 sec".
+ * @param {number} count
+ * @param {"second" | "minute" | "hour" | "day"} [unit]
+ * @param {"long" | "short" | "narrow"} [unitDisplay]
+ */
+export function formatDuration(count, unit = "second", unitDisplay = "long") {
+  return count.toLocaleString(shellTexts.locale, { style: "unit", unit, unitDisplay });
 }
 
 /**
@@ -146,7 +169,7 @@ export function ignoreEarlyTaps(root) {
  * @param {AbortSignal} [question.signal] takes the question back, as when the round has ended meanwhile
  * @returns {Promise<boolean>} whether to go ahead
  */
-export async function confirmAction({ heading, message, confirm, cancel = "Cancel", signal }) {
+export async function confirmAction({ heading, message, confirm, cancel = shellTexts.t("Cancel"), signal }) {
   // In a replay nothing would come of it, so nobody is asked.
   if (signal?.aborted || document.querySelector("#main > .replay")) return false;
   const copy = document.importNode(find(document, "#confirmation", HTMLTemplateElement).content, true);
@@ -171,14 +194,17 @@ export function formatClock(seconds) {
   const minutes = Math.floor(seconds / 60);
   const hours = Math.floor(minutes / 60);
   const days = Math.floor(hours / 24);
-  if (!hours) return `${minutes}:${String(seconds % 60).padStart(2, "0")}`;
-  const language = document.documentElement.lang;
+  const { locale } = shellTexts;
+  if (!hours) {
+    const rest = (seconds % 60).toLocaleString(locale, { minimumIntegerDigits: 2 });
+    return `${minutes.toLocaleString(locale)}:${rest}`;
+  }
   const parts = Object.entries(
     days ? { day: days, hour: hours % 24 } : { hour: hours, minute: minutes % 60 },
   );
-  return new Intl.ListFormat(language, { type: "unit", style: "narrow" }).format(
+  return new Intl.ListFormat(locale, { type: "unit", style: "narrow" }).format(
     parts.map(([unit, count]) =>
-      count.toLocaleString(language, { style: "unit", unit, unitDisplay: "narrow" }),
+      count.toLocaleString(locale, { style: "unit", unit, unitDisplay: "narrow" }),
     ),
   );
 }

@@ -22,6 +22,7 @@ from rumpus_gateway.http.problems import problem
 from rumpus_gateway.http.records import RecordRoutes
 from rumpus_gateway.http.replays import replay_routes
 from rumpus_gateway.http.site import SiteMiddleware
+from rumpus_gateway.http.texts import texts_route
 from rumpus_gateway.http.web_files import WebFiles
 from rumpus_gateway.limits.forwarding import is_insider
 
@@ -94,6 +95,7 @@ def make_app(gateway: Gateway) -> Starlette:
             Route("/healthz", alive),
             Route("/readyz", ready),
             Route("/metrics", metrics),
+            texts_route(gateway),
             # Any site may import the client. Its sockets still need RUMPUS_ORIGINS.
             Mount("/static/client", CORSMiddleware(WebFiles(STATIC / "client"), ["*"])),
             Mount("/static", WebFiles(STATIC)),

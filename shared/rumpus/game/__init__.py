@@ -19,7 +19,7 @@ from rumpus.game.modes import Mode
 from rumpus.game.rules import Game, Properties, View
 from rumpus.game.spec import Seats, Spec
 from rumpus.game.table import SPECTATORS, Member, RoomSettings, Table
-from rumpus.messages import Model, Push, Refused, Request
+from rumpus.messages import Model, Push, Refused, Request, Sentence
 
 __all__ = [
     "SPECTATORS",
@@ -44,6 +44,7 @@ __all__ = [
     "RestartWithdrawn",
     "RoomSettings",
     "Seats",
+    "Sentence",
     "Spec",
     "Table",
     "Timer",

@@ -88,6 +88,8 @@ class Game(BaseModel):
             beside = Path(file).absolute().with_name("web")
             if (beside / "game.js").is_file():
                 cls.spec = replace(cls.spec, web=beside)
+        if cls.spec.locales is None and file:
+            cls.spec = replace(cls.spec, locales=Path(file).absolute().with_name("locales"))
 
     def view(self, table: Table, viewer: str | None) -> View:
         """What the member with this uid may know. A spectator is `None`. It must change nothing."""

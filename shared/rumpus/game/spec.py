@@ -11,6 +11,7 @@ from typing import Any, Literal, NamedTuple
 from rumpus.game.leaderboard import Leaderboard
 from rumpus.game.modes import Mode, ModeIndex
 from rumpus.game.reserved import MESSAGE_TYPES
+from rumpus.language_tags import read_tag
 from rumpus.messages import Model, Push, Request
 
 Bot = Callable[[dict[str, Any], str, Any, Random], Request | Awaitable[Request | None] | None]
@@ -38,6 +39,10 @@ class Spec:
 
     A game with neither gets a plain page.
     """
+    language: str = "en"
+    """The language in which the game's texts are written."""
+    locales: Path | None = None
+    """The folder with their translations, if it is not `locales` beside the game's file."""
     version: int = 1
     """The version of the stored fields. Raise it when they change, and write `Game.upgrade`."""
     waits_for_players: bool = True
@@ -108,6 +113,8 @@ class Spec:
             raise ValueError("party_keeps must be a list of the names of fields")
         if self.web and not Path(self.web, "game.js").is_file():
             raise ValueError(f"there is no game.js in {self.web}")
+        if not isinstance(self.language, str) or read_tag(self.language) != self.language:
+            raise ValueError(f'language must be a tag such as "de" or "pt-BR": {self.language!r}')
         self._check_messages(self.requests, Request, addressing={"gid", "uid"})
         self._check_messages(self.pushes, Push, addressing={"gid"})
 

@@ -2,5 +2,6 @@
 
 from rumpus.messages.model import Model, Push, Request
 from rumpus.messages.refusals import ErrorCode, Refused
+from rumpus.messages.sentences import Sentence
 
-__all__ = ["ErrorCode", "Model", "Push", "Refused", "Request"]
+__all__ = ["ErrorCode", "Model", "Push", "Refused", "Request", "Sentence"]

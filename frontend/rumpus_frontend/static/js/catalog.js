@@ -1,4 +1,5 @@
 /** The installed games, and their clients. */
+import { Translator } from "../texts.js";
 import { session } from "./net/session.js";
 /** @import { GameModule } from "../contract.js" */
 /** @import { Schema } from "./schema-form.js" */
@@ -55,6 +56,14 @@ async function importClient(game) {
     reportError(error);
     return null;
   }
+}
+
+/**
+ * What translates a game's title, options and refusals.
+ * @param {string} game
+ */
+export function textsOf(game) {
+  return new Translator(game);
 }
 
 /**

@@ -2,6 +2,7 @@
 import { fill, find, ignoreEarlyTaps, onClick } from "../kit.js";
 import { codeForm } from "./home/code-form.js";
 import { showHome } from "./home/home.js";
+import { loadLanguage } from "./language.js";
 import { navigation } from "./navigation.js";
 import { session } from "./net/session.js";
 import { keepUpNotifications } from "./notifications/upkeep.js";
@@ -133,7 +134,7 @@ session.events.on("displaced", ({ former, recovering }) => {
   });
 });
 
-await loadShellTemplates();
+await Promise.all([loadLanguage(), loadShellTemplates()]);
 guardTaps();
 keepUpNotifications();
 const credentials = credentialsInUrl();

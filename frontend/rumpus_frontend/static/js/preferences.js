@@ -4,8 +4,8 @@ import { recall, remember } from "./storage.js";
 
 const MOST_MUTED = 200;
 
-/** @type {{theme: string, sound: boolean, muted: string[]}} */
-export const preferences = { theme: "system", sound: true, muted: [] };
+/** @type {{language: string, theme: string, sound: boolean, muted: string[]}} */
+export const preferences = { language: "", theme: "system", sound: true, muted: [] };
 
 /** Emits `change`, for another tab's choices too. */
 export const preferenceEvents = new Emitter();
