@@ -1,5 +1,6 @@
 /** The installed games, and their clients. */
 import { Translator } from "../texts.js";
+import { t } from "./language.js";
 import { session } from "./net/session.js";
 /** @import { GameModule } from "../contract.js" */
 /** @import { Schema } from "./schema-form.js" */
@@ -67,19 +68,24 @@ export function textsOf(game) {
 }
 
 /**
+ * A game's title, translated.
  * @param {Game[]} listed
  * @param {string} name stands for the title of a game that is no longer installed
  */
 export function titleOf(listed, name) {
-  return listed.find(({ game }) => game === name)?.title ?? name;
+  const found = listed.find(({ game }) => game === name);
+  return found ? titleWithMode(found) : name;
 }
 
 /**
- * A game's title, with that of one of its modes.
+ * A game's title, with that of one of its modes, translated.
  * @param {Game} game
  * @param {string} [modeName]
  */
-export function titleWithMode({ title, modes }, modeName) {
+export function titleWithMode({ game, title, modes }, modeName) {
+  const texts = textsOf(game);
   const mode = modes.find(({ name }) => name === modeName);
-  return mode ? `${title} (${mode.title})` : title;
+  if (!mode) return texts.t(title);
+  // Translators: A game and one of its modes, as in "Tic-tac-toe (Blitz)".
+  return t("{game} ({mode})", { game: texts.t(title), mode: texts.t(mode.title) });
 }
