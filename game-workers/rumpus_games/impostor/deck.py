@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from rumpus_games.impostor.wordlist import Pair, identity, read_pairs
 
-# Each is a model-written file in packs/. Rooms remember pairs by position, so add new ones at the end.
+# Each is a model-written file in packs/LANGUAGE/. Rooms remember pairs by position, so add new ones at the end.
 Pack = Literal[
     "animals",
     "clothes",
@@ -29,12 +29,16 @@ Pack = Literal[
 ]
 PACKS: tuple[Pack, ...] = get_args(Pack)
 
+Language = Literal["en", "de", "es", "fr", "pt-BR", "ja", "ar"]
+LANGUAGES: tuple[Language, ...] = get_args(Language)
+
 _OWN = "own"
 
 
 @cache
-def pairs_of(pack: Pack) -> list[Pair]:
-    return read_pairs((Path(__file__).parent / "packs" / f"{pack}.txt").read_text(encoding="utf-8"))
+def pairs_of(pack: Pack, language: Language = "en") -> list[Pair]:
+    file = Path(__file__).parent / "packs" / language / f"{pack}.txt"
+    return read_pairs(file.read_text(encoding="utf-8"))
 
 
 class Deck(BaseModel):

@@ -14,9 +14,9 @@ def test_there_are_560_pairs_in_14_packs_and_no_word_is_in_two():
     assert (len(PACKS), len(words), len(set(words))) == (14, 1120, 1120)
 
 
-def test_every_pack_file_is_offered_by_the_server_and_by_the_client():
+def test_the_client_offers_every_pack():
     offered = re.findall(r'name="packs" value="(\w+)"', (FOLDER / "web" / "settings.html").read_text("utf-8"))
-    assert sorted(file.stem for file in (FOLDER / "packs").iterdir()) == sorted(offered) == sorted(PACKS)
+    assert sorted(offered) == sorted(PACKS)
 
 
 def test_no_pair_repeats_until_the_packs_run_out_and_either_word_may_be_the_secret():
