@@ -1,0 +1,196 @@
+"""The texts that a game declares, which the shell shows for it.
+
+They must be the keys that catalog.js, schema-form.js, options-in-words.js and plain-game.js look up.
+"""
+
+import ast
+import inspect
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pydantic.alias_generators import to_camel
+
+from rumpus.game import Game, Model, Spec
+
+Schema = dict[str, Any]
+
+_ADDRESSING = ("gid", "round", "uid")
+"""The page fills in these fields of a request itself."""
+
+
+class Found(NamedTuple):
+    text: str | tuple[str, str]
+    """A tuple is a singular and its plural."""
+    context: str | None
+    note: str
+    """Tells the translator what it is."""
+
+
+def declared_texts(rules: type[Game]) -> Iterator[Found]:
+    """A text comes more than once if it has several uses."""
+    found = [*_in_spec(rules.spec), *_in_options(rules.properties_model().model_json_schema())]
+    if rules.spec.web is None:
+        found += *_in_requests(rules.spec), *_in_pushes_and_view(rules.spec), *_in_view_calls(rules)
+    return (each for each in dict.fromkeys(found) if each.text)
+
+
+def _in_spec(spec: Spec) -> Iterator[Found]:
+    yield Found(spec.title, None, "The game's title")
+    yield Found(spec.description, None, "The game's description")
+    for mode in spec.modes:
+        yield Found(mode.title, None, "A mode's title")
+    for board in spec.leaderboards:
+        yield Found(board.title, None, "A leaderboard's title")
+        # The browser knows the word for seconds.
+        if board.unit not in ("", "s"):
+            score = f"{{count}} {board.unit}"
+            yield Found((score, score), None, "A score with its unit")
+
+
+def _in_options(schema: Schema) -> Iterator[Found]:
+    definitions = schema.get("$defs", {})
+    yield from _in_form(schema, definitions, "an option")
+    # An open table names the values that the form takes as JSON too, such as those in a list.
+    for name, field in schema.get("properties", {}).items():
+        for shape in _shapes(field, definitions):
+            yield from _choices(shape, name, "an option")
+
+
+def _in_requests(spec: Spec) -> Iterator[Found]:
+    for action, request in spec.request_models.items():
+        if action == "restart":
+            continue
+        schema = request.model_json_schema()
+        yield Found(_humanize(action), None, "The button that makes a move")
+        yield Found(_description(schema), None, "What a move does")
+        fields = {
+            name: each for name, each in schema.get("properties", {}).items() if name not in _ADDRESSING
+        }
+        yield from _in_form(schema | {"properties": fields}, schema.get("$defs", {}), "a move's field")
+
+
+def _in_form(schema: Schema, definitions: Schema, what: str, around: tuple[str, ...] = ()) -> Iterator[Found]:
+    for name, field in schema.get("properties", {}).items():
+        yield Found(_label(name, field), None, f"The label of {what}")
+        choices = [each for each in field.get("anyOf", ()) if each.get("type") != "null"]
+        inner = choices[0] if len(choices) == 1 else field
+        definition = _definition_of(inner)
+        whole = definitions.get(definition, {}) | inner | field
+        if "properties" not in whole or name not in schema.get("required", ()):
+            yield Found(_description(whole), None, f"The hint under {what}")
+            yield from _choices(whole, name, what)
+        elif definition not in around:
+            yield from _in_form(whole, definitions, what, (*around, definition))
+
+
+def _in_pushes_and_view(spec: Spec) -> Iterator[Found]:
+    for push in spec.pushes:
+        yield Found(_humanize(push.type), None, "The name of an event")
+        yield from _in_model(push, "an event's field")
+    if spec.view:
+        yield from _in_model(spec.view, "a field of the view")
+
+
+def _in_model(model: type[Model], what: str) -> Iterator[Found]:
+    schema = model.model_json_schema(mode="serialization")
+    definitions = schema.get("$defs", {})
+    for name, field in definitions.get(_definition_of(schema), schema).get("properties", {}).items():
+        yield Found(_humanize(name), None, f"The label of {what}")
+        yield from _in_value(field, definitions, name, what, ())
+
+
+def _in_value(
+    schema: object, definitions: Schema, context: str, what: str, around: tuple[Schema, ...]
+) -> Iterator[Found]:
+    """The page cannot tell a nested model from a dict, whose keys may be a player's text.
+
+    So these texts have a context: the name of the field that holds them, and `.*` for each dict in between.
+    """
+    for shape in _shapes(schema, definitions):
+        yield from _choices(shape, context, what)
+        # A model may hold itself, and its labels are then needed in that field's context too.
+        if around.count(shape) > 1:
+            continue
+        within = (*around, shape)
+        for name, field in shape.get("properties", {}).items():
+            yield Found(_humanize(name), context, f"The label of {what}")
+            yield from _in_value(field, definitions, name, what, within)
+        for keys in _shapes(shape.get("propertyNames"), definitions):
+            for key in _strings(keys):
+                yield Found(_humanize(key), context, f"A key in {what}")
+        for values in shape.get("additionalProperties"), *shape.get("patternProperties", {}).values():
+            yield from _in_value(values, definitions, f"{context}.*", what, within)
+
+
+def _shapes(schema: object, definitions: Schema, followed: tuple[str, ...] = ()) -> Iterator[Schema]:
+    """All that a value may be, and all that its items may be if it is a list."""
+    if not isinstance(schema, dict):
+        return
+    yield schema
+    if (name := _definition_of(schema)) and name not in followed:
+        yield from _shapes(definitions.get(name), definitions, (*followed, name))
+    alternatives = [each for key in ("anyOf", "oneOf", "prefixItems") for each in schema.get(key, ())]
+    for inner in schema.get("items"), *alternatives:
+        yield from _shapes(inner, definitions, followed)
+
+
+def _in_view_calls(rules: type[Game]) -> Iterator[Found]:
+    classes = [each for each in rules.__mro__ if issubclass(each, Game) and each is not Game]
+    for file in dict.fromkeys(filter(None, map(inspect.getsourcefile, classes))):
+        nodes = [*ast.walk(ast.parse(Path(file).read_bytes()))]
+        for call in nodes:
+            if not (isinstance(call, ast.Call) and ast.unparse(call.func).rpartition(".")[2] == "View"):
+                continue
+            for screen in _screens(call.args[0], nodes) if call.args else ():
+                # The invitation is shown in its place.
+                if screen != "waiting":
+                    yield Found(_humanize(screen), None, "The heading of a screen")
+            for name in filter(None, (keyword.arg for keyword in call.keywords)):
+                yield Found(_humanize(to_camel(name)), None, "The label of a field of the view")
+
+
+def _screens(argument: ast.expr, nodes: list[ast.AST]) -> Iterator[str]:
+    """A variable stands for each literal that the file assigns to its name."""
+    yield from _literals(argument)
+    for node in nodes if isinstance(argument, ast.Name) else ():
+        if isinstance(node, ast.Assign) and ast.unparse(argument) in map(ast.unparse, node.targets):
+            yield from _literals(node.value)
+
+
+def _literals(node: ast.expr) -> list[str]:
+    match node:
+        case ast.Constant(value=str(text)):
+            return [text]
+        case ast.IfExp():
+            return _literals(node.body) + _literals(node.orelse)
+    return []
+
+
+def _choices(schema: Schema, context: str, what: str) -> list[Found]:
+    return [Found(value, context, f"A value of {what}") for value in _strings(schema)]
+
+
+def _strings(schema: Schema) -> list[str]:
+    values = [schema["const"]] if "const" in schema else schema.get("enum", ())
+    return [value for value in values if isinstance(value, str)]
+
+
+def _definition_of(schema: Schema) -> str:
+    return str(schema.get("$ref", "")).rpartition("/")[2]
+
+
+def _label(name: str, field: Schema) -> str:
+    title: str = field.get("title", "")
+    made_up_by_pydantic = name.title().replace("_", " ").strip()
+    return _humanize(name) if title in ("", made_up_by_pydantic) else title
+
+
+def _description(schema: Schema) -> str:
+    return " ".join(schema.get("description", "").split())
+
+
+def _humanize(name: str) -> str:
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", name).lower()
+    return words[:1].upper() + words[1:]
