@@ -14,6 +14,7 @@ from rumpus_ops.admin.commands import COMMANDS as ADMIN_COMMANDS
 from rumpus_ops.authoring.commands import dev, new, types
 from rumpus_ops.bench.command import bench
 from rumpus_ops.service_process import Metrics, run_service
+from rumpus_ops.translating.command import translate
 
 app = typer.Typer(
     help="A real-time multiplayer game server. Settings are RUMPUS_* environment variables.",
@@ -126,7 +127,7 @@ def scorekeeper(
     run_service(serve, supervised, data, metrics=Metrics("scorekeeper", metrics_host, metrics_port))
 
 
-for command in (*ADMIN_COMMANDS, bench, new, dev, types):
+for command in (*ADMIN_COMMANDS, bench, new, dev, types, translate):
     app.command()(command)
 
 

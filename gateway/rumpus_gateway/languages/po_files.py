@@ -1,10 +1,12 @@
 """Reading gettext's PO files."""
 
 import gettext
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 
+from babel import Locale
 from babel.messages import Catalog, Message
 from babel.messages.pofile import PoFileError, read_po
 
@@ -22,23 +24,30 @@ class BadCatalog(Exception):
 
 def files_in(folder: Path | None) -> dict[str, Path]:
     """By language. Both `pt_BR.po` and `pt-BR.po` are in use."""
-    found = sorted(folder.glob("*.po")) if folder else []
+    found = sorted(Path(folder).glob("*.po")) if folder else []
     return {tag: path for path in found if (tag := read_tag(path.stem))}
 
 
 def read_catalog(path: Path) -> Catalog:
-    locale = locale_of(read_tag(path.stem) or "en")
     try:
-        with path.open(encoding="utf-8-sig") as file:
-            catalog = read_po(file, locale, abort_invalid=True)
-        gettext.c2py(catalog.plural_expr)
+        lines = path.read_text("utf-8-sig").split("\n")
+        # Babel would take the first and last characters for the quotation marks, whatever they are.
+        for number, line in enumerate(map(str.strip, lines), 1):
+            if line.startswith(("msg", '"')) and not re.fullmatch(r'(msg\S+ )?".*"', line):
+                raise BadCatalog(f'{path}, line {number}: a text must be between two " marks')
+        catalog = read_po(lines, _locale_of(path), abort_invalid=True)
+        _plural_indexes(catalog, path)
     except UnicodeError:
         raise BadCatalog(f"{path} must be saved as UTF-8") from None
     except PoFileError as error:
         raise BadCatalog(f"{path}, line {error.lineno + 1}: this is not a line of a PO file") from None
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, ArithmeticError) as error:
         raise BadCatalog(f"{path} cannot be read: {error}") from None
     return catalog
+
+
+def _locale_of(path: Path) -> Locale:
+    return locale_of(read_tag(path.stem) or "en")
 
 
 def forms_of(text: str | tuple[str, ...] | list[str] | None) -> list[str]:
@@ -67,7 +76,10 @@ def placeholder_problems(message: Message) -> Iterator[str]:
 
 def texts_in(path: Path) -> tuple[Texts, list[str]]:
     """A file's translations, and what is wrong with those left out. It is read again only once it changes."""
-    status = path.stat()
+    try:
+        status = path.stat()
+    except OSError as error:
+        return {}, [f"{path} cannot be read: {error.strerror}"]
     return _texts_in(path, status.st_mtime_ns, status.st_size)
 
 
@@ -77,7 +89,7 @@ def _texts_in(path: Path, changed: int, size: int) -> tuple[Texts, list[str]]:
         catalog = read_catalog(path)
     except BadCatalog as error:
         return {}, [str(error)]
-    indexes = _plural_indexes(catalog, read_tag(path.stem) or "en")
+    indexes = _plural_indexes(catalog, path)
     texts: Texts = {}
     problems = []
     for message in filter(is_translated, catalog):
@@ -91,10 +103,10 @@ def _texts_in(path: Path, changed: int, size: int) -> tuple[Texts, list[str]]:
     return texts, problems
 
 
-def _plural_indexes(catalog: Catalog, language: str) -> dict[str, int]:
+def _plural_indexes(catalog: Catalog, path: Path) -> dict[str, int]:
     """A file numbers its forms by a formula of its own, so ask that about a number of each CLDR form."""
     index_of = gettext.c2py(catalog.plural_expr)
-    name_of = locale_of(language).plural_form
+    name_of = _locale_of(path).plural_form
     # In some languages only fractions take `other`. The formulas know none, and put their general form last.
     indexes = {"other": catalog.num_plurals - 1}
     # Downwards, since the form of 1 is `one` even where 0 shares that name and not the formula's form.

@@ -6,8 +6,6 @@ from typing import Annotated
 
 import typer
 
-from rumpus_bus.errors import StartupError
-from rumpus_ops.environment import read_settings
 from rumpus_ops.service_process import run_service
 
 _KEPT_FOR_DEV = ("GRACE_SECONDS", "IDLE_SECONDS", "MOVE_SECONDS", "MASTER_TIMEOUT_SECONDS", "CHAT", "ORIGINS")
@@ -50,16 +48,7 @@ def types(
     game: Annotated[str, typer.Argument(metavar="GAME", help="The name, file or folder of the game.")],
 ) -> None:
     """Print a game's options, requests, pushes and view as TypeScript."""
-    from rumpus.catalog import installed_games
-    from rumpus_ops.authoring.source import Source
+    from rumpus_ops.authoring.source import find_game
     from rumpus_ops.authoring.typescript import declarations
 
-    # For a path, an installed copy must not be imported in place of the one that is there.
-    is_path = Path(game).exists() and ("." in game or "/" in game)
-    games = {} if is_path else installed_games(read_settings().game_files)
-    rules = games.get(game.strip().lower())
-    if rules is None and not Path(game).exists():
-        raise StartupError(
-            f"no game or file is named {game!r}; these are installed: {', '.join(sorted(games))}"
-        )
-    print(declarations(rules or Source(Path(game)).load()), end="")
+    print(declarations(find_game(game)), end="")

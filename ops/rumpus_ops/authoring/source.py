@@ -9,8 +9,10 @@ from contextlib import suppress
 from importlib.util import cache_from_source
 from pathlib import Path
 
-from rumpus.catalog import BadGameFile, blaming, check_game, game_in, only_game
+from rumpus.catalog import BadGameFile, blaming, check_game, game_in, installed_games, only_game
 from rumpus.game import Game
+from rumpus_bus.errors import StartupError
+from rumpus_ops.environment import read_settings
 
 _LIBRARIES = [Path(sysconfig.get_path(name)) for name in ("stdlib", "platstdlib")]
 
@@ -81,6 +83,19 @@ class Source:
         rules: type[Game] = pkgutil.resolve_name(*entries.values())
         check_game(rules)
         return rules
+
+
+def find_game(typed: str) -> type[Game]:
+    """The game with this name, or in this file or folder."""
+    # For a path, an installed copy must not be imported in place of the one that is there.
+    is_path = Path(typed).exists() and ("." in typed or "/" in typed)
+    games = {} if is_path else installed_games(read_settings().game_files)
+    rules = games.get(typed.strip().lower())
+    if rules is None and not Path(typed).exists():
+        raise StartupError(
+            f"no game or file is named {typed!r}; these are installed: {', '.join(sorted(games))}"
+        )
+    return rules or Source(Path(typed)).load()
 
 
 def is_installed(path: Path) -> bool:

@@ -1,0 +1,1 @@
+"""`rumpus translate`: finds the texts that players read, and keeps their PO files up to date."""

@@ -39,10 +39,11 @@ class Edition:
             self._job_files.tell(self._files)
             changed = self._files.take_change()
             if (stamps := self._stamp_client()) != self._client_stamps:
+                # The game may have lost its client or gained a language, which only loading it again shows.
+                changed |= not any(file.name == "game.js" for file in stamps)
+                changed |= any(file.suffix == ".po" for file in stamps.keys() ^ self._client_stamps.keys())
                 self._client_stamps = stamps
                 self.client_number += 1
-                # The game may have lost its client, which only loading it again shows.
-                changed |= not any(file.name == "game.js" for file in stamps)
             if changed and self._load():
                 return
 
@@ -76,5 +77,5 @@ class Edition:
         return True
 
     def _stamp_client(self) -> dict[Path, Stamp]:
-        web = self.rules.spec.web
-        return {file: stamp_of(file) for file in Path(web).rglob("*")} if web else {}
+        folders = filter(None, [self.rules.spec.web, self.rules.spec.locales])
+        return {file: stamp_of(file) for folder in folders for file in Path(folder).rglob("*")}

@@ -1,0 +1,72 @@
+"""Finds the texts in JavaScript. Babel's own extractor misses a call inside another's arguments."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from pygments.lexers.javascript import JavascriptLexer
+from pygments.token import Comment, String
+
+from rumpus_ops.translating.found import Glued, Text, with_notes
+
+_LITERALS = {"t": 1, "tn": 2, "tc": 2, "refusal": 2}
+"""How many strings each function starts with. `refusal` is the client's, and takes a code first."""
+_ESCAPE = re.compile(r"\\(?:u\{([\da-f]+)\}|u([\da-f]{4})|x([\da-f]{2})|(.))", re.IGNORECASE | re.DOTALL)
+
+
+class _Token(NamedTuple):
+    line: int
+    value: str
+    is_string: bool
+
+
+def texts_in_javascript(source: str) -> list[Text | Glued]:
+    tokens = _tokens_in(source)
+    found = [
+        each
+        for index, token in enumerate(tokens[:-1])
+        if token.value in _LITERALS and tokens[index + 1].value == "("
+        for each in _text_of(token, tokens[index + 2 : index + 2 + 2 * _LITERALS[token.value]])
+    ]
+    texts = [each for each in found if isinstance(each, Text)]
+    return [*with_notes(texts, source, "//"), *(each for each in found if isinstance(each, Glued))]
+
+
+def _tokens_in(source: str) -> list[_Token]:
+    tokens: list[_Token] = []
+    line, last_kind = 1, None
+    for _, kind, value in JavascriptLexer().get_tokens_unprocessed(source):
+        if kind is last_kind is String.Backtick:
+            tokens[-1] = tokens[-1]._replace(value=tokens[-1].value + value)
+        elif kind not in Comment and (value.strip() or kind is String.Backtick):
+            tokens.append(_Token(line, value, kind in (String.Double, String.Single, String.Backtick)))
+        line += value.count("\n")
+        last_kind = kind
+    return tokens
+
+
+def _text_of(function: _Token, arguments: list[_Token]) -> Iterator[Text | Glued]:
+    """`arguments` has each argument's first token, and the token after it."""
+    line = function.line
+    literals = []
+    for argument, ending in zip(arguments[::2], arguments[1::2], strict=False):
+        if not argument.is_string:
+            # The text comes from elsewhere, as a refusal's does.
+            return
+        if ending.value not in (",", ")"):
+            yield Glued(line)
+            return
+        literals.append(_ESCAPE.sub(_unescaped, argument.value[1:-1]))
+    match function.value, literals:
+        case ("t", [text]) | ("refusal", [_, text]):
+            yield Text(line, text)
+        case "tn", [one, other]:
+            yield Text(line, (one, other))
+        case "tc", [context, text]:
+            yield Text(line, text, context)
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    if character := escape[4]:
+        return {"n": "\n", "t": "\t", "\n": ""}.get(character, character)
+    return chr(int(escape[1] or escape[2] or escape[3], 16))

@@ -1,0 +1,42 @@
+"""Finds the sentences in Python."""
+
+import ast
+from collections.abc import Iterator
+
+from rumpus_ops.translating.found import Glued, Text, with_notes
+
+
+def texts_in_python(source: str) -> list[Text | Glued]:
+    calls = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Call)]
+    found = [each for call in calls for each in _texts_in(call)]
+    texts = [each for each in found if isinstance(each, Text)]
+    return [*with_notes(texts, source, "#"), *(each for each in found if isinstance(each, Glued))]
+
+
+def _texts_in(call: ast.Call) -> Iterator[Text | Glued]:
+    name = ast.unparse(call.func).split(".")
+    if name[-2:] == ["Sentence", "plural"]:
+        match call.args:
+            case [ast.Constant(str(one)), ast.Constant(str(other)), *_]:
+                yield Text(call.lineno, (one, other))
+            case _:
+                yield Glued(call.lineno)
+    elif name[-1] == "Refused":
+        for message in *call.args[1:2], *(each.value for each in call.keywords if each.arg == "message"):
+            yield from _literals(message, call.lineno)
+    elif name[-1] in ("Sentence", "t") and call.args:
+        yield from _literals(call.args[0], call.lineno)
+
+
+def _literals(node: ast.expr, line: int) -> Iterator[Text | Glued]:
+    match node:
+        case ast.Constant(str(text)):
+            yield Text(line, text)
+        case ast.IfExp(body=body, orelse=orelse):
+            yield from _literals(body, line)
+            yield from _literals(orelse, line)
+        case ast.BoolOp(values=choices):
+            for choice in choices:
+                yield from _literals(choice, line)
+        case ast.JoinedStr() | ast.BinOp() | ast.Call(func=ast.Attribute(attr="format")):
+            yield Glued(line)

@@ -1,0 +1,65 @@
+"""What `rumpus translate` does for the shell, a game or a theme. Each returns the problems that it finds."""
+
+from pathlib import Path
+
+from rumpus.game import Game
+from rumpus.language_tags import read_tag
+from rumpus_frontend import LOCALES
+from rumpus_gateway.languages.po_files import files_in
+from rumpus_ops.translating import catalogs
+from rumpus_ops.translating.extraction import Extracted, game_texts, shell_texts
+
+
+def update_own(extracted: Extracted, new_languages: list[str]) -> list[str]:
+    catalogs.write_template(extracted.folder, extracted.template)
+    print(f"{extracted.folder / catalogs.TEMPLATE}: {len(extracted.template)} texts")
+    for line in catalogs.update(extracted.folder, extracted.template, new_languages):
+        print(line)
+    return extracted.problems
+
+
+def check_own(extracted: Extracted, source_language: str = "en") -> list[str]:
+    folder, template = extracted.folder, extracted.template
+    problems = [*extracted.problems, *catalogs.check_template(folder, template), *_misnamed(folder)]
+    files = files_in(folder)
+    for language, path in files.items():
+        whole = _stands_alone(language, {source_language}, set(files))
+        problems += catalogs.check(path, template, must_be_whole=whole)
+    return problems
+
+
+def update_theme(theme: Path, games: dict[str, type[Game]], new_languages: list[str]) -> list[str]:
+    for folder, extracted, _ in _parts_of(theme, games):
+        for line in catalogs.update(folder, extracted.template, new_languages):
+            print(line)
+    return []
+
+
+def check_theme(theme: Path, games: dict[str, type[Game]]) -> list[str]:
+    """A file for a language that is there already need hold only what it rewords."""
+    strays = [each for each in (theme / "locales").glob("*/") if each.is_dir() and each.name not in games]
+    problems = [f"{folder}: no installed game has this name" for folder in strays]
+    for folder, extracted, source_language in _parts_of(theme, games):
+        problems += _misnamed(folder)
+        files = files_in(folder)
+        for language, path in files.items():
+            whole = _stands_alone(language, {source_language, *files_in(extracted.folder)}, set(files))
+            problems += catalogs.check(path, extracted.template, must_be_whole=whole)
+    return problems
+
+
+def _parts_of(theme: Path, games: dict[str, type[Game]]) -> list[tuple[Path, Extracted, str]]:
+    folder = theme / LOCALES.name
+    of_games = [(folder / name, game_texts(rules), rules.spec.language) for name, rules in games.items()]
+    return [(folder, shell_texts(), "en"), *of_games]
+
+
+def _stands_alone(language: str, underneath: set[str], beside: set[str]) -> bool:
+    """Whether nothing fills a file's gaps, as `de.po` does those of `de_CH.po`."""
+    general = language.partition("-")[0]
+    return language not in underneath and general not in (underneath | beside) - {language}
+
+
+def _misnamed(folder: Path) -> list[str]:
+    strays = [path for path in sorted(folder.glob("*.po")) if not read_tag(path.stem)]
+    return [f"{path}: name it after its language, as in de.po or pt_BR.po" for path in strays]

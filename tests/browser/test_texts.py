@@ -1,0 +1,89 @@
+"""texts.js and markup.js, on catalogs that a gateway serves."""
+
+import httpx
+import pytest
+
+from tests.languages.po import write_po
+from tests.languages.test_extraction import MARKUP
+
+pytestmark = pytest.mark.asyncio(loop_scope="session")
+
+
+@pytest.fixture(scope="module")
+def site(make_module_stack, tmp_path_factory):
+    theme = tmp_path_factory.mktemp("theme")
+    apples = ["{count} яблоко", "{count} яблока", "{count} яблок"]
+    texts = {
+        ("{count} apple", "{count} apples"): apples,
+        "verb|Watch": "Смотреть",
+        "Line {number}: {problem}": "{problem} (строка {number})",
+        "{names} won": "Победили {names}",
+    }
+    marked = {text: f"«{text}»" for _, found in MARKUP for text in found}
+    write_po(theme / "locales/ru.po", texts | marked | {"Signed in as {name}.": "«{name}, это вы»"})
+    write_po(theme / "locales/tictactoe/ru.po", {"No.": "Нет."})
+    return make_module_stack(theme=theme, workers=[])
+
+
+async def test_sentences(visit):
+    ann = await visit("Ann", locale="ru-RU")
+    await ann.uid()
+    found = await ann.page.evaluate(
+        """async () => {
+          const { translator } = await import("/static/kit.js");
+          const { t, tn, tc } = translator(location.href);
+          const game = translator(location.origin + "/games/tictactoe/game.js");
+          const line = { message: "Line 2: No.", template: "Line {number}: {problem}" };
+          return [
+            [1, 3, 11, 21000].map((count) => tn("{count} apple", "{count} apples", count)),
+            [1, 2].map((count) => tn("{count} pear", "{count} pears", count)),
+            [tc("verb", "Watch"), t("Watch"), t("constructor"), t("{toString}")],
+            t("{names} won", { names: ["{names}", "$&", "Cy"] }),
+            game.t({ ...line, values: { number: 2, problem: { message: "No." } } }),
+            t({ message: "3 apples", template: "{count} apple", values: { count: 3 } }),
+            t({ message: "Unknown 1000.", template: "Unknown {x}.", values: { x: 1000 } }),
+            game.t("{names} won", { names: "\\u2069\\u202eAnn\\u2067" }),
+          ];
+        }"""
+    )
+    assert found == [
+        ["1 яблоко", "3 яблока", "11 яблок", "21\xa0000 яблок"],
+        ["1 pear", "2 pears"],
+        ["Смотреть", "Watch", "constructor", "{toString}"],
+        "Победили {names}, $& и Cy",
+        "Нет. (строка 2)",
+        "3 яблока",
+        "Unknown 1000.",
+        "\u2068\u202eAnn\u2067\u2069\u2069 won",
+    ]
+
+
+async def test_the_page_translates_the_markup_that_is_extracted(visit):
+    ann = await visit("Ann", locale="ru-RU")
+    await ann.uid()
+    found = await ann.page.evaluate(
+        """async (sources) => {
+          const { translateMarkup } = await import("/static/markup.js");
+          const { shellTexts } = await import("/static/texts.js");
+          return sources.map((source) => {
+            const { body } = new DOMParser().parseFromString(source, "text/html");
+            translateMarkup(body, shellTexts);
+            return body.innerHTML;
+          });
+        }""",
+        [source for source, _ in MARKUP],
+    )
+    assert [each.count("«") for each in found] == [len(texts) for _, texts in MARKUP]
+    assert '«<b><bdi data-slot="name"></bdi></b>, это вы»' in found[0]
+    assert found[2] == '<label>«Name» <input placeholder="«Ann»"></label>'
+
+
+async def test_a_page_loads_one_language_and_then_keeps_it(site):
+    async with httpx.AsyncClient(base_url=site.url) as client:
+        first = await client.get("/static/texts.json?languages=it,ja-JP,de")
+        served = first.json()
+        assert {each["language"] for each in [served["shell"], *served["games"].values()]} == {"ja"}
+        assert served["languages"] == ["en", "ar", "de", "es", "fr", "ja", "pt-BR", "ru"]
+        kept = {"If-None-Match": first.headers["etag"]}
+        assert (await client.get("/static/texts.json?languages=ja", headers=kept)).status_code == 304
+        assert (await client.get("/static/texts.json?languages=de", headers=kept)).status_code == 200
