@@ -13,7 +13,8 @@ export type { Person, Player, Properties, Reply, RoomFacts, State } from "./clie
 /** What `game.js` exports. Only `mount` is required. */
 export interface GameModule {
   /**
-   * Draws the game in `element`, once for each visit to a room. `room.state` is already set. Handlers added
+   * Draws the game in `element`, which has the `lang` and `dir` of the game's texts, once for each visit to a room.
+   * `room.state` is already set. Handlers added
    * before it returns then hear `join`, `state` and all that follows, just as they do after a reconnection.
    */
   mount(element: HTMLElement, room: Room<any>): void;
@@ -73,7 +74,8 @@ export interface Room<Fields = {}> {
   can(action: string): boolean;
   /**
    * Sends a request, with `gid` and the current `round` added (pass `round: undefined` for none). It never
-   * rejects. A refusal is shown as a notice unless `quiet`. It waits out a reconnection, and is applied once;
+   * rejects. A refusal is shown as a notice unless `quiet`; to show one yourself, give it to `t` of kit.js's
+   * `translator`. It waits out a reconnection, and is applied once;
    * after 30 s with no connection it is the refusal `disconnected`.
    */
   request(type: string, data?: object, settings?: { quiet?: boolean }): Promise<Reply>;
