@@ -22,6 +22,7 @@ from rumpus_gateway.limits.ban_enforcer import BanEnforcer
 from rumpus_gateway.limits.blocked_words import BlockedWords
 from rumpus_gateway.limits.proxy_watch import ProxyWatch
 from rumpus_gateway.limits.turns import Turns
+from rumpus_gateway.made_up_names import Namers
 from rumpus_gateway.transport.session import Session
 
 
@@ -31,6 +32,7 @@ class Gateway:
         self.settings = settings
         self.mailer = mailer
         self.bus = bus = mailer.bus
+        self.blocked_words = BlockedWords.read(settings.blocked_words)
         self.offer(games)
         self.sessions: set[Session] = set()
         """Every open socket, logged in or not."""
@@ -50,7 +52,6 @@ class Gateway:
             raise StartupError(
                 "with RUMPUS_GUESTS=false nobody could play: set RUMPUS_JWT_SECRET or RUMPUS_JWKS_URL"
             )
-        self.blocked_words = BlockedWords.read(settings.blocked_words)
         self.ban_enforcer = BanEnforcer(bus, self.sessions)
         self.open_tables = OpenTables(bus, lambda: self.games, self.ban_enforcer, self.blocked_words)
         self.lobby_feed = LobbyFeed(bus, self.links.sessions.values(), lambda: self.games, self.open_tables)
@@ -60,6 +61,7 @@ class Gateway:
         """Set the games on offer. `rumpus dev` calls this again each time that it reloads its game."""
         self.games = games
         self.languages = Languages(self.settings, games)
+        self.namers = Namers(self.languages, self.blocked_words)
         self.game_list = GameList(games=[_listing(rules) for rules in games.values()]).to_wire()
         own = {kind for rules in games.values() for kind in rules.spec.request_models}
         self.room_requests = own.union(each.type for each in ROOM_REQUESTS)

@@ -8,7 +8,7 @@ import msgspec
 from itsdangerous import BadData, URLSafeSerializer
 
 from rumpus.messages import Refused
-from rumpus.names import friendly_name, public_name
+from rumpus.names import public_name
 from rumpus.records import Versioned
 from rumpus_bus.setting_types import STORED_SECRET
 from rumpus_bus.settings import Settings
@@ -31,8 +31,8 @@ class Player(NamedTuple):
     signed_in: SignedIn | None = None
 
     @classmethod
-    def new(cls, name: str | None) -> Self:
-        return cls(secrets.token_hex(8), name or friendly_name())
+    def new(cls, name: str) -> Self:
+        return cls(secrets.token_hex(8), name)
 
     @property
     def is_guest(self) -> bool:

@@ -5,7 +5,6 @@ import time
 from typing import Any
 
 from rumpus.messages import Refused
-from rumpus.names import friendly_name
 from rumpus.nesting import TOO_DEEP, is_too_deep
 from rumpus.room.state import Account
 from rumpus_bus.stored.players import SignedIn
@@ -18,6 +17,7 @@ Claims = dict[str, Any]
 
 
 def player_from(claims: Claims, for_the_game: list[str], account_key: str) -> Player:
+    """The name is empty if the claims give none."""
     account = Account(_subject(claims), _listed(claims, for_the_game))
     uid = uid_of(account.sub, account_key)
     name = _given_name(claims)
@@ -26,7 +26,7 @@ def player_from(claims: Claims, for_the_game: list[str], account_key: str) -> Pl
         signed_in = SignedIn(None, _expiry(claims), can_rename=True, issued=_issued(claims))
     else:
         signed_in = SignedIn(account, _expiry(claims), can_rename=name is None, issued=_issued(claims))
-    return Player(uid, name or friendly_name(uid), signed_in)
+    return Player(uid, name or "", signed_in)
 
 
 def _subject(claims: Claims) -> str:

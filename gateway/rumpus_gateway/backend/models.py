@@ -1,18 +1,21 @@
 """What the API takes and gives. The OpenAPI document is made from these."""
 
 from collections.abc import Callable
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 from pydantic_core import PydanticKnownError
 
-from rumpus.names import friendly_name
 from rumpus.room.inputs import Invitee
 from rumpus_gateway.accounts.users import LONGEST_ACCOUNT, uid_of
 
 _LARGEST_EXACT_FLOAT = 2**53
 
-ReadName = Callable[[object], str | None]
+
+class Naming(NamedTuple):
+    read: Callable[[object], str | None]
+    make_up: Callable[[str], str]
+    """It takes the uid of a player who was given no name that `read` accepts."""
 
 
 def _as_text(given: object) -> object:
@@ -86,9 +89,9 @@ class Player(Asked):
             raise ValueError("Each player needs an account or a uid, and not both.")
         return self
 
-    def as_invitee(self, key: str, read_name: ReadName, playing: bool = True) -> Invitee:
+    def as_invitee(self, key: str, naming: Naming, playing: bool = True) -> Invitee:
         uid = self.uid or uid_of(self.account or "", key)
-        return Invitee(uid, read_name(self.name) or friendly_name(uid), self.account, playing)
+        return Invitee(uid, naming.read(self.name) or naming.make_up(uid), self.account, playing)
 
 
 class NewRoom(Asked):

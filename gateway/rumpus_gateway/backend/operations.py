@@ -13,6 +13,7 @@ from rumpus.game import Game, Spec
 from rumpus.loose_options import as_meant
 from rumpus.messages import Refused
 from rumpus.messages.replies import RoomList
+from rumpus.names import friendly_name
 from rumpus.room.inputs import Reservation
 from rumpus.unknown_options import known_options, unknown_options
 from rumpus_bus.messages.letters import DescribeRoom
@@ -46,7 +47,10 @@ async def make_room(gateway: Gateway, request: Request, asked: models.NewRoom) -
     if rules:
         properties = as_meant(rules.properties_model(), properties, quoted_numbers=True)
     key = await account_key.read(gateway.bus)
-    reservation, as_asked = _reservation(asked, key, usable_name), _reservation(asked, key, fitted_name)
+    namer = await gateway.namers.of(None)
+    reservation = _reservation(asked, key, models.Naming(usable_name, namer.make_up))
+    # A retry is known by this one, so it must not change with the server's languages.
+    as_asked = _reservation(asked, key, models.Naming(fitted_name, friendly_name))
     booking = Booking(game, properties, reservation, as_asked, request.headers.get("Idempotency-Key"))
     # An earlier try may yet make the room, so it is too late to refuse this one.
     if not await booking.was_tried(gateway.bus):
@@ -90,8 +94,8 @@ def _check_seats(spec: Spec, reservation: Reservation) -> None:
         raise Refused("invalid", f"host: In {spec.title}, the host is one of the players.")
 
 
-def _reservation(asked: models.NewRoom, key: str, read_name: models.ReadName) -> Reservation:
-    invitees = [player.as_invitee(key, read_name) for player in asked.players]
+def _reservation(asked: models.NewRoom, key: str, naming: models.Naming) -> Reservation:
+    invitees = [player.as_invitee(key, naming) for player in asked.players]
     host = asked.host
     if isinstance(host, str):
         named = (
@@ -100,7 +104,7 @@ def _reservation(asked: models.NewRoom, key: str, read_name: models.ReadName) ->
             if host == invitee.account or host.lower() == invitee.uid
         )
         host = next(named, models.Player(account=host))
-    owner = host.as_invitee(key, read_name, playing=False) if host else None
+    owner = host.as_invitee(key, naming, playing=False) if host else None
     if owner and all(invitee.uid != owner.uid for invitee in invitees):
         invitees.append(owner)
     return Reservation(invitees, owner.uid if owner else None, asked.seconds, asked.rated)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from rumpus.messages import Refused, requests
 from rumpus.messages.refusals import sign_in_expired
 from rumpus.messages.replies import DeviceLink, LoggedIn, Named
-from rumpus.names import friendly_name, holds_email_address
+from rumpus.names import holds_email_address
 from rumpus_bus.errors import BusError, NotApplied
 from rumpus_bus.messages.commands import Renamed
 from rumpus_bus.stored import player_rooms, players, renames
@@ -55,8 +55,11 @@ async def login(gateway: Gateway, session: Session, request: Incoming) -> Reply:
     named_at = chosen.at if chosen else None
     if asked.jwt is not None and player.signed_in:
         named_at = max(named_at or 0, player.signed_in.issued)
+    if not player.name:
+        player = await _with_a_made_up_name(gateway, player, asked.language)
     if gateway.blocked_words.found_in(player.name):
-        player, named_at = player._replace(name=friendly_name()), time.time()
+        namer = await gateway.namers.of(asked.language)
+        player, named_at = player._replace(name=namer.make_up(player.uid)), time.time()
     if named_at is not None:
         # Only a login shows that a site has renamed an account. It also mends a restored database.
         with suppress(BusError):
@@ -137,7 +140,17 @@ async def _chosen_name(gateway: Gateway, player: Player) -> players.NewName | No
     return await players.new_name(gateway.bus, player.uid) if player.can_rename else None
 
 
+async def _with_a_made_up_name(gateway: Gateway, player: Player, language: str | None) -> Player:
+    name = (await gateway.namers.of(language)).make_up(player.uid)
+    if language and not player.is_guest:
+        # An account's other devices may have other languages.
+        with suppress(BusError):
+            await players.keep_made_up_name(gateway.bus, player.uid, name)
+    return player._replace(name=name)
+
+
 async def _identify(gateway: Gateway, asked: requests.Login) -> Player:
+    """The name is empty if one must be made up."""
     if asked.link is not None:
         linked = await players.read_device_link(gateway.bus, asked.link)
         if linked is None:
@@ -150,4 +163,4 @@ async def _identify(gateway: Gateway, asked: requests.Login) -> Player:
     if asked.token is not None:
         return gateway.tokens.read(asked.token)
     gateway.blocked_words.check(asked.name or "", "name")
-    return Player.new(asked.name)
+    return Player.new(asked.name or "")

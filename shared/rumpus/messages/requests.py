@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, JsonValue, field_validator
 from pydantic_core import to_json
 
+from rumpus.language_tags import read_tag
 from rumpus.messages.model import Message, Request
 from rumpus.messages.text import ChatText, Name
 from rumpus.messages.web_push import AskPushKey, Subscribe, Unsubscribe
@@ -16,6 +17,9 @@ _DEFAULT_GAME = "minesweeper"
 # Many programs write null for what is unset, and PHP writes an empty object as [].
 _Options = Annotated[dict[str, Any], BeforeValidator(lambda given: {} if given in (None, []) else given)]
 _GameOrDefault = Annotated[str, BeforeValidator(lambda given: _DEFAULT_GAME if given is None else given)]
+_TagOrNone = Annotated[
+    str | None, BeforeValidator(lambda given: read_tag(given) if isinstance(given, str) else None)
+]
 
 
 class Ping(Message):
@@ -33,6 +37,8 @@ class Login(Message):
     """A code from `linkdevice`."""
     name: Name | None = None
     """The name of a new player. Without it, the server makes one up."""
+    language: _TagOrNone = None
+    """A tag such as `pt-BR`, for a name that the server makes up. One that it does not know is ignored."""
 
 
 class Games(Message):

@@ -23,7 +23,7 @@ def _is_control(character: str) -> bool:
     return unicodedata.category(character) in _CONTROL_CATEGORIES
 
 
-def _name(typed: str) -> str:
+def read_name(typed: str) -> str:
     # Normalising takes quadratic time on a run of accents, and joins at most four code points into one.
     name = unicodedata.normalize("NFC", typed.strip()[: LONGEST_NAME * 4 + 1])
     if not 1 <= len(name) <= LONGEST_NAME:
@@ -44,5 +44,5 @@ def _chat(typed: str) -> str:
     return text
 
 
-Name = Annotated[str, AfterValidator(_name), Field(description=f"1 to {LONGEST_NAME} characters")]
+Name = Annotated[str, AfterValidator(read_name), Field(description=f"1 to {LONGEST_NAME} characters")]
 ChatText = Annotated[str, AfterValidator(_chat), Field(description=f"1 to {LONGEST_CHAT} characters")]

@@ -47,7 +47,7 @@ class DeviceLinkPlayer(Versioned, kw_only=True):
 
 
 async def new_name(bus: Bus, uid: str) -> NewName | None:
-    """The name that the player last gave to `setname`, on any device."""
+    """The name that the player last gave to `setname`, on any device, or else a made-up one that was kept."""
     key = _name_key(uid)
     try:
         stored = await bus.shards.read(key, "GET", key)
@@ -64,6 +64,12 @@ async def rename(bus: Bus, uid: str, name: str) -> None:
     at = max(time.time(), last.at + 0.001 if last else 0)
     await bus.writer.write(key, "SET", key, pack(NewName(name=name, at=at)), "EX", NAME_SECONDS)
     await renames.send(bus, renames.Renaming(uid, name, at))
+
+
+async def keep_made_up_name(bus: Bus, uid: str, name: str) -> None:
+    """It never replaces a name, and waits for no replica and for no shard that is down."""
+    key = _name_key(uid)
+    await bus.shards.read(key, "SET", key, pack(NewName(name=name)), "NX", "EX", NAME_SECONDS)
 
 
 async def forget_name(bus: Bus, uid: str) -> None:
