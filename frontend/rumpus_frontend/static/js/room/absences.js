@@ -1,5 +1,6 @@
 /** Shows how long an absent player has to come back. It floats above the page, so that nothing moves. */
 import { find } from "../../kit.js";
+import { tn } from "../language.js";
 import { session } from "../net/session.js";
 import { recordsTemplate } from "../templates.js";
 
@@ -47,6 +48,14 @@ export function showAbsences(room) {
  * @param {number} seconds of whoever has the least
  */
 function sentence(names, seconds) {
-  if (names.length === 1) return `${names[0]} has ${seconds} s to come back.`;
-  return `${names.length} players are away. The first has ${seconds} s to come back.`;
+  if (names.length === 1) {
+    const [name] = names;
+    // Translators: "s" is short for seconds.
+    return tn("{name} has {count} s to come back.", "{name} has {count} s to come back.", seconds, { name });
+  }
+  return [
+    tn("{count} player is away.", "{count} players are away.", names.length),
+    // Translators: Follows "3 players are away." "s" is short for seconds.
+    tn("The first has {count} s to come back.", "The first has {count} s to come back.", seconds),
+  ].join(" ");
 }

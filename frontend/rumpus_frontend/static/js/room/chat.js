@@ -1,5 +1,6 @@
 /** The room's chat. */
 import { fill, find, onClick } from "../../kit.js";
+import { t } from "../language.js";
 import { flash } from "../messages.js";
 import { preferenceEvents, preferences, setMuted } from "../preferences.js";
 import { roomTemplate } from "../templates.js";
@@ -11,6 +12,7 @@ const MOST_LINES = 200;
 export function chatPanel(room) {
   const panel = roomTemplate("chat");
   const lines = find(panel, ".lines");
+  lines.dataset.empty = t("Nothing has been said yet.");
   const input = find(panel, "input", HTMLInputElement);
   /** @type {Set<string>} */
   const speakers = new Set();
@@ -19,8 +21,9 @@ export function chatPanel(room) {
     for (const line of lines.querySelectorAll("p")) {
       line.hidden = preferences.muted.includes(line.dataset.uid ?? "");
     }
-    const muted = preferences.muted.filter((uid) => speakers.has(uid));
-    fill(panel, { unmute: muted.length ? `Unmute ${muted.map(room.nameOf).join(", ")}` : "" });
+    const names = preferences.muted.filter((uid) => speakers.has(uid)).map(room.nameOf);
+    // Translators: A button that shows these people's chat again.
+    fill(panel, { unmute: names.length ? t("Unmute {names}", { names }) : "" });
   };
   preferenceEvents.on("change", hideMuted, room.closed);
   onClick(panel, { unmute: () => setMuted([...speakers], false) });
@@ -40,7 +43,10 @@ export function chatPanel(room) {
     if (following) lines.scrollTop = lines.scrollHeight;
     // On a phone the chat is below the game, out of sight. A crowd's chatter would never leave the screen.
     const matters = !mine && (!room.isCrowd || uid === room.state.owner);
-    if (matters && lines.getBoundingClientRect().bottom > innerHeight) flash(`${name}: ${text}`, true);
+    if (matters && lines.getBoundingClientRect().bottom > innerHeight) {
+      // Translators: A line of chat, after the name of whoever wrote it.
+      flash(t("{name}: {text}", { name, text }), true);
+    }
   });
 
   room.on("state", () => fill(panel, { on: room.can("chat"), off: !room.can("chat") }));

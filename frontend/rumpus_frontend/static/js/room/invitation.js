@@ -1,5 +1,7 @@
 /** Shows a URL with its QR code: the invitation to a room, or a device link, which signs in another device. */
 import { fill, find, onClick } from "../../kit.js";
+import { shellTexts } from "../../texts.js";
+import { languages, t, tn } from "../language.js";
 import { session } from "../net/session.js";
 import { openDialog } from "../screens.js";
 import { listingSwitch } from "../tables/listing-switch.js";
@@ -18,14 +20,38 @@ export function invitation(room) {
   // A matched room's code is too long to read out, so it is shared by its URL alone.
   const panel = fill(urlPanel(), { code: room.gid, hasCode: !room.state.matched });
   panel.append(listingSwitch(room));
+  // A game may put the panel among its own texts, which can be in another language.
+  shellTexts.setLanguageOf(panel);
   const known = invitations.get(room);
   if (known) return showUrl(panel, known);
 
   session.requestUntilServed("invite", { gid: room.gid }, room.closed).then((reply) => {
-    showUrl(panel, reply);
-    if (reply.result) invitations.set(room, reply);
+    const shown = reply.result ? { ...reply, url: withPreviewLanguage(reply.url) } : reply;
+    showUrl(panel, shown);
+    if (reply.result) invitations.set(room, shown);
   });
   return panel;
+}
+
+/**
+ * A chat app fetches a link's preview without saying who will read it, so the link names the inviter's language.
+ * @param {string} link
+ */
+function withPreviewLanguage(link) {
+  if (shellTexts.language === languages[0]) return link;
+  const url = new URL(link);
+  url.searchParams.set("preview", shellTexts.language);
+  return url.href;
+}
+
+/** The inviter's language is for the preview alone, and must not be passed on with the address. */
+export function dropPreviewLanguage() {
+  const url = new URL(location.href);
+  if (!url.searchParams.has("preview")) return;
+  // `searchParams.delete` would turn `?tv` into `?tv=`.
+  const parameters = url.search.slice(1).split("&");
+  url.search = parameters.filter((each) => each.split("=")[0] !== "preview").join("&");
+  history.replaceState(history.state, "", url);
 }
 
 /** @param {Room<{}>} room */
@@ -38,16 +64,24 @@ export function openDeviceLink(room) {
     showUrl(panel, reply);
     if (!reply.result) return;
     panel.hidden = false;
-    fill(content, { expiry: `It works once, in the next ${Math.ceil(reply.expiresIn / 60)} min.` });
+    const minutes = Math.ceil(reply.expiresIn / 60);
+    fill(content, {
+      // Translators: "It" is a link, and "min" is short for minutes.
+      expiry: tn(
+        "It works once, in the next {count} min.",
+        "It works once, in the next {count} min.",
+        minutes,
+      ),
+    });
     clearTimeout(timer);
     timer = setTimeout(() => {
       panel.hidden = true;
-      fill(content, { expiry: "The link has expired." });
+      fill(content, { expiry: t("The link has expired.") });
     }, reply.expiresIn * 1000);
   };
   find(content, ".panel").replaceWith(panel);
   onClick(content, { renew });
-  openDialog("Use another device", content);
+  openDialog(t("Use another device"), content);
   renew();
 }
 
@@ -59,8 +93,9 @@ function urlPanel() {
  * @param {HTMLElement} panel
  * @param {Reply} reply to `invite` or `linkdevice`
  */
-function showUrl(panel, { result, message = "", url, qr, reachable }) {
-  find(panel, ".error").textContent = message;
+function showUrl(panel, reply) {
+  const { result, url, qr, reachable } = reply;
+  find(panel, ".error").textContent = result ? "" : t(reply);
   if (!result) return panel;
   find(panel, "input", HTMLInputElement).value = url;
   const rows = /** @type {string[]} */ (qr);

@@ -1,5 +1,6 @@
 /** What every way out of a room asks first, when leaving would cost someone something. */
 import { fill, find, onClick } from "../../kit.js";
+import { t } from "../language.js";
 import { go } from "../navigation.js";
 import { session } from "../net/session.js";
 import { openDialog } from "../screens.js";
@@ -54,7 +55,7 @@ export async function confirmLeaving(room, leave) {
     here: () => go("/"),
     end: () => room.requestAnyRound("room.close"),
   });
-  openDialog(room.keepsSeat ? "Give up your seat?" : "Leave the game?", question);
+  openDialog(room.keepsSeat ? t("Give up your seat?") : t("Leave the game?"), question);
 }
 
 /**
@@ -62,8 +63,8 @@ export async function confirmLeaving(room, leave) {
  * @param {boolean} elsewhere
  */
 function leavingLabel(room, elsewhere) {
-  if (room.keepsSeat) return "Give up my seat";
-  return elsewhere ? "Leave on every device" : "Leave the game";
+  if (room.keepsSeat) return t("Give up my seat");
+  return elsewhere ? t("Leave on every device") : t("Leave the game");
 }
 
 /**
@@ -77,21 +78,22 @@ export function stepOutQuestion(room, path = "") {
   // The home page asks this of a player who goes to another game from there.
   if (path.startsWith("/r/") && playing && !room.state.watching) {
     return {
-      heading: "Go to another game?",
-      message: "A round is under way here. If you stay away, you may lose it.",
-      confirm: "Go to the other game",
-      cancel: "Stay here",
+      heading: t("Go to another game?"),
+      message: t("A round is under way here. If you stay away, you may lose it."),
+      confirm: t("Go to the other game"),
+      cancel: t("Stay here"),
       signal: room.closed,
     };
   }
   if (!hostsOthers(room)) return null;
   return {
-    heading: "Step away from your party?",
+    // Translators: A party is a group of friends who go from game to game together. To step away is to go for a while.
+    heading: t("Step away from your party?"),
     message: room.hosted
-      ? "You are the host. If you stay away for long, the party ends for everyone."
-      : "You are the host. If you stay away for long, someone else takes over.",
-    confirm: "Step away",
-    cancel: "Stay here",
+      ? t("You are the host. If you stay away for long, the party ends for everyone.")
+      : t("You are the host. If you stay away for long, someone else takes over."),
+    confirm: t("Step away"),
+    cancel: t("Stay here"),
     signal: room.closed,
   };
 }

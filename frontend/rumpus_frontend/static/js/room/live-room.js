@@ -1,5 +1,6 @@
 /** The `room` that a game is given: the client's room, and what the page adds. contract.d.ts describes its public part. */
 import { setTurn } from "../attention.js";
+import { textsOf } from "../catalog.js";
 import { announce, notice } from "../messages.js";
 import { session } from "../net/session.js";
 import { countdown } from "./countdown.js";
@@ -105,7 +106,9 @@ export class LiveRoom extends GameRoom {
   /** @type {Room["request"]} */
   request = async (type, data, { quiet = false } = {}) => {
     const reply = await this.#room.request(type, data);
-    if (reply.message && !reply.result && !quiet && !this.closed.aborted) notice(reply.message);
+    if (reply.message && !reply.result && !quiet && !this.closed.aborted) {
+      notice(textsOf(this.state.game).t(reply));
+    }
     // No push of a game has a dot in its name.
     if (reply.result && this.#moves.includes(type)) this.events.emit("page.moved");
     return reply;

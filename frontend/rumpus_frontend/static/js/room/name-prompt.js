@@ -1,5 +1,6 @@
 /** Asks a newcomer's name before they join a room. */
 import { fill, find } from "../../kit.js";
+import { t } from "../language.js";
 import { session } from "../net/session.js";
 import { onSubmit, show } from "../screens.js";
 import { roomTemplate } from "../templates.js";
@@ -10,17 +11,16 @@ import { roomTemplate } from "../templates.js";
  * @returns {Promise<boolean>} whether they only want to watch
  */
 export function askName(signal, { host, deserted }) {
-  const [role, enter] = host ? ["You are the host", "Open the room"] : ["You are invited", "Join the game"];
   const form = fill(roomTemplate("name-prompt"), {
-    role,
-    enter,
+    role: host ? t("You are the host") : t("You are invited"),
+    enter: host ? t("Open the room") : t("Join the game"),
     mayWatch: !host,
     deserted: deserted && !host,
   });
   const input = find(form, "input", HTMLInputElement);
   input.placeholder = session.identity.name;
   find(form, "a", HTMLAnchorElement).href = `${location.pathname}?tv`;
-  show(form, "Joining a room");
+  show(form, t("Joining a room"));
   input.focus();
 
   return new Promise((resolve) => {
@@ -28,7 +28,7 @@ export function askName(signal, { host, deserted }) {
     onSubmit(form, async ({ submitter }) => {
       if (input.value.trim()) {
         const reply = await session.rename(input.value);
-        if (!reply.result) return reply.message;
+        if (!reply.result) return t(reply);
       }
       resolve(submitter?.getAttribute("value") === "watch");
     });

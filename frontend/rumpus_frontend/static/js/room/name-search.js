@@ -3,9 +3,12 @@
 /** The letters that Unicode does not take apart. @type {Record<string, string>} */
 const PLAIN_LETTERS = { Æ: "AE", Ð: "D", Đ: "D", Ħ: "H", Ł: "L", Ø: "O", Œ: "OE", "’": "'" };
 
+/** Accents and vowel signs, invisible characters such as direction marks, and the stroke that stretches Arabic. */
+const UNSPELLED = /[\p{M}\p{Cf}\u0640]/gu;
+
 /** Upper case also makes "ß" equal to "ss", and "ı" to "i". @param {string} text */
 function plain(text) {
-  const letters = [...text.normalize("NFKD").replace(/\p{M}/gu, "").toUpperCase()];
+  const letters = [...text.normalize("NFKD").replace(UNSPELLED, "").toUpperCase()];
   return letters.map((letter) => PLAIN_LETTERS[letter] ?? letter).join("");
 }
 

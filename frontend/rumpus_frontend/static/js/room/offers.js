@@ -1,5 +1,6 @@
 /** What the room offers this viewer. The offers float at the foot of the window, so that they never move the game. */
 import { fill, find, onClick } from "../../kit.js";
+import { t, tn } from "../language.js";
 import { roomTemplate } from "../templates.js";
 /** @import { LiveRoom } from "./live-room.js" */
 
@@ -68,16 +69,19 @@ function drawRematch(offer, room) {
  * @param {boolean} mine whether this player is one of them
  */
 function describeRematch(room, restarts, mine) {
-  const list = (/** @type {string[]} */ uids) => new Intl.ListFormat("en").format(uids.map(room.nameOf));
-  const others = restarts.filter((uid) => uid !== room.me);
+  const names = restarts.filter((uid) => !mine || uid !== room.me).map(room.nameOf);
+  const count = names.length;
   if (restarts.length > MOST_NAMED) {
     return mine
-      ? `You and ${others.length.toLocaleString()} other players have offered to play again.`
-      : `${restarts.length.toLocaleString()} players offer to play again.`;
+      ? tn(
+          "You and {count} other player have offered to play again.",
+          "You and {count} other players have offered to play again.",
+          count,
+        )
+      : tn("{count} player offers to play again.", "{count} players offer to play again.", count);
   }
-  if (mine && others.length) return `You have offered to play again, along with ${list(others)}.`;
-  if (mine) return "You have offered to play again.";
-  return restarts.length > 1
-    ? `${list(restarts)} offer to play again.`
-    : `${list(restarts)} offers to play again.`;
+  if (mine && count) return t("You have offered to play again, along with {names}.", { names });
+  if (mine) return t("You have offered to play again.");
+  // Translators: {names} is one to five names, and the form follows how many there are.
+  return tn("{names} offers to play again.", "{names} offer to play again.", count, { names });
 }

@@ -1,6 +1,7 @@
 /** Leads from a room to the player's other games that wait: by a small link, and after a slow move by an offer. */
 import { fill, find, onClick } from "../../kit.js";
 import { listGames, titleOf } from "../catalog.js";
+import { t, tn } from "../language.js";
 import { roomPath } from "../navigation.js";
 import { session } from "../net/session.js";
 import { followYourGames } from "../net/your-games.js";
@@ -30,7 +31,9 @@ export async function showOtherGames(screen, room) {
 
     link.href = roomPath(next.gid);
     link.textContent =
-      others.length === 1 ? "Your turn in another game" : `Your turn in ${others.length} other games`;
+      others.length === 1
+        ? t("Your turn in another game")
+        : tn("Your turn in {count} other game", "Your turn in {count} other games", others.length);
     const sentence = describe(next, titleOf(games, next.game));
     find(fill(offer, { sentence }), "a", HTMLAnchorElement).href = link.href;
     if (!offer.hidden && !hadOffer) room.announce(sentence);
@@ -48,7 +51,7 @@ export async function showOtherGames(screen, room) {
     "player.turn",
     ({ gid }) => {
       catchUp ??= follow();
-      if (gid !== room.gid) room.announce("It is your turn in another game.");
+      if (gid !== room.gid) room.announce(t("It is your turn in another game."));
     },
     room.closed,
   );
@@ -71,7 +74,7 @@ export async function showOtherGames(screen, room) {
  * @param {string} title
  */
 function describe({ names }, title) {
-  return names.length === 1
-    ? `It is your turn in ${title} with ${names[0]}.`
-    : `It is your turn in a game of ${title}.`;
+  // Translators: {title} is a game's, and {name} is the opponent's.
+  if (names.length === 1) return t("It is your turn in {title} with {name}.", { title, name: names[0] });
+  return t("It is your turn in a game of {title}.", { title });
 }

@@ -1,5 +1,6 @@
 /** What one may do about a person in the room. */
 import { confirmAction, fill, find, onClick } from "../../kit.js";
+import { t } from "../language.js";
 import { preferences, setMuted } from "../preferences.js";
 import { openDialog } from "../screens.js";
 import { roomTemplate } from "../templates.js";
@@ -24,19 +25,24 @@ export function openPlayerMenu(room, target) {
   const keptOut = locked && (player?.connected ?? true);
   const full = players.length >= room.seats.max;
   const menu = fill(roomTemplate("player-menu"), {
-    mute: muted ? "Unmute their chat" : "Mute their chat",
+    // Translators: About one person, of any gender.
+    mute: muted ? t("Unmute their chat") : t("Mute their chat"),
     mayMute: human && other,
     maySeat: seatable && !full,
     noSeat: seatable && full && room.isCrowd,
-    seat: other ? "Give them a seat" : "Take a seat",
+    // Translators: About one person, of any gender.
+    seat: other ? t("Give them a seat") : t("Take a seat"),
     mayUnseat: mayUnseat(room, target),
-    unseat: other ? "Move them to the spectators" : "Give up your seat and watch",
+    // Translators: About one person, of any gender.
+    unseat: other ? t("Move them to the spectators") : t("Give up your seat and watch"),
     mayHandOver: room.inCharge && other && human && Boolean(player?.connected && handOverRequest(room)),
     mayKick,
-    removal: keptOut ? "They can join again once the room is unlocked." : "They can join again.",
+    // Translators: About one person, of any gender.
+    removal: keptOut ? t("They can join again once the room is unlocked.") : t("They can join again."),
     mayBan: mayKick && human && target !== $room.rightfulOwner,
   });
   const dialog = openDialog(room.nameOf(target), menu);
+  Object.assign(find(dialog, "h2"), { dir: "auto", translate: false });
   /** @param {() => unknown} action */
   const closeAnd = (action) => () => {
     dialog.close();
@@ -80,9 +86,11 @@ export function mayUnseat(room, target) {
  */
 async function ban(room, target) {
   const sure = await confirmAction({
-    heading: `Ban ${room.nameOf(target)}?`,
-    message: "They cannot come back to this room, or to the party's next games. A ban cannot be undone.",
-    confirm: "Ban them",
+    heading: t("Ban {name}?", { name: room.nameOf(target) }),
+    // Translators: About one person, of any gender.
+    message: t("They cannot come back to this room, or to the party's next games. A ban cannot be undone."),
+    // Translators: About one person, of any gender.
+    confirm: t("Ban them"),
     signal: room.closed,
   });
   if (sure) room.requestAnyRound("kick", { target, ban: true });

@@ -1,5 +1,7 @@
 /** The player list. */
 import { fill, find, initial, onClick, syncList } from "../../kit.js";
+import { shellTexts } from "../../texts.js";
+import { t, tc, tn } from "../language.js";
 import { preferenceEvents, preferences } from "../preferences.js";
 import { roomTemplate } from "../templates.js";
 import { searchByName } from "./name-search.js";
@@ -7,8 +9,6 @@ import { mayUnseat, openPlayerMenu } from "./player-menu.js";
 /** @import { Player } from "../../contract.js" */
 /** @import { LiveRoom } from "./live-room.js" */
 
-/** @type {Record<string, string>} */
-const DEPARTURES = { disconnected: "is reconnecting", kicked: "was removed" };
 /** Of a crowd, only so many are drawn until more are asked for. */
 const ROWS_AT_A_TIME = 50;
 const TYPING_MS = 500;
@@ -35,13 +35,14 @@ export function playersPanel(room, { bots, seats }) {
     const wins = room.hosted ? 0 : (room.state.$room.wins?.[uid] ?? 0);
     const status = [
       room.ratings.isEarned(uid) && room.ratingOf(uid),
-      wins > 0 && (wins === 1 ? "1 win" : `${wins} wins`),
-      uid === room.me && !room.tv && "you",
-      uid === room.state.owner && "host",
-      room.roster.person(uid)?.bot && "bot",
-      !connected && "away",
-      room.roster.person(uid)?.wantsSeat && !room.state.matched && "wants to play",
-      preferences.muted.includes(uid) && "muted",
+      // Translators: How many rounds a player has won.
+      wins > 0 && tn("{count} win", "{count} wins", wins),
+      uid === room.me && !room.tv && tc("beside a name", "you"),
+      uid === room.state.owner && tc("beside a name", "host"),
+      room.roster.person(uid)?.bot && tc("beside a name", "bot"),
+      !connected && tc("beside a name", "away"),
+      room.roster.person(uid)?.wantsSeat && !room.state.matched && tc("beside a name", "wants to play"),
+      preferences.muted.includes(uid) && tc("beside a name", "muted"),
     ];
     fill(row, {
       name,
@@ -53,7 +54,8 @@ export function playersPanel(room, { bots, seats }) {
     });
     row.dataset.color = String(room.colorOf(uid));
     row.classList.toggle("away", !connected);
-    find(row, "button").ariaLabel = `Options for ${name}`;
+    // Translators: Opens a menu of what one may do about this person.
+    find(row, "button").ariaLabel = t("Options for {name}", { name });
   };
 
   const draw = () => {
@@ -70,7 +72,7 @@ export function playersPanel(room, { bots, seats }) {
     syncList(find(panel, "ul"), shown[0], create, update);
     syncList(find(panel, ".spectators ul"), shown[1], create, update);
     fill(panel, {
-      count: room.count.toLocaleString(),
+      count: room.count.toLocaleString(shellTexts.locale),
       maySearch,
       found: query ? describeMatches(found.flat().length) : "",
       hasMore: maySearch && shown.flat().length < found.flat().length,
@@ -78,7 +80,7 @@ export function playersPanel(room, { bots, seats }) {
       empty: room.count === 0,
       mayAddBot: bots && room.inCharge && room.count < seats.max && !$room.underWay,
       watched: shown[1].length > 0 && !room.tv,
-      watchers: spectators.length,
+      watchers: spectators.length.toLocaleString(shellTexts.locale),
     });
     // The row of someone who was removed takes the focus with it.
     if (hadFocus && !panel.querySelector(":focus:not([hidden])")) {
@@ -115,13 +117,13 @@ export function playersPanel(room, { bots, seats }) {
   });
   preferenceEvents.on("change", draw, room.closed);
   room.on("playerjoined", ({ uid }) => {
-    if (!room.isCrowd) room.announce(`${room.nameOf(uid)} is here.`);
+    if (!room.isCrowd) room.announce(t("{name} is here.", { name: room.nameOf(uid) }));
   });
   // Someone who gives up their seat may stay, to watch or to host.
   room.on("playerleft", ({ uid, reason }) => {
     if (room.isCrowd && !(reason === "kicked" && room.inCharge)) return;
     if (room.slow && reason === "disconnected") return;
-    room.announce(`${room.nameOf(uid)} ${DEPARTURES[reason] ?? "is no longer playing"}.`);
+    room.announce(describeDeparture(room.nameOf(uid), reason));
   });
   return panel;
 }
@@ -141,10 +143,21 @@ function spectatorsOf(room) {
     .map((person) => ({ ...person, connected: true }));
 }
 
+/**
+ * @param {string} name
+ * @param {string} reason as `playerleft` gives it
+ */
+function describeDeparture(name, reason) {
+  if (reason === "disconnected") return t("{name} is reconnecting.", { name });
+  if (reason === "kicked") return t("{name} was removed.", { name });
+  return t("{name} is no longer playing.", { name });
+}
+
 /** @param {number} count */
 function describeMatches(count) {
-  if (count === 0) return "No name matches.";
-  return count === 1 ? "1 name matches." : `${count.toLocaleString()} names match.`;
+  // Translators: The result of a search among the players.
+  if (count === 0) return t("No name matches.");
+  return tn("{count} name matches.", "{count} names match.", count);
 }
 
 /**
@@ -152,6 +165,8 @@ function describeMatches(count) {
  * @param {string} owner a uid
  */
 function describeNewHost(room, owner) {
-  if (room.inCharge) return "You are the host now.";
-  return room.seesEveryone ? `${room.nameOf(owner)} is the host now.` : "The room has a new host.";
+  if (room.inCharge) return t("You are the host now.");
+  return room.seesEveryone
+    ? t("{name} is the host now.", { name: room.nameOf(owner) })
+    : t("The room has a new host.");
 }

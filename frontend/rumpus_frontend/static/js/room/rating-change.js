@@ -1,5 +1,6 @@
 /** After a round, shows what it did to this player's rating, and links to its leaderboard and its replay. */
 import { fill, find } from "../../kit.js";
+import { t } from "../language.js";
 import { boardPath, playerPath, ratingBoard, read, signed } from "../records/api.js";
 import { recordsTemplate } from "../templates.js";
 import { showReplayLink } from "./replay-link.js";
@@ -46,7 +47,11 @@ export function showRatingChange(bar, room) {
     room.ratings.refresh(recorded.players.flatMap(({ uid }) => uid ?? []));
     const own = recorded.players.find(({ uid }) => uid === room.me);
     if (shownId !== result.id || watching || !own || own.rating === null) return;
-    const text = `Rating ${own.rating} (${signed(own.change ?? 0)})`;
+    // Translators: After a round, as in "Rating 1512 (+12)".
+    const text = t("Rating {rating} ({change})", {
+      rating: String(own.rating),
+      change: signed(own.change ?? 0),
+    });
     fill(links, { rating: true, text });
     room.announce(text);
     // Beside a rating, the link leads to the board of that rating.

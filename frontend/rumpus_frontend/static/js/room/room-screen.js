@@ -1,5 +1,7 @@
 /** The room's page: its bar and menu, the waiting screen, and the places for the game, the players and chat. */
 import { fill, find, onClick } from "../../kit.js";
+import { textsOf } from "../catalog.js";
+import { t, tn } from "../language.js";
 import { roomPath } from "../navigation.js";
 import { session } from "../net/session.js";
 import { followVisibility } from "../notifications/in-room.js";
@@ -26,8 +28,10 @@ import { chooseNextGame } from "./switching.js";
  * @param {{elsewhere: boolean, seatRefusal: string, sit: () => void, becomeSecondPlayer: () => void}} visit
  */
 export function showRoom(room, game, client, visit) {
+  const texts = textsOf(game.game);
+  const title = texts.t(game.title);
   const screen = fill(roomTemplate("room"), {
-    title: game.title,
+    title,
     code: room.gid,
     hasCode: room.tv && !room.state.matched,
   });
@@ -35,12 +39,14 @@ export function showRoom(room, game, client, visit) {
   const bar = find(screen, ".room-bar");
   const stage = Object.assign(document.createElement("div"), { className: "stage" });
   stage.dataset.game = game.game;
+  texts.setLanguageOf(stage);
   screen.classList.toggle("wide", Boolean(client.wide) || room.tv);
   document.documentElement.toggleAttribute("data-tv", room.tv);
   room.closed.addEventListener("abort", () => document.documentElement.removeAttribute("data-tv"));
 
   onClick(bar, {
-    invite: () => openDialog(room.state.matched ? "Invite spectators" : "Invite friends", room.invitation()),
+    invite: () =>
+      openDialog(room.state.matched ? t("Invite spectators") : t("Invite friends"), room.invitation()),
     menu: () => openMenu(room, client),
     leave: room.leave,
   });
@@ -54,18 +60,19 @@ export function showRoom(room, game, client, visit) {
   followVisibility(room);
   room.on("change", () => {
     const { locked, $room } = room.state;
-    fill(bar, { locked, mode: game.modes.find(({ name }) => name === $room.mode)?.title ?? "" });
+    const mode = game.modes.find(({ name }) => name === $room.mode);
+    fill(bar, { locked, mode: mode ? texts.t(mode.title) : "" });
     // Going away from a slow game is usual, so giving up the seat is in the menu instead.
     fill(bar, { home: room.keepsSeat, mayLeave: !room.keepsSeat });
   });
-  room.on("room.failed", ({ message }) => room.notice(message));
+  room.on("room.failed", (failure) => room.notice(texts.t(failure)));
 
   find(screen, ".play-area").append(stage);
   const sidebar = find(screen, ".sidebar");
   sidebar.append(playersPanel(room, game));
   if (!room.tv) sidebar.append(chatPanel(room));
   if (!client.ownsWaiting) coverWhileWaiting(stage, room, game);
-  show(screen, game.title);
+  show(screen, title);
   if (client.mount) client.mount(stage, room);
   else mountPlainGame(stage, room, game);
 }
@@ -82,12 +89,17 @@ function showRole(bar, room, refusal) {
     const { watching, $room } = room.state;
     const { inLine } = room;
     const next = $room.people.filter(({ wantsSeat }) => wantsSeat).length === 1;
-    fill(bar, { watching: watching && !room.tv, inLine, place: next ? "Next to play" : "In line to play" });
-    const place = next ? "You are next in line for a seat." : "You are in line for a seat.";
+    fill(bar, {
+      watching: watching && !room.tv,
+      inLine,
+      // Translators: A short badge, for a spectator who waits for a seat.
+      place: next ? t("Next to play") : t("In line to play"),
+    });
+    const place = next ? t("You are next in line for a seat.") : t("You are in line for a seat.");
     if (was.watching && !watching) {
-      room.notice("You have a seat now.");
+      room.notice(t("You have a seat now."));
     } else if (refusal || (watching && !was.watching) || (inLine && !was.inLine)) {
-      room.notice([refusal, "You are watching.", inLine ? place : ""].join(" ").trim());
+      room.notice([refusal, t("You are watching."), inLine ? place : ""].join(" ").trim());
     }
     refusal = "";
     was = { watching, inLine };
@@ -99,11 +111,11 @@ function showRole(bar, room, refusal) {
  * @param {LiveRoom} room
  * @param {Game} game
  */
-function coverWhileWaiting(stage, room, { seats, web, requests }) {
+function coverWhileWaiting(stage, room, { web, requests }) {
   /** @type {HTMLElement | null} */
   let cover = null;
   room.on("change", () => {
-    const { screen, matched, players } = room.state;
+    const { screen, matched } = room.state;
     stage.hidden = screen === "waiting" && (web || !Object.keys(requests).some(room.can));
     if (screen !== "waiting") {
       cover?.remove();
@@ -118,28 +130,46 @@ function coverWhileWaiting(stage, room, { seats, web, requests }) {
       if (web) stage.before(cover);
       else stage.after(cover);
     }
-    const missing = seats.min - room.count;
-    let progress = "The host can start now, or wait for more.";
-    if (missing > 0) progress = `${missing} more needed to start.`;
-    else if (room.countHere < seats.min) progress = "Too few are here to start.";
-    const privateHint =
-      seats.max === 2
-        ? "Send the link or the code. The game starts when they join."
-        : `${room.count.toLocaleString()} of ${seats.max.toLocaleString()} seats taken. ${progress}`;
-    const away = players.filter(({ connected }) => !connected);
-    const awaited = !matched && !room.isCrowd && !room.slow && away.length > 0;
-    let waitingFor = seats.max === 2 ? "a friend" : "players";
-    if (awaited) waitingFor = new Intl.ListFormat("en").format(away.map(({ uid }) => room.nameOf(uid)));
-    const full = room.count >= seats.max;
-    let hint = matched || (awaited && full) ? "It starts as soon as everyone is here." : privateHint;
-    if (room.slow && (matched || full)) hint = "It starts once everyone has joined.";
     fill(cover, {
-      heading: matched ? "Found a game" : `Waiting for ${waitingFor}`,
-      seats: hint,
+      ...describeWait(room),
       mayClose: room.keepsSeat,
       mayStart: room.can("start"),
     });
   });
+}
+
+/** @param {LiveRoom} room */
+function describeWait(room) {
+  const { matched, players } = room.state;
+  const { max } = room.seats;
+  const names = players.filter(({ connected }) => !connected).map(({ uid }) => room.nameOf(uid));
+  const awaited = !matched && !room.isCrowd && !room.slow && names.length > 0;
+  const full = room.count >= max;
+
+  let heading = max === 2 ? t("Waiting for a friend") : t("Waiting for players");
+  if (matched) heading = t("Found a game");
+  else if (awaited) heading = t("Waiting for {names}", { names });
+
+  let seats = describeSeats(room);
+  if (room.slow && (matched || full)) seats = t("It starts once everyone has joined.");
+  else if (matched || (awaited && full)) seats = t("It starts as soon as everyone is here.");
+  return { heading, seats };
+}
+
+/** @param {LiveRoom} room */
+function describeSeats({ seats: { min, max }, count, countHere }) {
+  if (max === 2) return t("Send the link or the code. The game starts when they join.");
+  const taken = tn("{taken} of {count} seat taken.", "{taken} of {count} seats taken.", max, {
+    taken: count,
+  });
+  let progress = t("The host can start now, or wait for more.");
+  if (count < min) {
+    // Translators: The number is of players. It follows "2 of 8 seats taken."
+    progress = tn("{count} more needed to start.", "{count} more needed to start.", min - count);
+  } else if (countHere < min) {
+    progress = t("Too few are here to start.");
+  }
+  return `${taken} ${progress}`;
 }
 
 /**
@@ -154,11 +184,11 @@ function openMenu(room, client) {
     mayGiveUp: room.keepsSeat,
     mayLock: room.can("lock") || (room.inCharge && watching),
     maySwitch: room.inCharge && !room.inRatedRound,
-    lock: locked ? "Unlock the room" : "Lock the room",
+    lock: locked ? t("Unlock the room") : t("Lock the room"),
   });
   find(menu, "[data-do=tv]", HTMLAnchorElement).href = `${roomPath(room.gid)}?tv`;
   find(menu, ".so-far", HTMLAnchorElement).href = roundSoFarPath(room);
-  const dialog = openDialog("This room", menu);
+  const dialog = openDialog(t("This room"), menu);
   onClick(menu, {
     deviceLink: () => {
       dialog.close();

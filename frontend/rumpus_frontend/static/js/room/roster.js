@@ -1,7 +1,11 @@
 /** Everyone's name and colour. Both follow the server's seat numbers, so that all screens agree. */
+import { t } from "../language.js";
 /** @import { Person } from "../../contract.js" */
 
 const COLORS = 8;
+const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
+const LEFT_TO_RIGHT_MARK = "\u200e";
+const RIGHT_TO_LEFT_MARK = "\u200f";
 
 /**
  * The colour of someone who has no seat.
@@ -15,6 +19,27 @@ export function favouriteColor(uid) {
 
 /** @param {string} name */
 const fold = (name) => name.normalize("NFKC").toLowerCase().replace(/\s+/g, " ");
+
+/**
+ * The room names its bots in English. Any other name is somebody's own.
+ * @param {{uid?: string | null, name: string}} person
+ */
+export function shownName({ uid, name }) {
+  const digits = uid?.startsWith("bot-") && name.match(/^Bot ([1-9]\d{0,2})$/)?.[1];
+  // Translators: The name of a player that the computer plays.
+  return digits ? t("Bot {number}", { number: Number(digits) }) : name;
+}
+
+/**
+ * A number runs with the letters before it. If a name changes direction, that would draw it in the name's middle.
+ * @param {string} name
+ * @param {number} number
+ */
+function numbered(name, number) {
+  const directions = (name.match(/\p{L}/gu) ?? []).map((letter) => RIGHT_TO_LEFT.test(letter));
+  if (directions[0] === directions.at(-1)) return `${name} ${number}`;
+  return `${name}${directions[0] ? RIGHT_TO_LEFT_MARK : LEFT_TO_RIGHT_MARK} ${number}`;
+}
 
 export class Roster {
   /** @type {Person[]} */
@@ -33,9 +58,9 @@ export class Roster {
     if (people === this.#people) return;
     this.#people = people;
     this.#byUid = new Map(people.map((person) => [person.uid, person]));
-    for (const { uid, name } of people) {
-      this.#strangers.delete(uid);
-      if (!this.#labels.has(uid)) this.#labels.set(uid, name);
+    for (const person of people) {
+      this.#strangers.delete(person.uid);
+      if (!this.#labels.has(person.uid)) this.#labels.set(person.uid, shownName(person));
     }
     this.#labelled = false;
   }
@@ -62,7 +87,8 @@ export class Roster {
   /** @param {string} uid */
   nameOf(uid) {
     if (!this.#labelled) this.#label();
-    return this.#labels.get(uid) ?? "Someone";
+    // Translators: Stands for a name that is not known.
+    return this.#labels.get(uid) ?? t("Someone");
   }
 
   /** @param {string} uid */
@@ -76,16 +102,16 @@ export class Roster {
     const listed = [...this.#people].sort(
       (a, b) => (a.seat ?? last) - (b.seat ?? last) || (a.uid < b.uid ? -1 : 1),
     );
-    const everyone = [...listed, ...[...this.#strangers].map(([uid, name]) => ({ uid, name }))];
-    const names = new Set(everyone.map(({ name }) => fold(name)));
+    const everyone = [...listed.map((person) => [person.uid, shownName(person)]), ...this.#strangers];
+    const names = new Set(everyone.map(([, name]) => fold(name)));
     /** The last number that each name was given. @type {Map<string, number>} */
     const numbers = new Map();
-    for (const { uid, name } of everyone) {
+    for (const [uid, name] of everyone) {
       let number = (numbers.get(fold(name)) ?? 0) + 1;
       // A number is skipped if it would make someone else's real name.
       while (number > 1 && names.has(fold(`${name} ${number}`))) number++;
       numbers.set(fold(name), number);
-      this.#labels.set(uid, number > 1 ? `${name} ${number}` : name);
+      this.#labels.set(uid, number > 1 ? numbered(name, number) : name);
     }
     this.#labelled = true;
   }

@@ -1,7 +1,8 @@
 /** The owner's choice of the next game for everyone. */
 import { confirmAction, fill, onClick } from "../../kit.js";
-import { listGames, loadClient } from "../catalog.js";
+import { listGames, loadClient, textsOf, titleWithMode } from "../catalog.js";
 import { withOptions } from "../home/new-game.js";
+import { t, tn } from "../language.js";
 import { addFields } from "../schema-form.js";
 import { openDialog } from "../screens.js";
 import { roomTemplate } from "../templates.js";
@@ -23,14 +24,11 @@ export async function chooseNextGame(room, client) {
   const menu = roomTemplate("next-games");
   const games = await listGames();
   const people = room.party.length;
-  const dialog = openDialog("Change the game", menu);
+  const dialog = openDialog(t("Change the game"), menu);
   for (const game of games) {
-    const { min, max } = game.seats;
     const current = game.game === room.state.game;
-    let note = game.description;
-    if (people > max) note = `${max} play, and the rest watch.`;
-    else if (people < min) note = `It needs ${min} players.`;
-    const button = fill(roomTemplate("next-game"), { title: game.title, note, current });
+    const note = noteOn(game, people);
+    const button = fill(roomTemplate("next-game"), { title: titleWithMode(game), note, current });
     button.ariaCurrent = String(current);
     button.onclick = async () => {
       const nextClient = (await loadClient(game)) ?? {};
@@ -43,20 +41,34 @@ export async function chooseNextGame(room, client) {
 }
 
 /**
+ * @param {Game} game
+ * @param {number} people how many would want a seat
+ */
+function noteOn({ game, description, seats: { min, max } }, people) {
+  // Translators: Under a game that has too few seats for everyone. The number is of players.
+  if (people > max) return tn("{count} plays, and the rest watch.", "{count} play, and the rest watch.", max);
+  // Translators: "It" is a game.
+  if (people < min) return tn("It needs {count} player.", "It needs {count} players.", min);
+  return textsOf(game).t(description);
+}
+
+/**
  * @param {LiveRoom} room
  * @param {Partial<GameModule>} client of the game that the party is in
  * @param {Game} next
  */
 async function confirmLosses(room, client, next) {
   const { underWay, wins = {} } = room.state.$room;
-  const tally = Object.values(wins).some(Boolean) ? "The count of rounds won will be lost." : "";
+  const tally = Object.values(wins).some(Boolean) ? t("The count of rounds won will be lost.") : "";
   const lost = client.lostOnSwitch?.(room) ?? tally;
   if (!underWay && !lost) return true;
-  const ending = `A round is being played. It ends with no result when everyone goes to ${next.title}.`;
+  const ending = t("A round is being played. It ends with no result when everyone goes to {title}.", {
+    title: titleWithMode(next),
+  });
   const question = underWay
-    ? { heading: "End this round?", message: `${ending} ${lost}`.trim(), confirm: "End it and go on" }
-    : { heading: "Leave this game behind?", message: lost, confirm: "Change the game" };
-  return confirmAction({ ...question, cancel: "Keep playing", signal: room.closed });
+    ? { heading: t("End this round?"), message: `${ending} ${lost}`.trim(), confirm: t("End it and go on") }
+    : { heading: t("Leave this game behind?"), message: lost, confirm: t("Change the game") };
+  return confirmAction({ ...question, cancel: t("Keep playing"), signal: room.closed });
 }
 
 /**
@@ -65,17 +77,22 @@ async function confirmLosses(room, client, next) {
  * @param {Partial<GameModule>} client
  */
 function switchTo(room, game, client) {
+  // A refusal speaks of the next game, and so is in that one's texts.
+  const texts = textsOf(game.game);
   /** With no `properties`, the server brings back the options that the party last had in that game. */
-  const keepOptions = () => room.requestAnyRound("room.switch", { game: game.game });
+  const keepOptions = async () => {
+    const reply = await room.requestAnyRound("room.switch", { game: game.game }, { quiet: true });
+    if (!reply.result && !room.closed.aborted) room.notice(texts.t(reply));
+  };
   /** @param {Partial<GameModule>} form */
   const askOptions = (form) =>
-    withOptions(game, form, "Take everyone there", async (/** @type {Properties} */ properties) => {
+    withOptions(game, form, t("Take everyone there"), async (/** @type {Properties} */ properties) => {
       const reply = await room.requestAnyRound(
         "room.switch",
         { game: game.game, properties },
         { quiet: true },
       );
-      return reply.message;
+      return texts.t(reply);
     });
 
   lastOptions.set(room.state.game, room.properties);
@@ -87,7 +104,7 @@ function switchTo(room, game, client) {
     askOptions(client);
   } else {
     const question = roomTemplate("same-options");
-    const dialog = openDialog(game.title, question);
+    const dialog = openDialog(titleWithMode(game), question);
     // Either answer closes the dialog.
     question.addEventListener("click", ({ target }) => target instanceof HTMLButtonElement && dialog.close());
     onClick(question, { keep: keepOptions, change: () => askOptions(startingFromLast(game, client)) });

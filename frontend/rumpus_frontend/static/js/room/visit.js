@@ -1,7 +1,8 @@
 /** One stay in a room: what the page shows on the way in, and for every way out. */
 import { Refused } from "../../client/index.js";
-import { listGames, loadClient } from "../catalog.js";
+import { listGames, loadClient, textsOf } from "../catalog.js";
 import { codeForm } from "../home/code-form.js";
+import { t } from "../language.js";
 import { notice } from "../messages.js";
 import { go, guardExit, roomPath } from "../navigation.js";
 import { session } from "../net/session.js";
@@ -9,6 +10,7 @@ import { showLoading, showProblem } from "../screens.js";
 import { SITE } from "../site.js";
 import { showClosing, showForbidden } from "./endings.js";
 import { forgetSeat, noteSeat } from "./held-seat.js";
+import { dropPreviewLanguage } from "./invitation.js";
 import { stepOutQuestion } from "./leaving.js";
 import { LiveRoom } from "./live-room.js";
 import { askName } from "./name-prompt.js";
@@ -40,6 +42,7 @@ const RENAMED_MS = 500;
  */
 export async function visitRoom(code, signal, handover) {
   const { invited = false, hosting = false, withBots = false } = handover;
+  dropPreviewLanguage();
   const query = new URLSearchParams(location.search);
   const tv = query.has("tv");
   // The history entry outlives a reload, and so tells a return from an arrival.
@@ -47,7 +50,7 @@ export async function visitRoom(code, signal, handover) {
   const arriving = !invited && !returning;
   let watch = tv || (handover.watch ?? (returning ? Boolean(history.state.watch) : query.has("watch")));
 
-  showLoading("Joining the room");
+  showLoading(t("Joining the room"));
   await session.ready();
   if (signal.aborted) return;
   if (!tv && !session.identity.introduced && session.canRename && (hosting || arriving)) {
@@ -62,7 +65,7 @@ export async function visitRoom(code, signal, handover) {
       watch = await askName(signal, { host: hosting, deserted: glimpse.here === 0 && !glimpse.slow });
       if (signal.aborted) return;
       session.identity.update({ introduced: true });
-      showLoading("Joining the room");
+      showLoading(t("Joining the room"));
     }
   }
   await new Visit({ code, watch, tv, arriving, returning, withBots }, signal).join();
@@ -70,8 +73,8 @@ export async function visitRoom(code, signal, handover) {
 
 function showNoRoom() {
   showProblem(
-    "There is no such room",
-    "It may have closed, as a room does once everyone has gone. Or check the code.",
+    t("There is no such room"),
+    t("It may have closed, as a room does once everyone has gone. Or check the code."),
     codeForm(),
   );
 }
@@ -114,7 +117,7 @@ class Visit {
         this.#onRefused(error);
       } else {
         reportError(error);
-        showProblem("The game did not load", "Reload the page to try again.");
+        showProblem(t("The game did not load"), t("Reload the page to try again."));
       }
     }
   }
@@ -187,7 +190,7 @@ class Visit {
   /** @param {Room} room */
   async #sit(room) {
     const reply = await room.rejoin({ watch: false });
-    if (!reply.result && !room.closed.aborted) notice(reply.message ?? "");
+    if (!reply.result && !room.closed.aborted) notice(textsOf(room.state.game).t(reply));
   }
 
   /**
@@ -212,27 +215,29 @@ class Visit {
       } else if (reason === "expired") {
         session.requireSignIn({ reason: "expired", redirect: true });
       } else if (reason === "no_show") {
-        notice("The other player did not turn up.");
+        notice(t("The other player did not turn up."));
         go("/", { replace: true, handover: { searchFor: room.state.game, properties: room.properties } });
       } else {
-        showClosing({ reason, banned }, () => client.farewell?.(live) ?? null);
+        showClosing({ reason, banned }, () => farewellOf(client, live));
       }
     });
   }
 
-  /** @param {{error?: string, message?: string}} refusal of the first `join`, or of one after a reconnection */
-  #onRefused({ error, message = "" }) {
+  /** @param {Reply | Refused} refusal of the first `join`, or of one after a reconnection */
+  #onRefused(refusal) {
+    const { error } = refusal;
+    const message = t(refusal);
     if (error === "full" && !this.#askedToWatch) {
       this.join(message);
     } else if (error === "full") {
-      showProblem("This room is full", message);
+      showProblem(t("This room is full"), message);
     } else if (error === "unauthorized") {
       session.requireSignIn({ reason: "expired", redirect: session.expired });
     } else if (error === "forbidden") {
       const joinAgain = () => go(location.pathname + location.search, { handover: { invited: true } });
       showForbidden(this.#plan.code, message, joinAgain, this.#signal);
     } else if (this.#plan.returning) {
-      showProblem("The room has closed", "It ended while you were away.");
+      showProblem(t("The room has closed"), t("It ended while you were away."));
     } else {
       showNoRoom();
     }
@@ -252,6 +257,20 @@ class Visit {
     }
     if (!this.#signal.aborted) go("/", { handover: next });
   }
+}
+
+/**
+ * The game's last words, in the game's language.
+ * @param {Partial<import("../../contract.js").GameModule>} client
+ * @param {LiveRoom} room
+ */
+function farewellOf(client, room) {
+  const words = client.farewell?.(room);
+  if (!words) return null;
+  // The game's element may have a `lang` of its own.
+  const frame = textsOf(room.state.game).setLanguageOf(document.createElement("div"));
+  frame.append(words);
+  return frame;
 }
 
 /**
