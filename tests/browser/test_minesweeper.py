@@ -47,7 +47,7 @@ async def test_three_browsers_lose_restart_and_win_together(visit, onlooker):
     await ann.page.evaluate("([key, value]) => localStorage.setItem(key, value)", [BESTS, BESTS_VERSION_1])
     await ann.visitor.open_options("minesweeper")
     await expect(ann.visitor.dialog.get_by_label("No guessing")).to_be_checked()
-    await expect(ann.visitor.dialog).to_contain_text("Your best: 7.25 s alone")
+    await expect(ann.visitor.dialog).to_contain_text("Your best: 7.25 sec alone")
     await choose_custom(ann.visitor, 9, 9, 21, no_guess=True)
     await ann.visitor.button("Create the room").click()
     await expect(ann.visitor.dialog).to_contain_text("too dense for no guessing")

@@ -5,7 +5,7 @@ from typing import Any, Self
 from pydantic import Field, model_validator
 from typing_extensions import TypedDict
 
-from rumpus.game import Model, Properties, Push, Request
+from rumpus.game import Model, Properties, Push, Request, Sentence
 from rumpus_games.minesweeper import noguess
 
 SHORTEST_SIDE, LONGEST_SIDE = 2, 100
@@ -30,23 +30,48 @@ class Options(Properties):
     @model_validator(mode="after")
     def _check_ranges(self) -> Self:
         width, height = self.x_count, self.y_count
-        board = f"a {width} × {height} board"
-        _check("The width (xCount)", width, SHORTEST_SIDE, LONGEST_SIDE)
-        _check("The height (yCount)", height, SHORTEST_SIDE, LONGEST_SIDE)
-        _check(f"On {board}, the number of mines (mineCount)", self.mine_count, 1, width * height - 1)
-        _check("The number of lives", self.lives, 1, MOST_LIVES)
-        if self.no_guess and min(width, height) < noguess.SHORTEST_SIDE:
+        sides = {"least": SHORTEST_SIDE, "most": LONGEST_SIDE}
+        if not SHORTEST_SIDE <= width <= LONGEST_SIDE:
+            # Translators: xCount, yCount and mineCount are names for programmers. Leave them out if you like.
+            raise ValueError(Sentence("The width (xCount) must be from {least} to {most}.", **sides))
+        if not SHORTEST_SIDE <= height <= LONGEST_SIDE:
+            raise ValueError(Sentence("The height (yCount) must be from {least} to {most}.", **sides))
+        if not 1 <= self.mine_count < width * height:
             raise ValueError(
-                f"That is too narrow for no guessing: each side needs {noguess.SHORTEST_SIDE} cells or more."
+                Sentence(
+                    "On a {width} × {height} board, "
+                    "the number of mines (mineCount) must be from 1 to {most}.",
+                    width=width,
+                    height=height,
+                    most=width * height - 1,
+                )
             )
-        if self.no_guess and self.mine_count > (most := noguess.most_mines(width, height)):
-            raise ValueError(f"That is too dense for no guessing: {board} can have 1 to {most} mines.")
+        if not 1 <= self.lives <= MOST_LIVES:
+            raise ValueError(Sentence("The number of lives must be from 1 to {most}.", most=MOST_LIVES))
+        if self.no_guess:
+            self._check_no_guess(width, height)
         return self
 
-
-def _check(what: str, value: int, least: int, most: int) -> None:
-    if not least <= value <= most:
-        raise ValueError(f"{what} must be from {least} to {most}.")
+    def _check_no_guess(self, width: int, height: int) -> None:
+        if min(width, height) < noguess.SHORTEST_SIDE:
+            raise ValueError(
+                Sentence.plural(
+                    "That is too narrow for no guessing: each side needs {count} cell or more.",
+                    "That is too narrow for no guessing: each side needs {count} cells or more.",
+                    noguess.SHORTEST_SIDE,
+                )
+            )
+        if self.mine_count > (most := noguess.most_mines(width, height)):
+            raise ValueError(
+                Sentence.plural(
+                    "That is too dense for no guessing: a {width} × {height} board can have {count} mine.",
+                    "That is too dense for no guessing: "
+                    "a {width} × {height} board can have 1 to {count} mines.",
+                    most,
+                    width=width,
+                    height=height,
+                )
+            )
 
 
 # These are dicts because one push can hold 10,000 of them.
@@ -133,7 +158,9 @@ class EndGame(Push):
 class DealFailed(Push):
     """The search for a no-guess board ran out of budget. The board is still covered: click again."""
 
-    message: str = "No board without guessing turned up in time. Click again to look for another."
+    message: str = str(
+        Sentence("No board without guessing turned up in time. Click again to look for another.")
+    )
 
 
 class Share(Model):

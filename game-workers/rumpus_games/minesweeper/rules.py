@@ -149,7 +149,9 @@ class Minesweeper(Game):
         if not (0 <= x < width and 0 <= y < height):
             raise Refused(
                 "invalid",
-                f"That is off the board: x must be from 0 to {width - 1}, and y from 0 to {height - 1}.",
+                "That is off the board: x must be from 0 to {x}, and y from 0 to {y}.",
+                x=width - 1,
+                y=height - 1,
             )
         cell = y * width + x
         if isinstance(request, Check):

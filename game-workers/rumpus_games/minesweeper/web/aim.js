@@ -1,6 +1,7 @@
 /** The cell that this player points at, by any means. Teammates see it as a cursor, and screen readers hear it. */
 
 import { find } from "/static/kit.js";
+import { t } from "./texts.js";
 
 /** @import { Board, Point } from "./board.js" */
 /** @import { MinesRoom } from "./game.js" */
@@ -76,26 +77,37 @@ export class Aim {
     this.ring.hidden = !this.#byKeyboard;
     this.ring.style.setProperty("--x", String(x));
     this.ring.style.setProperty("--y", String(y));
-    this.sheet.title = flagger ? `Flagged by ${this.room.nameOf(flagger)}` : "";
+    this.sheet.title = flagger ? t("Flagged by {name}", { name: this.room.nameOf(flagger) }) : "";
 
-    const words = `${this.#describe(this.cell)}, row ${y + 1}, column ${x + 1}`;
-    if (this.#byKeyboard && words !== this.#spoken) this.room.announce(words);
-    this.#spoken = this.#byKeyboard ? words : "";
+    const words = this.#byKeyboard
+      ? // Translators: for screen readers. {content} is the number in a cell, or a text such as "Covered".
+        t("{content}, row {row}, column {column}", {
+          content: this.#describe(this.cell),
+          row: y + 1,
+          column: x + 1,
+        })
+      : "";
+    if (words && words !== this.#spoken) this.room.announce(words);
+    this.#spoken = words;
   }
 
   /** @param {number} cell */
   #describe(cell) {
     const board = this.board();
     const flagger = board.flagger(cell);
-    const by = flagger ? ` by ${this.room.nameOf(flagger)}` : "";
+    const name = flagger && this.room.nameOf(flagger);
     return {
-      open: String(board.tips[cell] || "Empty"),
-      covered: "Covered",
-      pressed: "Covered",
-      flag: `Flagged${by}`,
-      wrong: `Wrongly flagged${by}`,
-      mine: "Mine",
-      hit: "Exploded mine",
+      // Translators: an open cell with no mine around it.
+      open: board.tips[cell] || t("Empty"),
+      // Translators: a cell that has not been opened.
+      covered: t("Covered"),
+      pressed: t("Covered"),
+      // Translators: a cell that has a flag on it.
+      flag: name ? t("Flagged by {name}", { name }) : t("Flagged"),
+      wrong: name ? t("Wrongly flagged by {name}", { name }) : t("Wrongly flagged"),
+      // Translators: the kind that explodes.
+      mine: t("Mine"),
+      hit: t("Exploded mine"),
     }[board.face(cell)];
   }
 

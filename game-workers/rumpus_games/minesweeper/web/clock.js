@@ -1,6 +1,7 @@
 /** The game's timer. The server's reading is the truth; this only counts on from the latest one. */
 
 import { formatScore } from "/static/kit.js";
+import { texts } from "./texts.js";
 /** @import { MinesRoom } from "./game.js" */
 
 /** The timer is a countdown from this, read backwards, so it follows the server's clock and a replay's. */
@@ -8,12 +9,13 @@ const LONGEST_SECONDS = 365 * 24 * 60 * 60;
 
 /** Writes the running timer, as "1:05". @param {number} seconds */
 export function minutes(seconds) {
-  return `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
+  const rest = Math.floor(seconds % 60).toLocaleString(texts.locale, { minimumIntegerDigits: 2 });
+  return `${Math.floor(seconds / 60).toLocaleString(texts.locale, { useGrouping: false })}:${rest}`;
 }
 
 /** Writes a result as the leaderboards and records do. @param {number} seconds */
 export function exactly(seconds) {
-  return formatScore(seconds, "s");
+  return formatScore(seconds, "s", texts);
 }
 
 /**

@@ -9,10 +9,11 @@ import { listenToKeyboard, ZOOM_STEP } from "./keyboard.js";
 import { listenToMouse } from "./mouse.js";
 import { Moves } from "./moves.js";
 import { askForNewBoard } from "./newboard.js";
-import { presetOf, USUAL } from "./options.js";
+import { describeBoard, USUAL } from "./options.js";
 import { Painter } from "./painter.js";
 import { showSummary } from "./summary.js";
 import { clone, load } from "./templates.js";
+import { t, texts, tn } from "./texts.js";
 import { listenToTouch } from "./touch.js";
 import { Viewport } from "./viewport.js";
 
@@ -29,14 +30,18 @@ import { Viewport } from "./viewport.js";
 export { options } from "./options.js";
 await load();
 
+// Made once, since every frame uses them.
+const NUMBER = new Intl.NumberFormat(texts.locale, { useGrouping: false });
+const PERCENT = new Intl.NumberFormat(texts.locale, { style: "percent" });
+
 export const icon = new URL("icon.svg", import.meta.url);
 export const position = 2;
-export const solo = [{ label: "Play alone", properties: USUAL }];
+export const solo = [{ label: t("Play alone"), properties: USUAL }];
 export const wide = true;
 
 /** @param {MinesRoom} room */
 export function lostOnSwitch(room) {
-  return begun.get(room)?.() ? "The board that is being played will be lost." : undefined;
+  return begun.get(room)?.() ? t("The board that is being played will be lost.") : undefined;
 }
 
 /** Whether a room's board is part cleared, which `state` does not say. @type {WeakMap<MinesRoom, () => boolean>} */
@@ -48,6 +53,7 @@ export function mount(element, room) {
   const signal = room.closed;
   let board = new Board(room.properties);
   let usercount = 0;
+  let about = "";
   /** False while a `join` replays the past, which is not news. */
   let live = false;
   let frame = 0;
@@ -73,19 +79,24 @@ export function mount(element, room) {
     if (signal.aborted) return;
     painter.paint(board);
     aim.draw();
-    const { xCount, yCount, mineCount, lives, noGuess } = room.properties;
-    const preset = presetOf(room.properties);
-    const size = preset === "Custom" ? `${xCount} × ${yCount}, ${count(mineCount, "mine")}` : preset;
+    const { mineCount, lives } = room.properties;
     const laying = !board.openCount && board.opening.size > 0;
+    const cleared = Math.floor((100 * board.openCount) / (board.tips.length - mineCount)) / 100;
     fill(root, {
-      minesLeft: board.minesLeft,
+      minesLeft: NUMBER.format(board.minesLeft),
       hasLives: lives > 1,
-      lives: board.outcome === "lost" ? 0 : lives - board.hits.size,
-      about: [size, ...(noGuess ? ["no guessing"] : []), count(usercount, "player")].join(" · "),
-      progress: laying
-        ? "Laying mines…"
-        : `${Math.floor((100 * board.openCount) / (board.tips.length - mineCount))}% clear`,
+      lives: NUMBER.format(board.outcome === "lost" ? 0 : lives - board.hits.size),
+      about,
+      // Translators: how much of the board has been opened, as in "40% clear". There is room for about 25 letters.
+      progress: laying ? t("Laying mines…") : t("{percent} clear", { percent: PERCENT.format(cleared) }),
     });
+  }
+
+  function describeRoom() {
+    const players = tn("{count} player", "{count} players", usercount);
+    // Translators: a kind of board, which logic alone can clear. It follows the board's size.
+    const kind = room.properties.noGuess ? [t("no guessing")] : [];
+    about = [describeBoard(room.properties), ...kind, players].join(" · ");
   }
 
   function drawScreen() {
@@ -109,8 +120,8 @@ export function mount(element, room) {
   function playAgain() {
     if (!room.state.summary || !room.can("restart")) return;
     // Two players often ask at once, and the second has nothing to be told.
-    room.request("restart", {}, { quiet: true }).then(({ error, message }) => {
-      if (message && error !== "stale") room.notice(message);
+    room.request("restart", {}, { quiet: true }).then((reply) => {
+      if (reply.message && reply.error !== "stale") room.notice(t(reply));
     });
     viewport.scroller.focus({ preventScroll: true });
   }
@@ -124,6 +135,7 @@ export function mount(element, room) {
   on("join", () => {
     board = new Board(room.properties);
     live = false;
+    describeRoom();
     viewport.show(board.width, board.height);
     painter.forget();
   });
@@ -146,19 +158,22 @@ export function mount(element, room) {
   );
   on("minehit", ({ x, y, uid, lives }) => {
     board.hits.add(board.cellAt({ x, y }));
-    const who = uid === room.me ? "You" : room.nameOf(uid);
-    if (live) room.notice(`${who} hit a mine. ${count(lives, "life", "lives")} left.`);
+    const name = room.nameOf(uid);
+    const hit = uid === room.me ? t("You hit a mine.") : t("{name} hit a mine.", { name });
+    const left = tn("{count} life left.", "{count} lives left.", lives);
+    if (live) room.notice(`${hit} ${left}`);
   });
   on("endgame", ({ result, mine = [] }) => {
     board.end(result, mine);
     if (!result) viewport.reveal([{ x: mine[0][0], y: mine[0][1] }]);
   });
-  on("dealfailed", ({ message }) => {
+  on("dealfailed", (sentence) => {
     board.opening.clear();
-    room.notice(message);
+    room.notice(t(sentence));
   });
   on("gameinfo", (info) => {
     usercount = info.usercount;
+    describeRoom();
     live = true;
   });
 
@@ -196,9 +211,4 @@ function onRestyle(signal, callback) {
   const observer = new MutationObserver(callback);
   observer.observe(document.documentElement, { attributeFilter: ["data-theme"] });
   signal.addEventListener("abort", () => observer.disconnect());
-}
-
-/** @param {number} number @param {string} one */
-function count(number, one, many = `${one}s`) {
-  return `${number} ${number === 1 ? one : many}`;
 }

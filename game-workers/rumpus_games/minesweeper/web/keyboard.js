@@ -39,9 +39,15 @@ export function listenToKeyboard({ viewport, moves, aim }, playAgain) {
       "=": () => viewport.zoom(ZOOM_STEP),
       "-": () => viewport.zoom(1 / ZOOM_STEP),
     };
-    const action = keys[event.key.toLowerCase()];
+    const action = keys[keyOf(event).toLowerCase()];
     if (!action) return;
     event.preventDefault();
     action();
   });
+}
+
+/** A layout with no Latin letters, such as Arabic or kana, has them where QWERTY does. @param {KeyboardEvent} event */
+function keyOf({ key, code }) {
+  const isLatin = /^[\p{ASCII}\p{Script=Latin}]$/u.test(key);
+  return !isLatin && code.startsWith("Key") ? code.slice(-1) : key;
 }

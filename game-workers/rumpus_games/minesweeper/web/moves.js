@@ -1,5 +1,7 @@
 /** This player's moves. Each shows on the board at once, and is taken back if the server refuses it. */
 
+import { t } from "./texts.js";
+
 /** @import { Board } from "./board.js" */
 /** @import { MinesRoom } from "./game.js" */
 
@@ -102,9 +104,10 @@ export class Moves {
 
   /** @param {string} type @param {object} data */
   async #send(type, data) {
-    const { result, error, message } = await this.room.request(type, data, { quiet: true });
+    const reply = await this.room.request(type, data, { quiet: true });
+    const { result, error, message } = reply;
     // Losing a race to a teammate needs no notice: the board shows what happened.
-    if (message && error !== "illegal" && error !== "stale") this.room.notice(message);
+    if (message && error !== "illegal" && error !== "stale") this.room.notice(t(reply));
     return result;
   }
 }

@@ -3,6 +3,7 @@
 import { fill, find, onClick } from "/static/kit.js";
 import { options } from "./options.js";
 import { clone } from "./templates.js";
+import { t } from "./texts.js";
 
 /** @param {HTMLElement} root @param {import("./game.js").MinesRoom} room */
 export function askForNewBoard(root, room) {
@@ -15,7 +16,7 @@ export function askForNewBoard(root, room) {
     event.preventDefault();
     const reply = await room.request("restart", { properties: read(), abandon: true }, { quiet: true });
     if (reply.result) dialog.close();
-    else fill(dialog, { error: reply.message ?? "" });
+    else fill(dialog, { error: t(reply) });
   });
   dialog.showModal();
 }

@@ -3,7 +3,9 @@
 import { fill, find } from "/static/kit.js";
 import { bestTime } from "./bests.js";
 import { exactly } from "./clock.js";
+import { acceptOtherDigits } from "./digits.js";
 import { clone } from "./templates.js";
+import { t, tn } from "./texts.js";
 
 /** @import { Properties } from "/static/contract.js" */
 
@@ -14,6 +16,9 @@ const PRESETS = {
   Expert: { xCount: 30, yCount: 16, mineCount: 99 },
 };
 
+/** @type {Record<string, string>} */
+const TITLES = { Beginner: t("Beginner"), Intermediate: t("Intermediate"), Expert: t("Expert") };
+
 export const USUAL = { ...PRESETS.Beginner, lives: 1, noGuess: true };
 
 /** @param {Properties} properties */
@@ -23,16 +28,32 @@ export function presetOf(properties) {
   return Object.keys(PRESETS).find(matches) ?? "Custom";
 }
 
+/** A preset's title, or else the size. @param {Properties} properties */
+export function describeBoard(properties) {
+  return TITLES[presetOf(properties)] ?? describeSize(properties);
+}
+
+/** @param {Properties} properties */
+function describeSize({ xCount: width, yCount: height, mineCount }) {
+  return tn("{width} × {height}, {count} mine", "{width} × {height}, {count} mines", mineCount, {
+    width,
+    height,
+  });
+}
+
 /** @param {Properties} properties */
 function describeBests(properties) {
   const [alone, team] = [false, true].map((inTeam) => {
     const best = bestTime(properties, inTeam);
     return best === null ? null : exactly(best);
   });
-  if (alone && team) return `Your best: ${alone} alone and ${team} in a team, in this browser.`;
-  if (alone) return `Your best: ${alone} alone, in this browser.`;
-  if (team) return `Your best: ${team} in a team, in this browser.`;
-  return "You have no time for this board in this browser yet.";
+  if (alone && team) {
+    // Translators: {alone} and {team} are times, such as "7.25 sec".
+    return t("Your best: {alone} alone and {team} in a team, in this browser.", { alone, team });
+  }
+  if (alone) return t("Your best: {time} alone, in this browser.", { time: alone });
+  if (team) return t("Your best: {time} in a team, in this browser.", { time: team });
+  return t("You have no time for this board in this browser yet.");
 }
 
 /** @param {HTMLElement} element @param {Properties} current @returns {() => Properties} */
@@ -59,7 +80,11 @@ export function options(element, current = USUAL) {
     fill(root, { bests: describeBests(chosen) });
   }
 
-  for (const name of numbers) input(name).valueAsNumber = current[name];
+  for (const [name, preset] of Object.entries(PRESETS)) fill(root, { [name]: describeSize(preset) });
+  for (const name of numbers) {
+    input(name).valueAsNumber = current[name];
+    acceptOtherDigits(input(name));
+  }
   input("noGuess").checked = current.noGuess;
   find(root, `[value="${presetOf(current)}"]`, HTMLInputElement).checked = true;
   root.addEventListener("input", update);

@@ -5,6 +5,7 @@ import { bestTime, recordWin } from "./bests.js";
 import { exactly } from "./clock.js";
 import { describeFiling } from "./filing.js";
 import { clone } from "./templates.js";
+import { t, texts } from "./texts.js";
 
 /**
  * @typedef {object} Summary
@@ -34,12 +35,15 @@ export function showSummary(
   const best = bestTime(room.properties, team);
 
   /** The room remembers only so many who have left. @param {{uid: string, name: string}} player */
-  const nameOf = ({ uid, name }) =>
-    room.state.$room.people.some((other) => other.uid === uid) ? room.nameOf(uid) : name;
+  const nameOf = ({ uid, name }) => {
+    // Translators: a row of the results, for all the players who came too late to have their own.
+    if (!uid) return t("Others");
+    return room.state.$room.people.some((other) => other.uid === uid) ? room.nameOf(uid) : name;
+  };
   const culprit = players.find(({ uid }) => uid === hitBy);
-  let who = culprit ? nameOf(culprit) : "Somebody";
-  if (hitBy === room.me) who = "You";
-  const headline = won ? "Board cleared!" : `${who} hit a mine`;
+  let headline = culprit ? t("{name} hit a mine", { name: nameOf(culprit) }) : t("Somebody hit a mine");
+  if (hitBy === room.me) headline = t("You hit a mine");
+  if (won) headline = t("Board cleared!");
   const filing = won ? describeFiling(room, players) : "";
 
   fill(root, {
@@ -48,18 +52,36 @@ export function showSummary(
     hasFiling: filing !== "",
     record: counts && best === seconds,
     time: exactly(seconds),
-    bbbv: won ? bbbv : `${bbbvDone} of ${bbbv}`,
-    rate: bbbvPerSecond?.toFixed(2) ?? "–",
-    wrongFlags,
-    bestLabel: team ? "Fastest team in this browser" : "Fastest in this browser",
+    // Translators: how much of the board's 3BV was done, as in "12 of 30".
+    bbbv: won ? number(bbbv) : t("{done} of {total}", { done: bbbvDone, total: bbbv }),
+    rate: bbbvPerSecond === null ? "–" : number(bbbvPerSecond, 2),
+    wrongFlags: number(wrongFlags),
+    bestLabel: team ? t("Fastest team in this browser") : t("Fastest in this browser"),
     best: best === null ? "–" : exactly(best),
   });
   const rows = players.map((player) => {
     const name = nameOf(player);
-    const row = fill(clone("share"), { ...player, name, initial: initial(name) });
+    const row = fill(clone("share"), {
+      name,
+      initial: initial(name),
+      opened: number(player.opened),
+      hits: number(player.hits),
+      wrongFlags: number(player.wrongFlags),
+    });
     row.dataset.color = String(room.colorOf(player.uid));
     return row;
   });
   find(root, "tbody").replaceChildren(...rows);
-  return won ? `Board cleared in ${exactly(seconds)}. ${filing}` : `${headline}.`;
+  // Translators: {time} is such as "7.25 sec".
+  if (won) return `${t("Board cleared in {time}.", { time: exactly(seconds) })} ${filing}`;
+  if (hitBy === room.me) return t("You hit a mine.");
+  return culprit ? t("{name} hit a mine.", { name: nameOf(culprit) }) : t("Somebody hit a mine.");
+}
+
+/** @param {number} value */
+function number(value, decimals = 0) {
+  return value.toLocaleString(texts.locale, {
+    minimumFractionDigits: decimals,
+    maximumFractionDigits: decimals,
+  });
 }

@@ -1,18 +1,20 @@
 /** The nine cells, for pointer and keyboard. */
 import { find } from "/static/kit.js";
 import { template } from "./templates.js";
+import { t } from "./texts.js";
 /** @import { PlayerSymbol, View } from "./game.js" */
 
-export const CELL_NAMES = [
-  "top left",
-  "top middle",
-  "top right",
-  "middle left",
-  "centre",
-  "middle right",
-  "bottom left",
-  "bottom middle",
-  "bottom right",
+const CELL_NAMES = [
+  // Translators: the nine cells, for screen readers. The board is never mirrored, so left stays left.
+  t("top left"),
+  t("top middle"),
+  t("top right"),
+  t("middle left"),
+  t("centre"),
+  t("middle right"),
+  t("bottom left"),
+  t("bottom middle"),
+  t("bottom right"),
 ];
 
 /** Columns and rows moved. @type {Record<string, [number, number]>} */
@@ -58,9 +60,7 @@ export class Board {
       cell.classList.toggle("pending", index === pending);
       cell.classList.toggle("last", last);
       cell.classList.toggle("winning", winning);
-      cell.ariaLabel = [CELL_NAMES[index], symbol ?? "empty", last && "last move", winning && "winning line"]
-        .filter(Boolean)
-        .join(", ");
+      cell.ariaLabel = describeCell(CELL_NAMES[index], symbol, last, winning);
     }
     find(this.#element, ".strike path", SVGElement).setAttribute("d", line.length ? strikeThrough(line) : "");
     this.#element.classList.toggle("won", line.length > 0);
@@ -79,8 +79,10 @@ export class Board {
   /** @param {KeyboardEvent} event */
   #press(event) {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
-    if (/^[1-9]$/.test(event.key)) {
-      const cell = this.#cells[Number(event.key) - 1];
+    // On an Arabic or French keyboard, the number keys may type something else.
+    const digit = event.key.match(/^[1-9]$/) ?? (!event.shiftKey && event.code.match(/^Digit[1-9]$/));
+    if (digit) {
+      const cell = this.#cells[Number(digit[0].at(-1)) - 1];
       cell.focus();
       cell.click();
     } else if (event.key in ARROWS) {
@@ -91,6 +93,22 @@ export class Board {
       this.#cells[row * 3 + column].focus();
     }
   }
+}
+
+/**
+ * @param {string} cell
+ * @param {PlayerSymbol | null} symbol
+ * @param {boolean} last
+ * @param {boolean} winning
+ */
+function describeCell(cell, symbol, last, winning) {
+  // Translators: for screen readers. {cell} is a cell's name, such as "top left".
+  if (!symbol) return t("{cell}, empty", { cell });
+  if (last && winning) return t("{cell}, {symbol}, last move, winning line", { cell, symbol });
+  if (winning) return t("{cell}, {symbol}, winning line", { cell, symbol });
+  if (last) return t("{cell}, {symbol}, last move", { cell, symbol });
+  // Translators: for screen readers. {cell} is a cell's name, such as "top left", and {symbol} is X or O.
+  return t("{cell}, {symbol}", { cell, symbol });
 }
 
 /**

@@ -1,9 +1,10 @@
 /** Tic-tac-toe's client. The server decides everything; this shows it. */
 import { confirmAction, fill, find, ignoreEarlyTaps, onClick } from "/static/kit.js";
-import { Board, CELL_NAMES } from "./board.js";
+import { Board } from "./board.js";
 import { Seats } from "./seats.js";
 import { template, load } from "./templates.js";
-import { verdict } from "./verdict.js";
+import { t } from "./texts.js";
+import { describeMove, verdict } from "./verdict.js";
 /** @import { Room, State } from "/static/contract.js" */
 /** @import { ViewFields } from "./fields.js" */
 
@@ -19,8 +20,9 @@ export const position = 1;
 export const options = false;
 export const ownsRematch = true;
 export const solo = [
-  { label: "Easy bot", properties: { bot: "easy" } },
-  { label: "Perfect bot", properties: { bot: "perfect" } },
+  { label: t("Easy bot"), properties: { bot: "easy" } },
+  // Translators: a bot that never loses.
+  { label: t("Perfect bot"), properties: { bot: "perfect" } },
 ];
 
 /**
@@ -66,12 +68,12 @@ export function mount(element, room) {
   async function resign() {
     resigning = new AbortController();
     const confirmed = await confirmAction({
-      heading: "Resign?",
+      heading: t("Resign?"),
       message: view.$room.rated
-        ? "You lose this game, and it counts for your rating."
-        : "You lose this game.",
-      confirm: "Yes, resign",
-      cancel: "Keep playing",
+        ? t("You lose this game, and it counts for your rating.")
+        : t("You lose this game."),
+      confirm: t("Yes, resign"),
+      cancel: t("Keep playing"),
       signal: resigning.signal,
     });
     if (confirmed) room.request("resign");
@@ -90,7 +92,8 @@ export function mount(element, room) {
     const maySearch = view.screen !== "play" && view.matched && !view.watching && !room.replay;
     const focused = document.activeElement;
     page.dataset.screen = view.screen;
-    page.style.setProperty("--letters", String(headline.length || 1));
+    page.style.setProperty("--headline-letters", String(widthInLetters(headline)));
+    page.style.setProperty("--detail-letters", String(widthInLetters(detail)));
     fill(page, {
       headline,
       detail,
@@ -115,10 +118,16 @@ export function mount(element, room) {
   room.on("state", update);
   room.on("change", ({ players, $room }) => update({ players, $room }));
   room.on("ratings", () => update({}));
-  room.on("moved", (move) =>
-    update(move, `${move.board[move.lastMove]} takes ${CELL_NAMES[move.lastMove]}.`),
-  );
+  room.on("moved", (move) => update(move, describeMove(move.board[move.lastMove], move.lastMove)));
   room.closed.addEventListener("abort", () => resigning.abort());
+}
+
+/**
+ * A Chinese, Japanese or Korean character is about as wide as two Latin letters.
+ * @param {string} text
+ */
+function widthInLetters(text) {
+  return text.replace(/[\u2e80-\ud7af\uff01-\uff60]/g, "..").length || 1;
 }
 
 /**
@@ -126,6 +135,7 @@ export function mount(element, room) {
  * @param {string} me
  */
 function rematchLabel(askers, me) {
-  if (askers.includes(me)) return "Withdraw offer";
-  return askers.length ? "Accept rematch" : "Rematch";
+  // Translators: takes back an offer of a rematch.
+  if (askers.includes(me)) return t("Withdraw offer");
+  return askers.length ? t("Accept rematch") : t("Rematch");
 }

@@ -1,7 +1,8 @@
 /** The two players' plates above the board, with the move clock and the running score. */
 import { fill, find, formatClock } from "/static/kit.js";
 import { template } from "./templates.js";
-/** @import { Room } from "/static/contract.js" */
+import { t, texts, tn } from "./texts.js";
+/** @import { Player, Room } from "/static/contract.js" */
 /** @import { View } from "./game.js" */
 
 const HURRY_SECONDS = 10;
@@ -25,7 +26,8 @@ export class Seats {
   }
 
   /** @param {View} view */
-  show({ marks: symbols, players, turn, result, watching, matched, locked, $room }) {
+  show(view) {
+    const { marks: symbols, players, turn, result, watching, matched, locked, $room } = view;
     const room = this.#room;
     this.#myTurn = turn === room.me && !watching;
     const meFirst = Object.keys(symbols).sort((a, b) => Number(b === room.me) - Number(a === room.me));
@@ -36,12 +38,9 @@ export class Seats {
       const player = players.find(({ uid }) => uid === played) ?? newcomers.shift();
       const uid = player?.uid ?? played;
       const open = !player && !matched && !locked;
-      let note = "";
-      if (!player) note = "left";
-      else if (!player.connected && !room.properties.days) note = "away";
-      else if (uid === room.me && !watching) note = "you";
-      else if ($room.restarts?.includes(uid)) note = "wants a rematch";
-      if (open) fill(plate, { name: "Open seat", rating: "", note: watching ? "" : "Invite a friend" });
+      const note = this.#noteOn(player, view);
+      // Translators: in place of a player's name.
+      if (open) fill(plate, { name: t("Open seat"), rating: "", note: watching ? "" : t("Invite a friend") });
       else fill(plate, { name: room.nameOf(uid), rating: room.ratingOf(uid), note });
       find(plate, ".piece").ariaLabel = symbols[played];
       plate.dataset.symbol = symbols[played];
@@ -56,18 +55,39 @@ export class Seats {
     const gone = meFirst.some((uid) => !players.some((each) => each.uid === uid));
     const replaced = players.some(({ uid }) => !(uid in symbols)) || (gone && !matched && !locked);
     this.#score.hidden = first + second === 0 || replaced;
-    this.#score.textContent = `${first} – ${second}`;
-    this.#score.ariaLabel = `Games won: ${firstName} ${first}, ${secondName} ${second}`;
+    this.#score.textContent = `${first.toLocaleString(texts.locale)} – ${second.toLocaleString(texts.locale)}`;
+    const values = { firstName, first, secondName, second };
+    // Translators: for screen readers, as in "Games won: Ann 2, Bob 1".
+    this.#score.ariaLabel = t("Games won: {firstName} {first}, {secondName} {second}", values);
+  }
+
+  /**
+   * @param {Player | undefined} player
+   * @param {View} view
+   */
+  #noteOn(player, { watching, $room }) {
+    // Translators: under the name of a player who has left the room. There is room for about 12 letters.
+    if (!player) return t("left");
+    // Translators: under the name of a player who is disconnected. There is room for about 12 letters.
+    if (!player.connected && !this.#room.properties.days) return t("away");
+    // Translators: under the player's own name.
+    if (player.uid === this.#room.me && !watching) return t("you");
+    // Translators: under a player's name. There is room for about 24 letters.
+    return $room.restarts?.includes(player.uid) ? t("wants a rematch") : "";
   }
 
   /** @param {number | null} seconds */
   #showClock(seconds) {
     let clock = "";
-    if (seconds !== null) clock = this.#room.properties.days ? formatClock(seconds) : String(seconds);
+    if (seconds !== null) {
+      clock = this.#room.properties.days ? formatClock(seconds) : seconds.toLocaleString(texts.locale);
+    }
     for (const plate of this.#plates) {
       fill(plate, { clock: plate.matches(".to-move") ? clock : "" });
       plate.classList.toggle("hurry", (seconds ?? 0) <= HURRY_SECONDS);
     }
-    if (seconds === HURRY_SECONDS && this.#myTurn) this.#room.announce(`${seconds} seconds left.`);
+    if (seconds === HURRY_SECONDS && this.#myTurn) {
+      this.#room.announce(tn("{count} second left.", "{count} seconds left.", seconds));
+    }
   }
 }

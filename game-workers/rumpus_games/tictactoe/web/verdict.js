@@ -1,7 +1,8 @@
 /** Puts the state of the game into words. */
+import { t } from "./texts.js";
 /** @import { Room } from "/static/contract.js" */
 /** @import { GameOver } from "./fields.js" */
-/** @import { View } from "./game.js" */
+/** @import { PlayerSymbol, View } from "./game.js" */
 
 /**
  * @param {View} view
@@ -13,7 +14,7 @@ export function verdict(view, room) {
   if (!result) return progress(view, room);
 
   const { winner, reason } = result;
-  if (reason === "removed") return { headline: "No result", detail: "A player was removed." };
+  if (reason === "removed") return { headline: t("No result"), detail: t("A player was removed.") };
   const me = watching ? null : room.me;
   const why = cause(
     reason,
@@ -23,16 +24,19 @@ export function verdict(view, room) {
     room,
   );
   const name =
-    winner && players.some(({ uid }) => uid === winner.uid) ? room.nameOf(winner.uid) : winner?.name;
+    winner && players.some(({ uid }) => uid === winner.uid) ? room.nameOf(winner.uid) : (winner?.name ?? "");
   if (screen !== "playerleft") {
-    if (!winner) return { headline: "It's a draw", detail: why };
-    return { headline: winner.uid === me ? `You win, ${name}!` : `${name} wins`, detail: why };
+    if (!winner) return { headline: t("It's a draw"), detail: why };
+    return {
+      headline: winner.uid === me ? t("You win, {name}!", { name }) : t("{name} wins", { name }),
+      detail: why,
+    };
   }
 
-  let outcome = "It was a draw.";
-  if (winner) outcome = winner.uid === me ? "You won." : `${name} won.`;
-  let headline = "A player has left";
-  if (me) headline = me in marks ? "Your opponent has left" : "Waiting for an opponent";
+  let outcome = t("It was a draw.");
+  if (winner) outcome = winner.uid === me ? t("You won.") : t("{name} won.", { name });
+  let headline = t("A player has left");
+  if (me) headline = me in marks ? t("Your opponent has left") : t("Waiting for an opponent");
   return { headline, detail: `${outcome} ${why}` };
 }
 
@@ -47,9 +51,9 @@ function progress({ turn, clock, players, watching }, room) {
   const away = room.properties.days ? null : players.find(({ connected }) => !connected);
   let detail = "";
   // Someone who sees that the opponent is away may think that the game is paused.
-  if (away && mine && clock !== null) detail = "Your clock is running. Play on.";
-  else if (away) detail = `${room.nameOf(away.uid)} is reconnecting…`;
-  return { headline: mine ? "Your turn" : `${room.nameOf(turn)}'s turn`, detail };
+  if (away && mine && clock !== null) detail = t("Your clock is running. Play on.");
+  else if (away) detail = t("{name} is reconnecting…", { name: room.nameOf(away.uid) });
+  return { headline: mine ? t("Your turn") : t("{name}'s turn", { name: room.nameOf(turn) }), detail };
 }
 
 /**
@@ -62,12 +66,35 @@ function progress({ turn, clock, players, watching }, room) {
 function cause(reason, stayedAway, loser, me, room) {
   const name = room.nameOf(loser);
   const iLost = loser === me;
-  if (stayedAway) return iLost ? "You did not come back in time." : `${name} did not come back in time.`;
+  if (stayedAway) {
+    return iLost ? t("You did not come back in time.") : t("{name} did not come back in time.", { name });
+  }
   return {
-    line: "Three in a row.",
-    draw: "Nobody gave an inch.",
-    resigned: iLost ? "You resigned." : `${name} resigned.`,
-    left: iLost ? "You left the game." : `${name} left the game.`,
-    timeout: iLost ? "You ran out of time." : `${name} ran out of time.`,
+    line: t("Three in a row."),
+    // Translators: under "It's a draw". Any light remark on an even game will do.
+    draw: t("Nobody gave an inch."),
+    resigned: iLost ? t("You resigned.") : t("{name} resigned.", { name }),
+    left: iLost ? t("You left the game.") : t("{name} left the game.", { name }),
+    timeout: iLost ? t("You ran out of time.") : t("{name} ran out of time.", { name }),
   }[reason];
+}
+
+/**
+ * For screen readers.
+ * @param {PlayerSymbol} symbol
+ * @param {number} cell
+ */
+export function describeMove(symbol, cell) {
+  return [
+    // Translators: a move, for screen readers. {symbol} is X or O.
+    t("{symbol} takes top left.", { symbol }),
+    t("{symbol} takes top middle.", { symbol }),
+    t("{symbol} takes top right.", { symbol }),
+    t("{symbol} takes middle left.", { symbol }),
+    t("{symbol} takes centre.", { symbol }),
+    t("{symbol} takes middle right.", { symbol }),
+    t("{symbol} takes bottom left.", { symbol }),
+    t("{symbol} takes bottom middle.", { symbol }),
+    t("{symbol} takes bottom right.", { symbol }),
+  ][cell];
 }
