@@ -106,6 +106,7 @@ async def bot(site):
 async def test_impostor(page, bot):
     await page.open()
     await page.click("[data-card=impostor] [data-do=new]")
+    await page.click("button", "Create the room")
     (await page.see("input[name=name]")).send_keys("Hope")
     await page.click("button", "Open the room")
     gid = await page.room()

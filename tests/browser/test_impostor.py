@@ -9,6 +9,7 @@ import pytest
 from playwright.async_api import expect
 
 from rumpus.client import Client
+from rumpus_games.impostor.deck import pairs_of
 from tests.browser.visitor import HOME_NETWORK_HOST, LAY_OUT, SETTLE
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
@@ -375,6 +376,7 @@ async def test_a_party_returns_to_its_things_while_a_phone_sleeps_and_closes_on_
             await host.choose("Change the game")
             await host.dialog.get_by_text("Word impostor").click()
             await host.button("End it and go on").click()
+            await host.button("Take everyone there").click()
             await follow()
             await expect(host.page.get_by_text("1 pair of your own")).to_be_visible()
             await host.button("Deal the words").click()
@@ -393,3 +395,60 @@ async def test_a_party_returns_to_its_things_while_a_phone_sleeps_and_closes_on_
         await everyone_sees("Final scores", [tv, sleeper])
         assert await scores(tv) == totals
         await check_tv(tv, "farewell")
+
+
+async def test_words_are_dealt_in_the_language_that_the_host_picks(visit, site):
+    async with AsyncExitStack() as cleanup:
+        host = await visit("Mia", phone=True, viewport={"width": 320, "height": 640})
+        await host.open_options("impostor")
+        language = host.dialog.get_by_label("Language of the words")
+        await expect(language).to_have_value("en")
+        await language.select_option(label="日本語")
+        await host.dialog.get_by_text("More options").click()
+        await host.dialog.get_by_label("No word").check()
+        await host.dialog.get_by_label("Animals").check()
+        await host.check_screen("impostor-new-game")
+        gid = await host.submit_options()
+        note = host.page.get_by_text("Language of the words: Japanese")
+        await expect(note).to_be_visible()
+        ann, bob = await guests(cleanup, site, ["Ann", "Bob"])
+        for each in ann, bob:
+            await each.join(gid)
+        await host.button("I’m playing too").click()
+        await expect(screen(host).locator(".chip")).to_have_count(3)
+        token = await host.page.evaluate("JSON.parse(localStorage['rumpus.identity']).token")
+        mia = await cleanup.enter_async_context(Client(site.url, token=token))
+        await mia.join(gid)
+        # Until the host is the impostor.
+        for number in range(1, 60):
+            await mia.request("newround", gid=gid)
+            if (await mia.next("word", round=number))["word"] is None:
+                break
+        secret = (await ann.next("word", round=number))["word"]
+        assert any(secret in pair for pair in pairs_of("animals", "ja"))
+        await expect(screen(host)).to_contain_text(f"Round {number}")
+
+        await host.button("Options").click()
+        await language.select_option(label="Deutsch")
+        await host.button("Save").click()
+        await expect(host.page.get_by_text("1 pack · Deutsch")).to_be_visible()
+        await expect(note).to_be_visible()
+        for voter, target in (ann, mia), (bob, mia), (mia, ann):
+            await voter.request("vote", gid=gid, target=target.uid)
+
+        # The Enter that accepts an input method's offer does not spend the guess.
+        guess = host.page.get_by_label("Name the secret word")
+        await guess.focus()
+        keyboard = await host.page.context.new_cdp_session(host.page)
+        await keyboard.send("Input.imeSetComposition", {"text": "ん", "selectionStart": 1, "selectionEnd": 1})
+        await host.page.keyboard.press("Enter")
+        await guess.fill(secret)
+        await guess.press("Enter")
+        await expect(screen(host)).to_contain_text("Saved by a guess")
+        await expect(screen(host).locator("dd:lang(ja)")).to_have_text([secret])
+
+        await host.choose("Change the game")
+        await host.dialog.get_by_text("Word impostor").click()
+        await host.button("Change the game").click()
+        await host.button("Choose new options").click()
+        await expect(language).to_have_value("de")

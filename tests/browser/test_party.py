@@ -34,6 +34,7 @@ async def test_a_party_changes_games_and_its_host_hands_over(visit):
     await expect(ann.dialog).not_to_contain_text("It needs 3 players.")
     await ann.dialog.get_by_text("Word impostor").click()
     await ann.button("End it and go on").click()
+    await ann.button("Take everyone there").click()
     await ann.button("I’m playing too").click()
     await expect(cat.player("Sam 2")).to_have_attribute("data-color", "3")
     late = await visit("Dan", f"/r/{gid}")

@@ -60,6 +60,7 @@ async def test_minesweeper(visit, stack):
 async def test_impostor(visit, stack):
     host = await visit()
     await host.open_options("impostor")
+    await host.button("Create the room").click()
     await host.give_name("Hope")
     gid = await host.in_room()
     bob = await visit("Bob", f"/r/{gid}")

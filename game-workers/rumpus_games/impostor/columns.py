@@ -3,7 +3,7 @@
 import csv
 import re
 
-from rumpus.game import Refused
+from rumpus.game import Refused, Sentence
 
 _BETWEEN_COLUMNS = "\t;；؛፤"
 # These include the commas of Chinese, Japanese, Arabic and Ethiopic.
@@ -49,9 +49,17 @@ def split(line: str, usual: str | None) -> list[str]:
     row = next(csv.reader([_requoted(line)], delimiter=separator or ",", skipinitialspace=True))
     words = [word for cell in row if (word := _trimmed(cell))]
     if len(words) > 2 or (gaps and not separator):
-        count = f"There are {max(len(gaps) + 1, len(words))} words, not two."
-        raise Refused("invalid", f"{count} Put quotes around a word that has a comma or a semicolon.")
+        too_many = Sentence.plural(
+            "There is {count} word, not two. Put quotes around a word that has a comma or a semicolon.",
+            "There are {count} words, not two. Put quotes around a word that has a comma or a semicolon.",
+            max(len(gaps) + 1, len(words)),
+        )
+        raise Refused("invalid", too_many)
     return words
+
+
+def has_separator(text: str) -> bool:
+    return bool(_GAP.search(text))
 
 
 def quoted(word: str) -> str:

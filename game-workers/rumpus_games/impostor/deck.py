@@ -10,7 +10,8 @@ from pydantic import BaseModel
 
 from rumpus_games.impostor.wordlist import Pair, identity, read_pairs
 
-# Each is a model-written file in packs/LANGUAGE/. Rooms remember pairs by position, so add new ones at the end.
+# Each is a model-written file in packs/LANGUAGE/.
+# Rooms remember pairs by position, so add new ones at the end.
 Pack = Literal[
     "animals",
     "clothes",
@@ -41,11 +42,16 @@ def pairs_of(pack: Pack, language: Language = "en") -> list[Pair]:
     return read_pairs(file.read_text(encoding="utf-8"))
 
 
+def _key(pack: Pack, language: Language) -> str:
+    # Stored decks name the English packs with no language.
+    return pack if language == "en" else f"{language}/{pack}"
+
+
 class Deck(BaseModel):
     own: str = ""
     """The master's list, with a tab in each line. One string is cheap to store after every request."""
     used: dict[str, list[int]] = {}
-    """Positions in each pack, in the order dealt. The pack that was dealt from last comes last."""
+    """Positions in each pack, by `_key`, in the order dealt. The pack that was dealt from last comes last."""
 
     @property
     def own_size(self) -> int:
@@ -59,12 +65,12 @@ class Deck(BaseModel):
         self.own = "\n".join("\t".join(pair) for pair in pairs)
         self.used[_OWN] = [positions[pair] for pair in played if pair in positions]
 
-    def draw(self, packs: Sequence[Pack], random: Random) -> Pair:
+    def draw(self, packs: Sequence[Pack], random: Random, language: Language = "en") -> Pair:
         """Draw an unused pair, either way round: from the master's list if there is one, else from `packs`.
 
         When all are used it starts again, though not with the pair that it has just dealt.
         """
-        sources = self._sources(packs)
+        sources = self._sources(packs, language)
         unused = self._unused(sources)
         if not unused:
             latest = [(pack, used[-1]) for pack, used in self.used.items() if pack in sources][-1]
@@ -76,10 +82,10 @@ class Deck(BaseModel):
         secret, other = random.sample(sources[pack][position], 2)
         return secret, other
 
-    def _sources(self, packs: Sequence[Pack]) -> dict[str, list[Pair]]:
+    def _sources(self, packs: Sequence[Pack], language: Language) -> dict[str, list[Pair]]:
         if self.own:
             return {_OWN: self.own_pairs()}
-        return {pack: pairs_of(pack) for pack in packs or PACKS}
+        return {_key(pack, language): pairs_of(pack, language) for pack in packs or PACKS}
 
     def _unused(self, sources: dict[str, list[Pair]]) -> list[tuple[str, int]]:
         return [

@@ -3,6 +3,8 @@
 import re
 from string import ascii_uppercase
 
+from rumpus_games.impostor.columns import has_separator
+
 _HAN_NUMBER = "[一二三四五六七八九十百〇零壹贰貳叁參肆伍陆陸柒捌玖拾壱弐参]{1,5}"
 # What Chinese and Japanese lists count with in place of A, B, C.
 _SEQUENCES = [
@@ -13,6 +15,8 @@ _SEQUENCES = [
 ]
 _HAN_OR_KANA = f"(?:{_HAN_NUMBER}|[{''.join(_SEQUENCES)}])"
 _LABEL = rf"(?:\d{{1,3}}(?:\.\d{{1,2}})*|[A-Za-zＡ-Ｚａ-ｚ]|[ivx]{{2,5}}|[IVX]{{2,5}}|{_HAN_OR_KANA})"
+_ABJAD = "أبجدهوزحطي"
+_ARABIC_LETTER = f"[{_ABJAD}]ـ?"
 _STOP = "[.．、､：]?"
 _BULLET = "|".join(
     [
@@ -24,6 +28,8 @@ _BULLET = "|".join(
         rf"(?:{_HAN_OR_KANA}|[Ⅰ-ⅻ])[.．:]\s*",  # 二.
         rf"(?:第 ?(?:\d{{1,3}}|{_HAN_NUMBER}) ?[组組对對题題問轮輪]|その\d{{1,3}})[ \t、.．:：]+",  # 第二组
         r"(?:#\d{1,3}[.:]?|(?i:round |pair )?\d{1,2} ?[-–—:])\s+",  # #2, 2 -, Round 2:
+        # Arabic lists may leave out the space after a dash, or type a tatweel for the dash.
+        rf"(?:\d{{1,3}} ?[-–—ـ]|\(?{_ARABIC_LETTER} ?[-–—)]|ـ+ )\s*(?=[ء-غف-ي])",
         # ② ㈡ and tick boxes
         rf"(?:[①-⒛⓫-⓾❶-➓㈠-㈩㊀-㊉㉑-㉟㊱-㊿㋐-㋾]|\d\ufe0f?\u20e3|\[[ xX]?\]){_STOP}\s*",
         r"[-*+>–—]\s+|[-–—](?=[^\W\d])|o\t",  # Word's second level of bullets is the letter o,
@@ -31,13 +37,16 @@ _BULLET = "|".join(
     ]
 )
 # Bullets and numbers are taken off only if a word follows, so "✅, ❌" is a pair.
-_BULLETS = re.compile(rf"^\s*(?:{_BULLET}){{1,3}}(?=[^\s,;，；、])")
+_BULLETS = re.compile(rf"^\s*(?:{_BULLET}){{1,3}}(?=[^\s,;，；、،؛])")
 # These may begin a word, as in "7 Up" and "E. coli". They are taken off only if they count the lines.
-_COUNTER = re.compile(r"\s*(?:(\d{1,3})[ \t,;，；]|([A-Z])\.\s)\s*+(?=.+[\t,;，；、､] ?[^\s,;])")
+_COUNTER = re.compile(
+    rf"\s*(?:(\d{{1,3}})[ \t,;，；،؛]|([A-Z{_ABJAD}])ـ?\.\s)\s*+(?=.+[\t,;，；、､،؛] ?[^\s,;])"
+)
 # "、" follows a line's number, but also stands between words.
 # So "一、二" is a pair, and "一、猫、犬" is numbered.
 _NUMBER_AND_COMMA = re.compile(rf"^\s*(?:第?{_LABEL}|[Ⅰ-ⅻ]) ?[、､]\s*+")
 _NUMBERED_PAIR = re.compile(rf"{_NUMBER_AND_COMMA.pattern}.+[\t,;，；、､] ?[^\s,;，；、､]")
+_SPACES = re.compile(r"[^\S\t]+")
 _BRACKETED = re.compile(r"\s*(?:\(([^()]*)\)|\[([^\[\]]*)\])[,;]?\s*")
 _RULE_OR_FENCE = re.compile(r"(?=.*---)[-|: ]+|```\w*")
 _COLUMN_BAR = re.compile(r"^ ?\||\| ?$| \| ")
@@ -45,6 +54,7 @@ _COLUMN_BAR = re.compile(r"^ ?\||\| ?$| \| ")
 
 def without_formatting(lines: list[str]) -> list[str]:
     """Return the same lines without numbers, bullets or brackets, and with tabs between a table's columns."""
+    lines = [_plain_spaces(line) for line in lines]
     # Once a list is numbered so, "2、猫" lacks a word, and is not the pair of "2" and "猫".
     if any(_NUMBERED_PAIR.match(line) for line in lines):
         lines = [_NUMBER_AND_COMMA.sub("", line) for line in lines]
@@ -52,11 +62,18 @@ def without_formatting(lines: list[str]) -> list[str]:
     counters = {index: found for index, line in enumerate(lines) if (found := _COUNTER.match(line))}
     labels = [found[2] or str(int(found[1])) for found in counters.values()]
     numbers = [str(number + 1) for number in range(len(labels))]
-    letters = list(ascii_uppercase[: len(labels)])
-    if len(labels) > 1 and labels in (numbers, letters):
+    letters = [list(alphabet[: len(labels)]) for alphabet in (ascii_uppercase, _ABJAD)]
+    if len(labels) > 1 and labels in (numbers, *letters):
         for index, found in counters.items():
             lines[index] = lines[index][found.end() :]
     return lines
+
+
+def _plain_spaces(line: str) -> str:
+    # A Japanese keyboard's full-width space stands between the words, if nothing else does.
+    if "\u3000" in line.strip() and not has_separator(_NUMBER_AND_COMMA.sub("", line)):
+        line = re.sub("\u3000+", "\t", line.strip())
+    return _SPACES.sub(" ", line)
 
 
 def _plain_line(line: str) -> str:

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from rumpus.game import Model, Properties, Push, Request
-from rumpus_games.impostor.deck import PACKS, Pack
+from rumpus_games.impostor.deck import PACKS, Language, Pack
 from rumpus_games.impostor.wordlist import MAX_PREVIEWED, Line
 
 Reason = Literal["votes", "master", "impostor_left", "too_few"]
@@ -20,6 +20,8 @@ class Options(Properties):
     """A timer for the clues. 0 is none."""
     packs: list[Pack] = Field(default=[], max_length=len(PACKS))
     """The word packs to deal from. None named means all."""
+    language: Language = "en"
+    """The language of the packs."""
 
 
 class SetPlaying(Request):
@@ -171,6 +173,7 @@ class Fields(Model):
     properties: Options
     own_pairs: int
     word: str | None
+    word_language: Language | None
     order: list[str]
     impostor_count: int | None
     voted: list[str]

@@ -12,6 +12,7 @@ from rumpus.game import (
     Push,
     Refused,
     Request,
+    Sentence,
     Spec,
     Table,
     Timer,
@@ -20,7 +21,7 @@ from rumpus.game import (
 from rumpus_games.impostor import master, wordlist
 from rumpus_games.impostor.counting import Counting
 from rumpus_games.impostor.deal import Deal
-from rumpus_games.impostor.deck import Deck
+from rumpus_games.impostor.deck import Deck, Language
 from rumpus_games.impostor.messages import (
     Ballot,
     Fields,
@@ -77,6 +78,8 @@ class Impostor(Game):
     scoreboard: Scoreboard = Scoreboard()
     deal: Deal | None = None
     """The round under way. It is None between rounds."""
+    word_language: Language | None = None
+    """Of the latest deal. That of the master's own words is not known."""
     counting: Counting | None = None
     result: Revealed | None = None
     finished: bool = False
@@ -114,6 +117,7 @@ class Impostor(Game):
             properties=self.properties,
             own_pairs=self.deck.own_size,
             word=self._word_of(viewer),
+            word_language=self.word_language,
             order=deal.order if deal else [],
             impostor_count=len(deal.impostors) if deal else None,
             voted=[uid for uid in deal.order if uid in deal.votes] if deal else [],
@@ -222,8 +226,14 @@ class Impostor(Game):
         options = self.properties
         pair = wordlist.read_pair(words.secret, words.impostor) if words else None
         if len(players) < master.SEATS.min:
-            raise Refused("illegal", f"A round needs at least {master.SEATS.min} players.")
-        pair = pair or self.deck.draw(options.packs, table.random)
+            too_few = Sentence.plural(
+                "A round needs at least {count} player.",
+                "A round needs at least {count} players.",
+                master.SEATS.min,
+            )
+            raise Refused("illegal", too_few)
+        self.word_language = None if pair or self.deck.own else options.language
+        pair = pair or self.deck.draw(options.packs, table.random, options.language)
         self.deal = Deal.at_random(players, pair, options, table.random)
         self.result = self.counting = None
         if self.finished:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from itertools import islice
 
-from rumpus.game import Model, Refused
+from rumpus.game import Model, Refused, Sentence
 from rumpus_games.impostor import columns
 from rumpus_games.impostor.list_formatting import without_formatting
 
@@ -20,8 +20,17 @@ Pair = tuple[str, str]
 
 # Editors add these unseen: byte-order, zero-width, soft hyphen, lost picture and writing direction.
 _UNSEEN = re.compile("[\ufeff\u200b\u2060\u00ad\ufffc\u200e\u200f\u061c\u202a-\u202e\u2066-\u2069]")
-_SPACES = re.compile(r"[^\S\t]+")
-_HEADING = re.compile(r"(\w+('s)? )?word|(word|column)[ _]?[12ab]|secret|impost[oe]r", re.IGNORECASE)
+_HEADING = re.compile(
+    r"(\w+('s)? )?word|(word|column)[ _]?[12ab]|secret|impost([oe]|eu)r"
+    r"|(wort|spalte|palabra|columna|mot|colonne|palavra|coluna|単語|ワード|お題|(ال)?كلمة)[ _]?[12１２١٢ab]?",
+    re.IGNORECASE,
+)
+_TOO_MANY_PAIRS = Sentence.plural(
+    "A list may have at most {count} pair.", "A list may have at most {count} pairs.", MAX_PAIRS
+)
+_WORD_TOO_LONG = Sentence.plural(
+    "A word may have at most {count} character.", "A word may have at most {count} characters.", MAX_WORD
+)
 
 
 class Line(Model):
@@ -32,6 +41,10 @@ class Line(Model):
     words: list[str] = []
     """The pair, or nothing if the line has a problem."""
     problem: str | None = None
+    """In English."""
+    template: str | None = None
+    """With `values`, it translates `problem`, as it does a refusal's `message`."""
+    values: dict[str, int] = {}
     heading: bool = False
     """It looks like a heading, so it is left out unless `struck` is given."""
     repeats: int | None = None
@@ -41,9 +54,9 @@ class Line(Model):
 def read_lines(text: str) -> Iterator[Line]:
     """Yield what each line says, or what is wrong with it. Lines with no words are left out."""
     if len(text) > MAX_CHARACTERS:
-        raise Refused("invalid", f"A list may have at most {MAX_CHARACTERS:,} characters.")
+        raise Refused("invalid", "A list may have at most 10,000 characters.")
     typed = _UNSEEN.sub("", text).splitlines()
-    plain = without_formatting([_SPACES.sub(" ", line) for line in typed])
+    plain = without_formatting(typed)
     usual = columns.usual_separator(plain)
     first_seen: dict[frozenset[str], int] = {}
     for number, content in enumerate(plain, start=1):
@@ -55,7 +68,9 @@ def read_lines(text: str) -> Iterator[Line]:
             line.heading = not first_seen and number < len(plain) and all(map(_HEADING.fullmatch, words))
             pair = _pair(words)
         except Refused as refused:
-            line.problem = refused.message
+            problem = refused.sentence.to_wire()
+            line.problem, line.template = refused.message, problem.get("template")
+            line.values = problem.get("values", {})
         else:
             line.words = list(pair)
             if not line.heading and first_seen.setdefault(identity(pair), number) != number:
@@ -67,7 +82,7 @@ def preview(text: str) -> list[Line]:
     """Return every line, for the master to choose from."""
     lines = list(islice(read_lines(text), MAX_PREVIEWED + 1))
     if len(lines) > MAX_PREVIEWED:
-        raise Refused("invalid", f"A list may have at most {MAX_PAIRS} pairs.")
+        raise Refused("invalid", _TOO_MANY_PAIRS)
     return lines
 
 
@@ -82,14 +97,20 @@ def read_pairs(text: str, struck: Collection[int] | None = None) -> list[Pair]:
         if is_left_out:
             continue
         if line.problem:
-            raise Refused("invalid", f"Line {line.number}: {line.problem}")
+            problem = {"message": line.problem, "template": line.template, "values": line.values}
+            raise _refusal_of(line, Sentence.from_wire(problem))
         first, second = line.words
         pairs.setdefault(identity((first, second)), (first, second))
         if len(pairs) > MAX_PAIRS:
-            raise Refused("invalid", f"Line {line.number}: A list may have at most {MAX_PAIRS} pairs.")
+            raise _refusal_of(line, _TOO_MANY_PAIRS)
     if not pairs:
         raise Refused("invalid", "The list is empty. Put a pair on each line, such as: tea, coffee")
     return list(pairs.values())
+
+
+def _refusal_of(line: Line, problem: Sentence) -> Refused:
+    # Translators: {problem} is a whole sentence about one line of the host's list of words.
+    return Refused("invalid", "Line {number}: {problem}", number=line.number, problem=problem)
 
 
 def write_pairs(pairs: list[Pair]) -> str:
@@ -123,7 +144,7 @@ def read_word(typed: str) -> str:
     # Cut first: normalising a long run of accents is quadratic. It shortens text fourfold at most.
     word = unicodedata.normalize("NFC", spaced[: MAX_WORD * 4 + 1])
     if len(word) > MAX_WORD:
-        raise Refused("invalid", f"A word may have at most {MAX_WORD} characters.")
+        raise Refused("invalid", _WORD_TOO_LONG)
     categories = {unicodedata.category(character) for character in word}
     if categories & {"Cc", "Cs"} or "\ufffd" in word:
         raise Refused("invalid", "A word has a character that cannot be shown.")

@@ -1,10 +1,11 @@
+import json
 import re
 from itertools import pairwise
 from pathlib import Path
 from random import Random
 
 from rumpus_games.impostor import deck
-from rumpus_games.impostor.deck import PACKS, Deck, pairs_of
+from rumpus_games.impostor.deck import LANGUAGES, PACKS, Deck, pairs_of
 
 FOLDER = Path(deck.__file__).parent
 
@@ -17,6 +18,21 @@ def test_there_are_560_pairs_in_14_packs_and_no_word_is_in_two():
 def test_the_client_offers_every_pack():
     offered = re.findall(r'name="packs" value="(\w+)"', (FOLDER / "web" / "settings.html").read_text("utf-8"))
     assert sorted(offered) == sorted(PACKS)
+
+
+def test_the_client_offers_every_language_that_has_packs():
+    offered = re.search(r"LANGUAGES = (.*);", (FOLDER / "web" / "word-language.js").read_text("utf-8"))[1]
+    assert set(json.loads(offered)) == {each.name for each in (FOLDER / "packs").iterdir()} == set(LANGUAGES)
+
+
+def test_each_language_remembers_its_own_used_pairs():
+    # As a room with no language stored it.
+    cards, random = Deck(used={"food": list(range(39))}), Random(0)
+    german = pairs_of("food", "de")
+    drawn = [cards.draw(["food"], random, "de") for _ in german[1:]]
+    assert set(cards.draw(["food"], random, "en")) == set(pairs_of("food")[39])
+    drawn.append(cards.draw(["food"], random, "de"))
+    assert set(map(frozenset, drawn)) == set(map(frozenset, german))
 
 
 def test_no_pair_repeats_until_the_packs_run_out_and_either_word_may_be_the_secret():
@@ -47,6 +63,27 @@ def test_a_room_deals_from_the_chosen_packs(party):
     room.send("mia", "setoptions", properties={"packs": ["jobs"]})
     assert dealt_words(room) in map(set, pairs_of("jobs"))
     assert room.refusal("mia", "setoptions", properties={"packs": ["../rules"]}).error == "invalid"
+
+
+def test_words_keep_the_language_that_they_were_dealt_in(party):
+    room = party(packs=["animals"], language="ja")
+    assert dealt_words(room) in map(set, pairs_of("animals", "ja"))
+    room.send("mia", "setoptions", properties={"packs": ["animals"], "language": "pt-BR"})
+    assert room.view("ann")["wordLanguage"] == "ja"
+    room.send("mia", "reveal")
+    assert room.view(None)["wordLanguage"] == "ja"
+    assert dealt_words(room) in map(set, pairs_of("animals", "pt-BR"))
+    assert room.view("ann")["wordLanguage"] == "pt-BR"
+    assert room.refusal("mia", "setoptions", properties={"language": "../en"}).error == "invalid"
+
+
+def test_the_masters_words_have_no_known_language(party):
+    room = party(language="de")
+    room.deal()
+    assert room.view("ann")["wordLanguage"] is None
+    room.send("mia", "setwords", text="tea, coffee")
+    room.deal(words=None)
+    assert room.view("ann")["wordLanguage"] is None
 
 
 def test_the_masters_list_replaces_the_packs_and_survives_a_bad_one(party):

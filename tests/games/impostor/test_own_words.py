@@ -32,6 +32,15 @@ def test_struck_lines_are_left_out_and_the_rest_are_there_after_a_reload(party):
     assert (found["text"], found["inUse"]) == ("猫, 狗\n茶, 咖啡", True)
 
 
+def test_a_problem_comes_with_what_translates_it(party):
+    room, text = party(), "tea, coffee\ncat, dog, fox"
+    line = read(room, text=text)["lines"][1]
+    assert line["problem"].startswith("There are 3 words") and "{count}" in line["template"]
+    problem = {"message": line["problem"], "template": line["template"], "values": {"count": 3}}
+    assert line["values"] == problem["values"]
+    assert room.refusal("mia", "setwords", text=text).sentence.values == {"number": 2, "problem": problem}
+
+
 def test_a_pair_that_looks_like_a_heading_can_be_kept(party):
     room, text = party(), "secret, impostor\ntea, coffee"
     assert [line["heading"] for line in read(room, text=text)["lines"]] == [True, False]

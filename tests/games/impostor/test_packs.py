@@ -9,11 +9,10 @@ from rumpus_games.impostor.guessing import is_same_word
 
 FOLDER = Path(deck.__file__).parent / "packs"
 
-pytestmark = pytest.mark.parametrize("language", sorted(folder.name for folder in FOLDER.iterdir()))
+pytestmark = pytest.mark.parametrize("language", LANGUAGES)
 
 
 def test_a_language_has_every_pack_and_enough_pairs(language):
-    assert language in LANGUAGES
     assert sorted(file.name for file in (FOLDER / language).iterdir()) == [f"{pack}.txt" for pack in PACKS]
     assert sum(len(pairs_of(pack, language)) for pack in PACKS) >= 150
 

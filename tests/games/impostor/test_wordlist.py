@@ -124,6 +124,49 @@ def test_chinese_and_japanese_numbering_is_no_part_of_a_word(number):
             assert read_pairs(f"{number}{gap}猫{comma}「いぬ」") == [("猫", "いぬ")]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "猫\u3000犬\n\u3000お茶\u3000\u3000水\u3000",
+        "１\u3000猫\u3000犬\n２\u3000お茶\u3000水",
+        "１、猫\u3000犬\n２、お茶\u3000水",
+        "１．\u3000猫；犬\n２．\u3000お茶，\u3000水",
+        "単語１、単語２\n猫、犬\nお茶、水",
+    ],
+)
+def test_a_list_from_a_japanese_keyboard(text):
+    assert read_pairs(text) == [("猫", "犬"), ("お茶", "水")]
+
+
+def test_a_full_width_space_is_part_of_a_word_beside_a_comma():
+    assert read_pairs("山田\u3000太郎、猫") == [("山田 太郎", "猫")]
+
+
+@pytest.mark.parametrize(
+    "numbers",
+    [
+        "|",
+        "١. |٢. ",
+        "١-|٢-",
+        "1 ـ |2 ـ ",
+        "١، |٢، ",
+        "١ |٢ ",
+        "(١) |(٢) ",
+        "أ- |ب- ",
+        "(أ) |(ب) ",
+        "أ. |ب. ",
+    ],
+)
+def test_a_list_from_an_arabic_keyboard(numbers):
+    first, second = numbers.split("|")
+    text = f"\u200f{first}شاي،\u061c قهوة\n\u202b{second}شمس؛ قمر\u202c"
+    assert read_pairs(text) == [("شاي", "قهوة"), ("شمس", "قمر")]
+
+
+def test_an_arabic_title_is_not_a_lines_letter():
+    assert read_pairs("د. أحمد، أ. سمير") == [("د. أحمد", "أ. سمير")]
+
+
 def test_numbering_may_skip_and_start_again():
     assert read_pairs("3、猫、狗\n5、茶，咖啡\n1、一月、二月") == [
         ("猫", "狗"),

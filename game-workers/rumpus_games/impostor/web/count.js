@@ -2,6 +2,7 @@
 
 import { fill, find } from "/static/kit.js";
 import { arrange, listPeople, nameOf } from "./people.js";
+import { formatNumber, t } from "./texts.js";
 /** @import { Party } from "./party.js" */
 
 const TICK_MS = 100;
@@ -62,16 +63,21 @@ export function voteCount(section, room, redraw) {
     const votersOf = (/** @type {string} */ uid) =>
       out.filter(({ target }) => target === uid).map(({ voter }) => voter);
     const most = Math.max(1, ...candidates.map((uid) => votersOf(uid).length));
-    const pause = step ? "And the impostor is…" : "Who voted for whom?";
+    const pause = step ? t("And the impostor is…") : t("Who voted for whom?");
     fill(section, {
-      call: latest ? `${nameOf(room, latest.voter)} voted for ${nameOf(room, latest.target)}` : pause,
+      call: latest
+        ? t("{voter} voted for {name}", {
+            voter: nameOf(room, latest.voter),
+            name: nameOf(room, latest.target),
+          })
+        : pause,
     });
     listPeople(list, "candidate", room, candidates, (tile, uid) => {
       const voters = votersOf(uid);
       tile.classList.toggle("latest", uid === latest?.target);
       tile.classList.toggle("ahead", voters.length === most);
       tile.classList.toggle("clear", !voters.length);
-      fill(tile, { votes: voters.length });
+      fill(tile, { votes: formatNumber(voters.length) });
       listPeople(find(tile, ".voters"), "voter", room, voters);
     });
     const rows = 1 + MOST_IN_ROWS.filter((fit) => candidates.length > fit).length;

@@ -1,5 +1,7 @@
 /** Minutes and seconds that run down between two words from the server. */
 
+import { formatClock } from "/static/kit.js";
+
 /**
  * @param {HTMLElement} element
  * @param {import("./party.js").Party} room
@@ -8,7 +10,7 @@
 export function countdown(element, room) {
   return room.countdown((seconds) => {
     if (seconds === null) return;
-    element.textContent = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+    element.textContent = formatClock(seconds);
     element.classList.toggle("urgent", seconds <= 10);
   });
 }

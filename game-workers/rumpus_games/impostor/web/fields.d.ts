@@ -9,6 +9,8 @@ export interface Options {
   talkSeconds?: number;
   /** The word packs to deal from. None named means all. */
   packs?: ("animals" | "clothes" | "food" | "home" | "jobs" | "life" | "nature" | "places" | "play" | "sports" | "stories" | "things" | "travel" | "treats")[];
+  /** The language of the packs. */
+  language?: "en" | "de" | "es" | "fr" | "pt-BR" | "ja" | "ar";
 }
 
 export interface Fields {
@@ -17,6 +19,7 @@ export interface Fields {
   properties: OptionsOutput;
   ownPairs: number;
   word: string | null;
+  wordLanguage: "en" | "de" | "es" | "fr" | "pt-BR" | "ja" | "ar" | null;
   order: string[];
   impostorCount: number | null;
   voted: string[];
@@ -75,6 +78,8 @@ export interface OptionsOutput {
   talkSeconds: number;
   /** The word packs to deal from. None named means all. */
   packs: ("animals" | "clothes" | "food" | "home" | "jobs" | "life" | "nature" | "places" | "play" | "sports" | "stories" | "things" | "travel" | "treats")[];
+  /** The language of the packs. */
+  language: "en" | "de" | "es" | "fr" | "pt-BR" | "ja" | "ar";
 }
 
 /** Every screen shows the votes one by one, and holds the answer back until no time is `left`. */
@@ -204,6 +209,8 @@ export interface OptionsInput {
   talkSeconds?: number;
   /** The word packs to deal from. None named means all. */
   packs?: ("animals" | "clothes" | "food" | "home" | "jobs" | "life" | "nature" | "places" | "play" | "sports" | "stories" | "things" | "travel" | "treats")[];
+  /** The language of the packs. */
+  language?: "en" | "de" | "es" | "fr" | "pt-BR" | "ja" | "ar";
 }
 
 export interface Line {
@@ -213,7 +220,11 @@ export interface Line {
   text: string;
   /** The pair, or nothing if the line has a problem. */
   words: string[];
+  /** In English. */
   problem: string | null;
+  /** With `values`, it translates `problem`, as it does a refusal's `message`. */
+  template: string | null;
+  values: { [key: string]: number };
   /** It looks like a heading, so it is left out unless `struck` is given. */
   heading: boolean;
   /** The number of an earlier line with the same pair. */

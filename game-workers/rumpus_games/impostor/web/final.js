@@ -3,9 +3,9 @@
 import { fill, find } from "/static/kit.js";
 import { listPeople, nameOf } from "./people.js";
 import { drawRanking } from "./ranking.js";
+import { t, tn } from "./texts.js";
 /** @import { Party } from "./party.js" */
 
-const AND = new Intl.ListFormat("en");
 const MOST_NAMED = 3;
 const CONFETTI = 36;
 
@@ -21,7 +21,7 @@ export function finalScreen(section, room) {
     const winners = Object.keys(scores).filter((uid) => best > 0 && scores[uid] === best);
     fill(section, {
       title: headline(winners.map((uid) => nameOf(room, uid))),
-      story: best === 1 ? "The best score is 1 point." : `The best score is ${best} points.`,
+      story: tn("The best score is {count} point.", "The best score is {count} points.", best),
     });
     listPeople(find(section, ".suspects"), "winner", room, winners);
     drawRanking(find(section, ".ranking"), room);
@@ -30,10 +30,13 @@ export function finalScreen(section, room) {
 
 /** @param {string[]} winners */
 function headline(winners) {
-  if (!winners.length) return "Nobody scored";
-  if (winners.length === 1) return `${winners[0]} wins!`;
-  if (winners.length > MOST_NAMED) return `${winners.length} players share the win!`;
-  return `${AND.format(winners)} share the win!`;
+  if (!winners.length) return t("Nobody scored");
+  if (winners.length === 1) return t("{name} wins!", { name: winners[0] });
+  if (winners.length > MOST_NAMED) {
+    return tn("{count} player shares the win!", "{count} players share the win!", winners.length);
+  }
+  // Translators: {names} is a list of two or three names.
+  return tn("{names} shares the win!", "{names} share the win!", winners.length, { names: winners });
 }
 
 /** @param {HTMLElement} confetti */

@@ -6,24 +6,27 @@ import { countdown } from "./countdown.js";
 import { finalScreen } from "./final.js";
 import { guessScreen } from "./guess.js";
 import { hostPanel } from "./host.js";
+import { rememberOptions } from "./options.js";
 import { playScreen } from "./play.js";
 import { revealScreen } from "./reveal.js";
 import { clone, load } from "./templates.js";
+import { t, tn } from "./texts.js";
 import { waitingScreen } from "./waiting.js";
+import { languageNote } from "./word-language.js";
 /** @import { Party } from "./party.js" */
 
 await load();
 
+export { options } from "./options.js";
 export const icon = new URL("icon.svg", import.meta.url);
 export const position = 3;
-export const options = false;
 export const ownsWaiting = true;
 export const wide = true;
 
 /** @param {Party} room */
 export function lostOnSwitch({ state }) {
   if (!Object.values(state.scores).some(Boolean)) return undefined;
-  return "The scores will be lost. Your words and options are kept.";
+  return t("The scores will be lost. Your words and options are kept.");
 }
 
 /**
@@ -67,26 +70,33 @@ export function mount(element, room) {
     if (uid === room.state.master.uid) room.state.master.name = name;
   });
   room.on("change", draw);
+  if (!room.replay) room.on("state", () => rememberOptions(room.state.properties));
 
   function draw() {
-    const { round, master, scores, voted, properties, result } = room.state;
+    const { round, master, scores, voted, properties, result, ownPairs, wordLanguage } = room.state;
     const screen = count.isOn() ? "count" : room.state.screen;
     const moment = `${round} ${screen}`;
     const fresh = moment !== shown;
     for (const name of Object.keys(screens)) sectionOf(name).hidden = name !== screen;
     screens[screen](fresh);
     drawHost(screen, fresh);
+    const nextLanguage = ownPairs ? null : properties.language;
     fill(root, {
+      language: screen === "final" ? "" : languageNote(screen === "waiting" ? nextLanguage : wordLanguage),
       absent: !master.connected,
       master: master.name,
       steps: screen === "waiting",
       twist: properties.blank
-        ? "The impostor gets none, and must bluff."
-        : "The impostor’s is different, and they are not told.",
+        ? t("The impostor gets no word, and must bluff.")
+        : t("The impostor’s word is different, and they are not told."),
     });
     // During the count, new points or the guesser's chime would give the answer away.
     const untold = (screen === "count" && result?.points) || {};
-    const badges = Object.entries(scores).map(([uid, score]) => [uid, `${score - (untold[uid] ?? 0)} pt`]);
+    const badges = Object.entries(scores).map(([uid, score]) => [
+      uid,
+      // Translators: Points, in a small badge beside a name.
+      tn("{count} pt", "{count} pt", score - (untold[uid] ?? 0)),
+    ]);
     room.setBadges(Object.fromEntries(badges));
     room.setTurn(screen === "guess" ? room.can("guess") : room.can("vote") && !voted.includes(room.me));
     if (fresh && shown) lead(sectionOf(screen));

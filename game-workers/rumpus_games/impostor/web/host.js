@@ -4,39 +4,40 @@ import { confirmAction, fill, find, ignoreEarlyTaps, onClick } from "/static/kit
 import { ownWords } from "./own-words.js";
 import { listPeople, nameOf, uidOf, whoIsAway } from "./people.js";
 import { describeOptions, openHandOver, openOptions } from "./settings.js";
+import { t } from "./texts.js";
 import { FEWEST_PLAYERS } from "./waiting.js";
 /** @import { Party } from "./party.js" */
 
 const QUESTIONS = {
   redeal: {
-    heading: "Deal again?",
-    message: "This round ends with no points, and everyone gets a new word.",
-    confirm: "Deal new words",
+    heading: t("Deal again?"),
+    message: t("This round ends with no points, and everyone gets a new word."),
+    confirm: t("Deal new words"),
   },
   reveal: {
-    heading: "Reveal now?",
-    message: "Not everyone has voted. The round is scored on the votes so far.",
-    confirm: "End the vote",
+    heading: t("Reveal now?"),
+    message: t("Not everyone has voted. The round is scored on the votes so far."),
+    confirm: t("End the vote"),
   },
   skip: {
-    heading: "Skip the guess?",
-    message: "The impostor loses their chance to name the word.",
-    confirm: "Skip it",
+    heading: t("Skip the guess?"),
+    message: t("The impostor loses their chance to name the word."),
+    confirm: t("Skip it"),
   },
   finish: {
-    heading: "End the game?",
-    message: "Every screen shows the winner. The next game starts from no points.",
-    confirm: "Show the winner",
+    heading: t("End the game?"),
+    message: t("Every screen shows the winner. The next game starts from no points."),
+    confirm: t("Show the winner"),
   },
   restart: {
-    heading: "Start a new game?",
-    message: "The final scores are cleared, and everyone starts from no points.",
-    confirm: "Start again",
+    heading: t("Start a new game?"),
+    message: t("The final scores are cleared, and everyone starts from no points."),
+    confirm: t("Start again"),
   },
   sitOut: {
-    heading: "Stop playing?",
-    message: "You leave this round, and it ends if you are its only impostor.",
-    confirm: "Only host",
+    heading: t("Stop playing?"),
+    message: t("You leave this round, and it ends if you are its only impostor."),
+    confirm: t("Only host"),
   },
 };
 
@@ -58,7 +59,7 @@ export function hostPanel(root, room) {
   async function deal() {
     const reply = await room.request("newround", {}, { quiet: true });
     // Stale means that the master's other device has just dealt.
-    if (!reply.result && reply.error !== "stale") room.notice(reply.message ?? "");
+    if (!reply.result && reply.error !== "stale") room.notice(t(reply));
   }
 
   room.closed.addEventListener("abort", () => moment.abort());
@@ -88,9 +89,9 @@ export function hostPanel(root, room) {
     free: async (button) => {
       const target = uidOf(button);
       const question = {
-        heading: `Free the seat of ${nameOf(room, target)}?`,
-        message: "They leave this round, and it ends if they are its only impostor.",
-        confirm: "Free the seat",
+        heading: t("Free the seat of {name}?", { name: nameOf(room, target) }),
+        message: t("They leave this round, and it ends if they are its only impostor."),
+        confirm: t("Free the seat"),
       };
       if (room.state.order.includes(target) && !(await agrees(question))) return;
       room.request("kick", { target, ban: false });
@@ -121,15 +122,15 @@ export function hostPanel(root, room) {
     for (const [action, on] of Object.entries(enabled)) {
       find(panel, `[data-do=${action}]`).toggleAttribute("disabled", !on);
     }
-    const next = screen === "final" ? "New game" : "Next round";
+    const next = screen === "final" ? t("New game") : t("Next round");
     fill(panel, {
-      deal: round ? next : "Deal the words",
-      reveal: screen === "guess" ? "Skip the guess" : "Reveal now",
+      deal: round ? next : t("Deal the words"),
+      reveal: screen === "guess" ? t("Skip the guess") : t("Reveal now"),
       summary: describeOptions(room.state),
     });
     find(panel, "[data-do=playing]").setAttribute("aria-pressed", String(master.playing));
     listPeople(find(absentees, ".absentees"), "absentee", room, away, (row, uid) => {
-      find(row, "button").setAttribute("aria-label", `Free seat of ${nameOf(room, uid)}`);
+      find(row, "button").setAttribute("aria-label", t("Free seat of {name}", { name: nameOf(room, uid) }));
     });
   };
 }

@@ -4,6 +4,7 @@ import { confirmAction, fill, find, onClick, syncList } from "/static/kit.js";
 import { draftStore } from "./draft.js";
 import { openDialog } from "./settings.js";
 import { cloneDialog } from "./templates.js";
+import { t, tn } from "./texts.js";
 /** @import { Line, Party, WordsRead } from "./party.js" */
 
 const MOST_CHARACTERS = 10_000;
@@ -46,17 +47,16 @@ export function ownWords(parent, room) {
       field.readOnly = false;
       lines = [];
       draw();
-      fill(dialog, { error: reply.message ?? "" });
+      fill(dialog, { error: t(reply) });
     }
 
     async function save() {
       saving = false;
       const struck = lines.filter(isStruck).map(({ number }) => number);
-      const { result, message } = await submit("setwords", { text: typed(), struck });
-      const line = message?.match(/^Line (\d+)/);
+      const { result, values } = await submit("setwords", { text: typed(), struck });
+      const number = values?.number;
       if (result) drafts.set(null);
-      if (!line) return;
-      const number = Number(line[1]);
+      if (typeof number !== "number") return;
       list.children[lines.findIndex((each) => each.number === number)]?.scrollIntoView({ block: "nearest" });
       selectLine(field, number);
     }
@@ -64,7 +64,7 @@ export function ownWords(parent, room) {
     function draw() {
       drawPreview(list, lines, isStruck);
       const ticked = lines.filter((line) => !isStruck(line));
-      fill(dialog, { tally: lines.length ? tally(ticked) : "Nothing has been read yet." });
+      fill(dialog, { tally: lines.length ? tally(ticked) : t("Nothing has been read yet.") });
     }
 
     listener = (read) => {
@@ -101,15 +101,21 @@ export function ownWords(parent, room) {
     onClick(dialog, {
       packs: async () => {
         const agreed = await confirmAction({
-          heading: "Go back to the packs?",
-          message: "Your own list is deleted.",
-          confirm: "Delete my list",
+          heading: t("Go back to the packs?"),
+          message: t("Your own list is deleted."),
+          confirm: t("Delete my list"),
           signal: room.closed,
         });
         if (agreed && (await submit("setwords", { text: null })).result) drafts.set(null);
       },
     });
 
+    field.placeholder = [
+      // Translators: An example of a pair of words. Choose any two things that are alike.
+      t("tea, coffee"),
+      // Translators: Another example of a pair: two people who are alike.
+      t("Grandpa, Santa"),
+    ].join("\n");
     fill(dialog, { "own-list": room.state.ownPairs > 0 });
     draw();
     if (draft?.text) {
@@ -127,9 +133,17 @@ function tally(lines) {
   const good = lines.filter((line) => !line.problem);
   const pairs = new Set(good.map((line) => line.repeats ?? line.number)).size;
   const bad = lines.length - good.length;
-  let advice = "Untick a line to strike it out.";
-  if (bad) advice = bad === 1 ? "1 line needs fixing." : `${bad} lines need fixing.`;
-  return [pairs === 1 ? "1 pair." : `${pairs} pairs.`, advice].join(" ");
+  const advice = bad
+    ? tn("{count} line needs fixing.", "{count} lines need fixing.", bad)
+    : t("Untick a line to strike it out.");
+  return `${tn("{count} pair.", "{count} pairs.", pairs)} ${advice}`;
+}
+
+/** @param {Line} line */
+function noteOn({ heading, problem, template, values, repeats }) {
+  if (heading) return t("This looks like a heading.");
+  if (problem) return t({ message: problem, template: template ?? problem, values });
+  return repeats ? t("This repeats line {number}, and counts once.", { number: repeats }) : "";
 }
 
 /**
@@ -145,14 +159,9 @@ function drawPreview(list, lines, isStruck) {
     () => cloneDialog("line"),
     (row, { line }) => {
       const [first = line.text, second = ""] = line.words;
-      const repeat = line.repeats ? `This repeats line ${line.repeats}, and counts once.` : "";
       row.classList.toggle("unread", Boolean(line.problem));
       Object.assign(find(row, "input"), { value: line.text, checked: !isStruck(line) });
-      fill(row, {
-        first,
-        second,
-        note: line.heading ? "This looks like a heading." : (line.problem ?? repeat),
-      });
+      fill(row, { first, second, note: noteOn(line) });
     },
   );
 }

@@ -2,6 +2,7 @@
 
 import { fill, find, initial, syncList } from "/static/kit.js";
 import { clone } from "./templates.js";
+import { t } from "./texts.js";
 /** @import { Party } from "./party.js" */
 
 const MOST_ROWS = 8;
@@ -12,9 +13,18 @@ const MOST_ROWS = 8;
  * @param {string} uid
  */
 export function nameOf(room, uid) {
-  const { players, formerNames } = room.state;
-  const gone = uid in formerNames && !players.some((player) => player.uid === uid);
-  return gone ? `${formerNames[uid]} (left)` : room.nameOf(uid);
+  const name = formerName(room, uid);
+  // Translators: A player who has left the room.
+  return name === undefined ? room.nameOf(uid) : t("{name} (left)", { name });
+}
+
+/**
+ * @param {Party} room
+ * @param {string} uid
+ * @returns {string | undefined}
+ */
+function formerName({ state }, uid) {
+  return state.players.some((player) => player.uid === uid) ? undefined : state.formerNames[uid];
 }
 
 /**
@@ -26,7 +36,7 @@ export function nameOf(room, uid) {
 export function portray(element, room, uid) {
   const name = nameOf(room, uid);
   element.dataset.color = String(room.colorOf(uid));
-  find(element, ".avatar").textContent = initial(name);
+  find(element, ".avatar").textContent = initial(formerName(room, uid) ?? name);
   return fill(element, { name });
 }
 

@@ -3,6 +3,7 @@
 import { fill, find, ignoreEarlyTaps, onClick } from "/static/kit.js";
 import { countdown } from "./countdown.js";
 import { arrange, listPeople, nameOf, uidOf, whoIsAway } from "./people.js";
+import { formatNumber, t, tn } from "./texts.js";
 import { wordCard } from "./word-card.js";
 /** @import { Party } from "./party.js" */
 
@@ -27,7 +28,9 @@ export function playScreen(section, room) {
     const { round, screen, voted, order } = room.state;
     if (round !== rowsOf) [rows, rowsOf] = [order, round];
     if (ballot && screen === "play" && round === votedIn && !order.includes(ballot)) {
-      room.notice(`${room.nameOf(ballot)} is out of the round, so your vote was dropped. Vote again.`);
+      room.notice(
+        t("{name} is out of the round, so your vote was dropped. Vote again.", { name: room.nameOf(ballot) }),
+      );
     }
     if (!voted.includes(room.me)) ballot = null;
     if (screen === "play") drawOrder();
@@ -43,14 +46,19 @@ export function playScreen(section, room) {
     const away = whoIsAway(room);
     listPeople(list, "speaker", room, rows, (row, uid) => {
       const me = uid === room.me && !room.state.watching;
-      fill(row, { place: rows.indexOf(uid) + 1, me, away: away.includes(uid), voted: voted.includes(uid) });
+      fill(row, {
+        place: formatNumber(rows.indexOf(uid) + 1),
+        me,
+        away: away.includes(uid),
+        voted: voted.includes(uid),
+      });
       const button = find(row, "button");
       row.classList.toggle("out", !order.includes(uid));
       row.classList.toggle("voted", voted.includes(uid));
       button.toggleAttribute("disabled", !order.includes(uid));
       button.hidden = me || !room.can("vote");
       button.setAttribute("aria-pressed", String(uid === ballot));
-      button.setAttribute("aria-label", `Vote for ${nameOf(room, uid)}`);
+      button.setAttribute("aria-label", t("Vote for {name}", { name: nameOf(room, uid) }));
     });
     arrange(list);
   }
@@ -58,12 +66,16 @@ export function playScreen(section, room) {
   return (/** @type {boolean} */ fresh) => {
     const { round, order, voted, clock, impostorCount, players, watching } = room.state;
     const dealt = room.can("vote");
-    const first = dealt && rows[0] === room.me ? "You go first" : `${room.nameOf(rows[0])} goes first`;
+    const first =
+      dealt && rows[0] === room.me
+        ? t("You go first")
+        : t("{name} goes first", { name: room.nameOf(rows[0]) });
     if (fresh) resetCard();
-    if (clock === 0 && !section.classList.contains("late")) room.announce("Time is up. Vote now.");
+    if (clock === 0 && !section.classList.contains("late")) room.announce(t("Time is up. Vote now."));
     section.classList.toggle("late", clock === 0);
+    const impostors = tn("{count} impostor", "{count} impostors", impostorCount ?? 0);
     fill(section, {
-      round: `Round ${round} · ${impostorCount} ${impostorCount === 1 ? "impostor" : "impostors"}`,
+      round: `${t("Round {round}", { round })} · ${impostors}`,
       title: first,
       running: clock !== 0,
       late: clock === 0,
@@ -71,7 +83,9 @@ export function playScreen(section, room) {
       dealt,
       onlooker: !dealt,
       "sitting-out": !dealt && !watching && players.some((player) => player.uid === room.me),
-      tally: `${voted.length} of ${order.length} have voted`,
+      tally: tn("{count} of {total} have voted", "{count} of {total} have voted", voted.length, {
+        total: order.length,
+      }),
     });
     Object.assign(find(section, "progress"), { max: order.length, value: voted.length });
     drawOrder();

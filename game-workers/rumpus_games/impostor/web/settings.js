@@ -1,28 +1,41 @@
 /** The master's dialogs: the options, and handing over. */
 
-import { fill, find, ignoreEarlyTaps, onClick } from "/static/kit.js";
+import { fill, find, formatDuration, ignoreEarlyTaps, onClick } from "/static/kit.js";
+import { addOptions } from "./options.js";
 import { listPeople, uidOf } from "./people.js";
 import { cloneDialog } from "./templates.js";
+import { t, tn } from "./texts.js";
+import { ownLanguage, ownName } from "./word-language.js";
 /** @import { Party } from "./party.js" */
 
 /** @param {Party["state"]} state */
 export function describeOptions({
-  properties: { impostorCount: wanted, blank, talkSeconds, packs },
+  properties: { impostorCount: wanted, blank, talkSeconds, packs, language },
   ownPairs,
   players,
 }) {
   // A round has fewer if they would be half of the players.
   const impostorCount = Math.min(wanted, Math.max(1, Math.floor((players.length - 1) / 2)));
-  const count = (/** @type {number} */ n, /** @type {string} */ noun) => `${n} ${noun}${n === 1 ? "" : "s"}`;
-  const time = talkSeconds % 60 ? count(talkSeconds, "second") : count(talkSeconds / 60, "minute");
-  const source = packs.length ? count(packs.length, "pack") : "all packs";
-  return [
-    count(impostorCount, "impostor") +
-      (blank ? " with no word" : "") +
-      (wanted > impostorCount ? ` (${wanted} from ${2 * wanted + 1} players)` : ""),
-    talkSeconds ? time : "no timer",
-    ownPairs ? `${count(ownPairs, "pair")} of your own` : source,
-  ].join(" · ");
+  const impostors = blank
+    ? tn("{count} impostor with no word", "{count} impostors with no word", impostorCount)
+    : tn("{count} impostor", "{count} impostors", impostorCount);
+  // Translators: "1 impostor (2 from 5 players)": there will be {wanted} impostors once {count} people play.
+  const fewer = tn(
+    "{impostors} ({wanted} from {count} player)",
+    "{impostors} ({wanted} from {count} players)",
+    2 * wanted + 1,
+    { impostors, wanted },
+  );
+  const time = talkSeconds % 60 ? formatDuration(talkSeconds) : formatDuration(talkSeconds / 60, "minute");
+  // Translators: A pack is a set of words on one theme.
+  const source = packs.length ? tn("{count} pack", "{count} packs", packs.length) : t("all packs");
+  const labels = [
+    wanted > impostorCount ? fewer : impostors,
+    talkSeconds ? time : t("no timer"),
+    ownPairs ? tn("{count} pair of your own", "{count} pairs of your own", ownPairs) : source,
+    ownPairs || language === ownLanguage() ? "" : ownName(language),
+  ];
+  return labels.filter(Boolean).join(" · ");
 }
 
 /**
@@ -32,22 +45,9 @@ export function describeOptions({
 export function openOptions(parent, room) {
   const { dialog, form, submit } = openDialog(parent, room, "options");
   const { properties, ownPairs } = room.state;
-  const packs = /** @type {HTMLInputElement[]} */ ([...form.querySelectorAll("[name=packs]")]);
-  for (const pack of packs) pack.checked = properties.packs.some((name) => name === pack.value);
-  for (const [name, value] of Object.entries(properties)) {
-    if (name !== "packs") /** @type {RadioNodeList} */ (form.elements.namedItem(name)).value = String(value);
-  }
+  const read = addOptions(find(form, ".fields"), properties);
   fill(dialog, { "own-list": ownPairs > 0 });
-  form.addEventListener("submit", () => {
-    const data = new FormData(form);
-    const chosen = {
-      impostorCount: Number(data.get("impostorCount")),
-      blank: data.get("blank") === "true",
-      talkSeconds: Number(data.get("talkSeconds") ?? properties.talkSeconds),
-      packs: data.getAll("packs"),
-    };
-    submit("setoptions", { properties: chosen });
-  });
+  form.addEventListener("submit", () => submit("setoptions", { properties: read() }));
 }
 
 /**
@@ -81,7 +81,7 @@ export function openDialog(parent, room, template) {
   async function submit(type, data) {
     const reply = await room.request(type, { ...data, round: undefined }, { quiet: true });
     if (reply.result) dialog.close();
-    else fill(dialog, { error: reply.message ?? "" });
+    else fill(dialog, { error: t(reply) });
     return reply;
   }
   return { dialog, form, submit };

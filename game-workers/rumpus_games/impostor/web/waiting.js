@@ -2,6 +2,7 @@
 
 import { fill, find } from "/static/kit.js";
 import { listPeople } from "./people.js";
+import { t, tn } from "./texts.js";
 /** @import { Party } from "./party.js" */
 
 export const FEWEST_PLAYERS = 3;
@@ -16,12 +17,17 @@ export function waitingScreen(section, room) {
     const { players, master } = room.state;
     const missing = FEWEST_PLAYERS - players.length;
     const invitee = !room.can("newround") && !room.state.watching;
-    const ready = room.can("newround") ? "Deal when everyone is in." : `${master.name} will deal the words.`;
+    const ready = room.can("newround")
+      ? t("Deal when everyone is in.")
+      : t("{name} will deal the words.", { name: master.name });
     if (!invitee && !invitation.firstChild) invitation.append(room.invitation());
     invitation.hidden = invitee;
     fill(section, {
-      title: invitee ? "You’re in!" : "Grab your phones!",
-      status: missing > 0 ? `Waiting for ${missing} more ${missing > 1 ? "players" : "player"}…` : ready,
+      title: invitee ? t("You’re in!") : t("Grab your phones!"),
+      status:
+        missing > 0
+          ? tn("Waiting for {count} more player…", "Waiting for {count} more players…", missing)
+          : ready,
     });
     const uids = players.map((player) => player.uid);
     listPeople(find(section, ".arrivals"), "arrival", room, uids);

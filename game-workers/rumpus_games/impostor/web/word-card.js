@@ -1,9 +1,12 @@
 /** The card that shows a player's word only while it is held. The word is not in the page otherwise. */
 
 import { fill, find } from "/static/kit.js";
+import { t } from "./texts.js";
+import { showWord, widthOf } from "./word-language.js";
 /** @import { Party } from "./party.js" */
 
 const GLANCE_MS = 3000;
+const LONG_WORD = 12;
 
 /**
  * @param {HTMLElement} card
@@ -11,16 +14,16 @@ const GLANCE_MS = 3000;
  * @returns {() => void} turns the card face down, or in a replay face up
  */
 export function wordCard(card, room) {
+  const face = find(card, ".word");
   let timer = 0;
 
   function show() {
-    const { word } = room.state;
-    const text = { word: word ?? "No word", caption: word ? "Your word" : "You are the impostor. Bluff!" };
+    const { word, wordLanguage } = room.state;
     clearTimeout(timer);
     card.classList.add("held");
-    card.classList.toggle("long", text.word.length > 12);
-    fill(card, text);
-    return text;
+    showWord(face, word, wordLanguage);
+    card.classList.toggle("long", widthOf(face.textContent ?? "") > LONG_WORD);
+    fill(card, { caption: word ? t("Your word") : t("You are the impostor. Bluff!") });
   }
 
   function hide() {
@@ -45,8 +48,11 @@ export function wordCard(card, room) {
   // A keyboard or a screen reader presses and cannot hold, so it gets a glance.
   card.addEventListener("click", ({ detail }) => {
     if (detail > 0) return;
-    const { caption, word } = show();
-    room.announce(`${caption}: ${word}`);
+    const { word } = room.state;
+    show();
+    room.announce(
+      word ? t("Your word: {word}", { word }) : t("You are the impostor, and have no word. Bluff!"),
+    );
     timer = setTimeout(hide, GLANCE_MS);
   });
   return hide;
