@@ -61,6 +61,7 @@ async def test_a_name_stays_text_and_does_not_reorder_what_is_around_it(visit, s
         await salma.request("setname", name="سلمى!")
         await ann.choose_for("سلمى!", "Ban from the room")
         await assert_left_to_right(ann.dialog.get_by_role("heading"), "Ban", "!", "سلمى", "?")
+        await ann.button("Cancel").click()
 
     async with Client(site.url, name="Bob!") as bob:
         await bob.join(gid)
@@ -73,7 +74,7 @@ async def test_a_name_stays_text_and_does_not_reorder_what_is_around_it(visit, s
 
 
 async def test_a_game_that_lacks_the_language_keeps_its_own_and_the_room_is_translated(visit, site):
-    zara = await visit("Bot 7", locale="ur", phone=True)
+    zara = await visit("Zara", locale="ur", phone=True)
     gid = await zara.new_game("impostor")
     for selector, language, direction in (".stage", "en", "ltr"), (".stage .invitation", "ur", "rtl"):
         await expect(zara.page.locator(selector)).to_have_attribute("lang", language)
@@ -83,13 +84,13 @@ async def test_a_game_that_lacks_the_language_keeps_its_own_and_the_room_is_tran
 
     await zara.choose("Lock the room")
     await expect(zara.page.get_by_text("Locked", exact=True)).to_be_visible()
-    late = await visit("Late", f"/r/{gid}", locale="ur")
+    late = await visit("Bot 7", f"/r/{gid}", locale="ur")
     await expect(late.page.get_by_text("یہ کمرہ مقفل ہے۔")).to_be_visible()
 
-    await zara.open("/")
-    await zara.new_game("tictactoe")
-    await zara.button("Add a bot").click()
-    await expect(zara.page.locator(".player bdi")).to_have_text(["Bot 7", "روبوٹ 1"])
+    await late.open("/")
+    await late.new_game("tictactoe")
+    await late.button("Add a bot").click()
+    await expect(late.page.locator(".player bdi")).to_have_text(["Bot 7", "روبوٹ 1"])
 
 
 async def test_an_invitation_names_the_inviters_language_for_its_preview_alone(visit, site):
