@@ -9,6 +9,7 @@ import pytest_asyncio
 from playwright.async_api import expect
 
 from rumpus.client import Client
+from tests.browser.translated_theme import theme_with
 from tests.scorekeeper.scenes import query
 from tests.studio.signing import SECRET
 from tests.support import postal
@@ -37,10 +38,15 @@ HIDE = """hidden => {
   document.dispatchEvent(new Event("visibilitychange"));
 }"""
 SENTENCE = f"It is your turn in {postal.Postal.spec.title}."
+GERMAN = {
+    "de.po": {"Your turn": "Du bist dran", "It is your turn in {game}.": "In {game} bist du dran."},
+    # Its title runs from right to left.
+    "postal/de.po": {postal.Postal.spec.title: "שח"},
+}
 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="session")
-async def site(make_module_stack):
+async def site(make_module_stack, tmp_path_factory):
     async with push_service() as service:
         stack = make_module_stack(
             gateways=0,
@@ -51,6 +57,7 @@ async def site(make_module_stack):
             title="The Club",
             jwt_secret=SECRET,
             push_services=service.url,
+            theme=theme_with(tmp_path_factory.mktemp("theme"), GERMAN),
         )
         stack.add_scorekeeper()
         stack.service = service
@@ -80,6 +87,19 @@ async def shows(ann, *sentences):
     await eventually(is_so, f"the notifications to be {sentences}")
 
 
+async def pusher(site, page):
+    """Gives a function that hands a notice to the page's service worker, as a push service would."""
+    tools = await page.context.new_cdp_session(page)
+    registrations = []
+    tools.on(
+        "ServiceWorker.workerRegistrationUpdated", lambda event: registrations.extend(event["registrations"])
+    )
+    await tools.send("ServiceWorker.enable")
+    await eventually(lambda: registrations, "the worker's id")
+    to = {"origin": site.url, "registrationId": registrations[0]["registrationId"]}
+    return lambda notice: tools.send("ServiceWorker.deliverPushMessage", to | {"data": json.dumps(notice)})
+
+
 async def test_from_the_offer_to_the_tap(site, visit):
     browser = site.service.browser()
     ann, bob = await seated(site, visit, STAND_IN_SUBSCRIPTION % json.dumps(browser.subscription))
@@ -106,18 +126,8 @@ async def test_from_the_offer_to_the_tap(site, visit):
     await bob.request("pass", gid=bob.gid, to=[uid])
     await eventually(lambda: browser.posts, "a notice")
     notice = browser.notices(await page.evaluate("localStorage.serverKey"))[0]
-    registrations = []
-    tools.on(
-        "ServiceWorker.workerRegistrationUpdated", lambda event: registrations.extend(event["registrations"])
-    )
-    await tools.send("ServiceWorker.enable")
-    await eventually(lambda: registrations, "the worker's id")
-    push = {
-        "origin": site.url,
-        "registrationId": registrations[0]["registrationId"],
-        "data": json.dumps(notice),
-    }
-    await tools.send("ServiceWorker.deliverPushMessage", push)
+    push = await pusher(site, page)
+    await push(notice)
     await shows(ann, SENTENCE)
 
     # No test can tap a notification. Without a tap, the worker may not focus a tab or open one.
@@ -138,7 +148,7 @@ async def test_from_the_offer_to_the_tap(site, visit):
     for waited_for in [], [uid]:
         await bob.request("pass", gid=bob.gid, to=waited_for)
     await eventually(lambda: len(browser.posts) > posted, "another notice")
-    await tools.send("ServiceWorker.deliverPushMessage", push)
+    await push(notice)
     await shows(ann, SENTENCE)
     await page.evaluate(HIDE, False)
     await shows(ann)
@@ -156,6 +166,41 @@ async def test_from_the_offer_to_the_tap(site, visit):
     await ann.dialog.get_by_label("Notify me").uncheck()
     await eventually(lambda: not subscribers(site, browser), "the subscription to end")
     await bob.close()
+
+
+async def test_a_notice_follows_the_language_and_needs_no_network(site, visit, console_errors):
+    script = STAND_IN_SUBSCRIPTION % json.dumps(site.service.browser().subscription)
+    ann, bob = await seated(site, visit, script)
+    page = ann.page
+    await ann.button("Notify me").press("Enter")
+    await expect(ann.notice).to_contain_text("You will be notified")
+    await page.locator("#me").click()
+    await page.get_by_label("Language").select_option("de")
+    await ann.button("Save").click()
+    await expect(page.locator("html")).to_have_attribute("lang", "de")
+    await ann.in_room()
+    worker = page.context.service_workers[-1]
+
+    async def is_saved():
+        return await worker.evaluate("async () => (await savedWording()).lang") == "de"
+
+    await eventually(is_saved, "the page to save the words")
+    await ann.open("/healthz")
+    await page.context.set_offline(True)
+
+    push = await pusher(site, page)
+    notice = {"gid": bob.gid, "game": "postal", "title": postal.Postal.spec.title}
+    await push(notice)
+    await shows(ann, "In \u2068שח\u2069 bist du dran.")
+    assert await page.evaluate(SHOWN.replace("body", "title")) == ["Du bist dran"]
+    await push(notice | {"game": "newer", "title": "$& Go"})
+    await shows(ann, "In \u2068$& Go\u2069 bist du dran.")
+    await page.evaluate("caches.delete('rumpus')")
+    await push(notice | {"title": "Go"})
+    await shows(ann, "It is your turn in \u2068Go\u2069.")
+    await bob.close()
+    # The browser asks for icons.
+    console_errors[:] = [error for error in console_errors if "ERR_INTERNET_DISCONNECTED" not in error]
 
 
 async def test_signing_out_ends_the_browsers_subscription(site, visit):

@@ -34,7 +34,8 @@ async def test_the_name_and_theme_are_remembered(visit):
     await expect(ann.page.locator("#me bdi")).to_have_text("Zoë")
     await expect(ann.page.locator("body")).to_have_css("background-color", DARK_PAGE)
     stored = await ann.page.evaluate("({...localStorage})")
-    assert {key: json.loads(text).keys() - {"signedIn", "subject"} for key, text in stored.items()} == {
+    added_since = {"signedIn", "subject", "language"}
+    assert {key: json.loads(text).keys() - added_since for key, text in stored.items()} == {
         key: record.keys() for key, record in STORED.items()
     }
 

@@ -294,6 +294,11 @@ async def test_a_site_that_never_answers_signs_its_frame_in_by_a_link_or_its_log
     await reconnect(game)
     await game.new_game("tictactoe")
     await plays_as(game, "Ivy")
+    # As a change of language does.
+    async with game.page.expect_navigation():
+        await game.page.evaluate(f"async () => {{ setTimeout((it) => it.reloadPage(), 0, {SESSION}) }}")
+    await game.in_room()
+    await plays_as(game, "Ivy")
 
     game = await studio.show(site.url)
     await expect(game.heading("Sign in to play")).to_be_visible()

@@ -4,6 +4,17 @@
 
 const ANSWER_MS = 500;
 
+/** It serves until js/notifications/wording.js has saved the same in the player's language. */
+const ENGLISH = {
+  lang: "en",
+  dir: /** @type {NotificationDirection} */ ("ltr"),
+  heading: "Your turn",
+  /** By game. @type {Record<string, string>} */
+  bodies: {},
+  /** For a game that has been installed since. */
+  pattern: "It is your turn in {game}.",
+};
+
 const worker = /** @type {ServiceWorkerGlobalScope} */ (/** @type {unknown} */ (self));
 
 worker.addEventListener("install", () => worker.skipWaiting());
@@ -17,10 +28,25 @@ worker.addEventListener("notificationclick", (event) => {
 });
 
 /** @param {Turn} turn */
-function show({ gid, title }) {
+async function show({ gid, game, title }) {
+  const { lang, dir, heading, bodies, pattern } = await savedWording();
+  // The isolates keep a title from reordering the sentence.
+  const body = Object.hasOwn(bodies, game)
+    ? bodies[game]
+    : pattern.replaceAll("{game}", () => `\u2068${title}\u2069`);
   // With its room as the tag, a notification replaces the last one for that room.
-  const options = { body: `It is your turn in ${title}.`, tag: gid, renotify: true, icon: "/app-icon" };
-  return worker.registration.showNotification("Your turn", options);
+  const options = { body, lang, dir, tag: gid, renotify: true, icon: "/app-icon" };
+  return worker.registration.showNotification(heading, options);
+}
+
+/** @returns {Promise<typeof ENGLISH>} */
+async function savedWording() {
+  try {
+    const saved = await caches.match("/notification-wording", { cacheName: "rumpus" });
+    return { ...ENGLISH, ...(await saved?.json()) };
+  } catch {
+    return ENGLISH;
+  }
 }
 
 /**

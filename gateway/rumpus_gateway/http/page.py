@@ -20,11 +20,11 @@ from rumpus_gateway.gateway import Gateway
 from rumpus_gateway.http.caller import caller
 from rumpus_gateway.http.installing import OWN_ICON
 from rumpus_gateway.http.web_files import WebFiles
+from rumpus_gateway.languages.tags import wanted_in
 
 _LOOK_UP_SECONDS = 1
 _OWN_LOGO = "/static/logo.svg"
 _PICTURES = ("svg", "png", "webp", "jpg", "ico")
-_DESCRIPTION = "Games to play with friends in the browser, with nothing to install."
 
 
 class Page:
@@ -52,17 +52,36 @@ class Page:
         self._styles = "".join(f'<link rel="stylesheet" href="/theme/{quote(name)}">' for name in sheets)
 
     async def render(self, request: Request, status: int = 200) -> HTMLResponse:
-        settings = self._gateway.settings
         spec = await self._game_of(request)
         game_picture = _picture_of(spec) if spec else None
         picture = game_picture or self._picture or "/static/preview.png"
-        values = self._fixed | {
-            "title": f"{spec.title} · {settings.title}" if spec else settings.title,
-            "description": spec.description if spec and spec.description else _DESCRIPTION,
-            "picture": request.state.site + picture,
-        }
+        # A chat app fetches an invitation in no language, so the link names its sender's.
+        preview = wanted_in(request.query_params.get("preview", ""))
+        wanted = preview + wanted_in(request.headers.get("accept-language", ""))
+        # The first request for a language reads its files.
+        words = await asyncio.to_thread(self._words, spec, wanted)
+        values = self._fixed | words | {"picture": request.state.site + picture}
         escaped = {name: escape(value) for name, value in values.items()}
-        return HTMLResponse(self._template.substitute(escaped, styles=self._styles), status)
+        html = self._template.substitute(escaped, styles=self._styles)
+        return HTMLResponse(html, status, {"Vary": "Accept-Language"})
+
+    def _words(self, spec: Spec | None, wanted: list[str]) -> dict[str, str]:
+        """What is read without the page's scripts. They choose the player's language for themselves."""
+        languages, site = self._gateway.languages, self._gateway.settings.title
+        shell = languages.shell(wanted)
+        title = site
+        description = shell.t("Games to play with friends in the browser, with nothing to install.")
+        if spec:
+            game = languages.game(spec.name, wanted)
+            title = f"{game.t(spec.title)} · {site}"
+            description = game.t(spec.description) or description
+        return {
+            "language": shell.language,
+            "direction": shell.direction,
+            "title": title,
+            "description": description,
+            "needs_script": shell.t("{site} needs JavaScript.", site=site),
+        }
 
     async def _game_of(self, request: Request) -> Spec | None:
         """The game that the page is about, if any.

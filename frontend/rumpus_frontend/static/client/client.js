@@ -85,6 +85,10 @@ export class Client {
     return this.#server.online;
   }
 
+  get outage() {
+    return this.#server.outage;
+  }
+
   async connect({ timeout = RESEND_MS } = {}) {
     this.#server.start();
     const done = new AbortController();

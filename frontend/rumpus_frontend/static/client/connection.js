@@ -1,6 +1,6 @@
 /** Holds one WebSocket at a time. It matches replies to requests, notices a dead socket, and dials again. */
 import { Emitter } from "./emitter.js";
-import { DISCONNECTED } from "./refusals.js";
+import { DISCONNECTED, NOT_JSON } from "./refusals.js";
 import { backoff } from "./waiting.js";
 /** @import { Reply } from "./index.js" */
 
@@ -89,7 +89,7 @@ export class Connection extends Emitter {
     try {
       frame = JSON.stringify({ type, data, id, mark });
     } catch (cause) {
-      return { result: false, error: "invalid", message: "The request cannot be written as JSON.", cause };
+      return { ...NOT_JSON, cause };
     }
     this.#socket.send(frame);
     const slow = setTimeout(() => this.#probe(), SLOW_REPLY_MS);

@@ -52,6 +52,8 @@ export class Client {
   /** Keep it, and keep it secret, to come back as this player. */
   readonly token: string;
   readonly online: boolean;
+  /** The refusal whose `message` the last `outage` event had, to translate it by. It is null once that is over. */
+  readonly outage: Reply | null;
   /** Whether the sign-in had expired at the last login. The player may then only finish their round. */
   readonly expired: boolean;
 
@@ -175,6 +177,10 @@ export interface OpenTable {
 export class Refused extends Error {
   /** The protocol's code, or `disconnected`. */
   readonly error: string;
+  /** The key of the message's translation, with `{placeholders}`. Without it, `message` is its own key. */
+  readonly template?: string;
+  /** What fills the placeholders: texts, numbers, and sentences with a `message` of their own. */
+  readonly values?: Record<string, any>;
   /** Why a round that this player may watch has no replay, such as `too_large` or `expired`. */
   readonly reason?: string;
 }
@@ -263,7 +269,7 @@ export interface RoomPushes {
   roomclosed: { reason: string; banned?: boolean; refusal?: Reply };
   "room.person": { person: Person };
   "room.facts": { restarts: string[]; holds: Record<string, number>; freeSeat: boolean };
-  "room.failed": { message: string };
+  "room.failed": { message: string; template?: string; values?: Record<string, any> };
   /** The party has moved: join `to`. */
   "room.switched": { to: string };
   /** Every push but `roomclosed` is also heard under this name. */
@@ -348,5 +354,12 @@ export interface Player {
 
 export type Properties = Record<string, any>;
 
-/** With `result` false, `error` is the protocol's code and `message` a sentence for the player. */
-export type Reply = { result: boolean; error?: string; message?: string; [field: string]: any };
+/** With `result` false, `error` is the protocol's code and `message` a sentence for the player, as in `Refused`. */
+export type Reply = {
+  result: boolean;
+  error?: string;
+  message?: string;
+  template?: string;
+  values?: Record<string, any>;
+  [field: string]: any;
+};

@@ -1,6 +1,6 @@
 /** A connection that logs in on each new socket, and repeats requests through an outage. */
 import { Emitter } from "./emitter.js";
-import { DISCONNECTED } from "./refusals.js";
+import { DISCONNECTED, RECONNECTING, SIGN_IN_FAILED, SIGNING_IN_AGAIN } from "./refusals.js";
 import { backoff, sleep } from "./waiting.js";
 /** @import { Connection, Sending } from "./connection.js" */
 /** @import { Login, Reply } from "./index.js" */
@@ -25,12 +25,13 @@ export class LoggedInConnection extends Emitter {
   online = false;
   /** This changes whenever a socket closes, so that work begun on one is not carried on with the next. */
   socketNumber = 0;
+  /** The refusal whose message the last `outage` event had. @type {Reply | null} */
+  outage = null;
 
   #connection;
   #login;
   #life = new AbortController();
   #hasLoggedIn = false;
-  #outage = "";
 
   /**
    * @param {Connection} connection
@@ -45,7 +46,7 @@ export class LoggedInConnection extends Emitter {
       this.online = false;
       this.socketNumber++;
       this.emit("close");
-      if (connection.running) this.#setOutage("Reconnecting…");
+      if (connection.running) this.#setOutage(RECONNECTING);
     });
     connection.on("push", (push) => {
       this.pushes.emit(push.type, push.data);
@@ -68,7 +69,7 @@ export class LoggedInConnection extends Emitter {
 
   stop() {
     this.#end(DISCONNECTED);
-    this.#setOutage("");
+    this.#setOutage(null);
   }
 
   /** @param {Reply} refusal is the outcome of all that is still waiting */
@@ -148,14 +149,14 @@ export class LoggedInConnection extends Emitter {
         const reply = await send();
         if (!wanted()) break;
         if (!isTemporary(reply)) return reply;
-        this.#setOutage(reply.message ?? "");
+        this.#setOutage(reply);
         await sleep(backoff(failures));
         failures++;
       }
       return DISCONNECTED;
     } finally {
       // An outage that a `login` met is not over until the login has been accepted.
-      if (failures > 0 && this.online && this.socketNumber === socketNumber) this.#setOutage("");
+      if (failures > 0 && this.online && this.socketNumber === socketNumber) this.#setOutage(null);
     }
   }
 
@@ -173,10 +174,10 @@ export class LoggedInConnection extends Emitter {
       try {
         reply = await this.#login(attempt);
       } catch (cause) {
-        reply = { result: false, error: "unauthorized", message: "Signing in failed.", cause };
+        reply = { ...SIGN_IN_FAILED, cause };
         // What worked once will probably work again: the outage may have reached the site that gives JWTs.
         if (this.#hasLoggedIn && onThisSocket()) {
-          this.#setOutage("Signing in failed. Trying again…");
+          this.#setOutage(SIGNING_IN_AGAIN);
           await sleep(backoff(failures));
           continue;
         }
@@ -191,7 +192,7 @@ export class LoggedInConnection extends Emitter {
     if (!reply.result) {
       this.#end(reply);
       // The outage is not over, but the client is no longer reconnecting.
-      if (this.#outage) this.#setOutage(reply.message || "Signing in failed.");
+      if (this.outage) this.#setOutage(reply.message ? reply : SIGN_IN_FAILED);
       this.emit("refused", reply);
       return;
     }
@@ -200,7 +201,7 @@ export class LoggedInConnection extends Emitter {
     this.#connection.resetBackoff();
     this.emit("ready", reply);
     // A handler may have closed the socket again.
-    if (this.online) this.#setOutage("");
+    if (this.online) this.#setOutage(null);
   }
 
   /** Waits for the next login, but only briefly, so that the caller can see whether to give up. */
@@ -216,10 +217,11 @@ export class LoggedInConnection extends Emitter {
     });
   }
 
-  /** @param {string} text */
-  #setOutage(text) {
-    if (text === this.#outage) return;
-    this.#outage = text;
+  /** @param {Reply | null} reason */
+  #setOutage(reason) {
+    const text = reason?.message ?? "";
+    if (text === (this.outage?.message ?? "")) return;
+    this.outage = text ? reason : null;
     this.emit("outage", text);
   }
 }

@@ -1,38 +1,36 @@
 /** The refusals that the client makes itself, and the error that carries any refusal. */
 /** @import { Reply } from "./index.js" */
 
-/** @type {Reply} */
-export const DISCONNECTED = {
-  result: false,
-  error: "disconnected",
-  message: "Not connected just now. Try again in a moment.",
-};
+/**
+ * `rumpus translate` finds the messages that are given to this function.
+ * @param {string} error
+ * @param {string} message
+ * @returns {Reply}
+ */
+export function refusal(error, message) {
+  return { result: false, error, message };
+}
 
-/** @type {Reply} */
-export const ROOM_CLOSED = { result: false, error: "disconnected", message: "This room is closed." };
-
-/** @type {Reply} */
-export const SEARCH_ENDED = { result: false, error: "stale", message: "The search has ended." };
-
-/** @type {Reply} */
-export const JOIN_CANCELLED = { result: false, error: "stale", message: "Joining the room was called off." };
-
-/** @type {Reply} */
-export const UNREACHABLE = {
-  result: false,
-  error: "unavailable",
-  message: "The server cannot be reached just now.",
-};
-
-/** @type {Reply} */
-export const FETCH_CANCELLED = { result: false, error: "stale", message: "The request was called off." };
+export const DISCONNECTED = refusal("disconnected", "Not connected just now. Try again in a moment.");
+export const RECONNECTING = refusal("disconnected", "Reconnecting…");
+export const ROOM_CLOSED = refusal("disconnected", "This room is closed.");
+export const SEARCH_ENDED = refusal("stale", "The search has ended.");
+export const NOT_STARTED = refusal("stale", "The game could not be started. Try again later.");
+export const JOIN_CANCELLED = refusal("stale", "Joining the room was called off.");
+export const UNREACHABLE = refusal("unavailable", "The server cannot be reached just now.");
+export const FETCH_CANCELLED = refusal("stale", "The request was called off.");
+export const NOT_JSON = refusal("invalid", "The request cannot be written as JSON.");
+export const SIGN_IN_FAILED = refusal("unauthorized", "Signing in failed.");
+export const SIGNING_IN_AGAIN = refusal("unauthorized", "Signing in failed. Trying again…");
 
 export class Refused extends Error {
   /** @param {Reply} reply */
-  constructor({ error = "internal", message, reason, cause }) {
+  constructor({ error = "internal", message, template, values, reason, cause }) {
     super(message, cause === undefined ? {} : { cause });
     this.name = "Refused";
     this.error = error;
+    this.template = template;
+    this.values = values;
     this.reason = reason;
   }
 }

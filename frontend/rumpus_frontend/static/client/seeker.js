@@ -1,6 +1,6 @@
 /** Runs a client's search for strangers. There is one at a time, as the server keeps one seek for a player. */
 import { isTemporary } from "./logged-in-connection.js";
-import { DISCONNECTED, SEARCH_ENDED } from "./refusals.js";
+import { DISCONNECTED, NOT_STARTED, SEARCH_ENDED } from "./refusals.js";
 import { backoff, onAbort, sleep } from "./waiting.js";
 /** @import { LoggedInConnection } from "./logged-in-connection.js" */
 /** @import { Reply, SearchSettings } from "./index.js" */
@@ -28,8 +28,7 @@ export class Seeker {
     });
     server.pushes.on("searchended", ({ reason }) => {
       if (!this.#search?.sent) return;
-      const message = "The game could not be started. Try again later.";
-      this.#finish(reason ? { ...SEARCH_ENDED, message, cause: reason } : SEARCH_ENDED);
+      this.#finish(reason ? { ...NOT_STARTED, cause: reason } : SEARCH_ENDED);
     });
     server.on("close", () => {
       if (this.#search) this.#search.sent = false;

@@ -1,4 +1,5 @@
 /** The tab's title, and the chime and title that call a player back for their turn. */
+import { t } from "./language.js";
 import { preferences } from "./preferences.js";
 import { SITE } from "./site.js";
 
@@ -43,5 +44,6 @@ export function chime() {
 }
 
 function retitle() {
-  document.title = [myTurn && "● Your turn", place, SITE.name].filter(Boolean).join(" · ");
+  const parts = [myTurn ? `● ${t("Your turn")}` : "", place, SITE.name].filter(Boolean);
+  document.title = parts.length ? parts.reduce((a, b) => t("{a} · {b}", { a, b })) : "";
 }

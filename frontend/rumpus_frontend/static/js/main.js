@@ -2,7 +2,7 @@
 import { fill, find, ignoreEarlyTaps, onClick } from "../kit.js";
 import { codeForm } from "./home/code-form.js";
 import { showHome } from "./home/home.js";
-import { loadLanguage } from "./language.js";
+import { loadLanguage, t } from "./language.js";
 import { navigation } from "./navigation.js";
 import { session } from "./net/session.js";
 import { keepUpNotifications } from "./notifications/upkeep.js";
@@ -14,6 +14,7 @@ import { showReplay, showRoundSoFar } from "./replays/pages.js";
 import { visitRoom } from "./room/visit.js";
 import { closeDialogs, openDialog, showProblem } from "./screens.js";
 import { canSignIn, noteReferrer, showSignIn, signIn } from "./sign-in.js";
+import { SITE } from "./site.js";
 import { guardTaps } from "./taps.js";
 import { frameTemplate, loadShellTemplates } from "./templates.js";
 
@@ -54,7 +55,7 @@ function route(handover) {
   const need = signInNeeded();
   onSignInScreen = need !== null;
   drawMasthead();
-  if (session.shutOut) fill(showProblem("You can't play here", session.shutOut), { home: false });
+  if (session.shutOut) fill(showProblem(t("You can't play here"), session.shutOut), { home: false });
   else if (need) showSignIn(need, page.signal);
   else if (code && new URLSearchParams(location.search).has("away")) showRoundSoFar(code, page.signal);
   else if (code) visitRoom(code, page.signal, handover ?? {});
@@ -62,13 +63,14 @@ function route(handover) {
   else if (section === "players" && name) showRecord(name, page.signal);
   else if (section === "replays" && name) showReplay(name, page.signal, handover ?? {});
   else if (location.pathname === "/") showHome(page.signal, handover ?? {});
-  else showProblem("There is no such page", "Check the address, or type a room's code.", codeForm());
+  else showProblem(t("There is no such page"), t("Check the address, or type a room's code."), codeForm());
 }
 
 function drawMasthead() {
   const { name, signedIn } = session.identity;
   const loggedIn = session.hasLoggedIn && !session.signInNeeded && !session.shutOut;
   fill(me, { name: loggedIn ? name : "" }).hidden = !loggedIn;
+  me.ariaLabel = t("Options for {name}", { name });
   signInButton.hidden = !loggedIn || onSignInScreen || signedIn || !canSignIn();
   expiredBanner.hidden = !loggedIn || onSignInScreen || !session.expired;
 }
@@ -110,11 +112,11 @@ session.on("unauthorized", () => {
 session.events.on("badurl", ({ token }) => {
   endPage();
   if (token) {
-    showProblem("That link does not work here", "It is incomplete, or from another server.");
+    showProblem(t("That link does not work here"), t("It is incomplete, or from another server."));
   } else {
     showProblem(
-      "That link has expired",
-      "A link works once, for a few minutes. Make a new one on your other device.",
+      t("That link has expired"),
+      t("A link works once, for a few minutes. Make a new one on your other device."),
     );
   }
 });
@@ -124,7 +126,7 @@ session.events.on("displaced", ({ former, recovering }) => {
   const usual = find(question, recovering ? "[data-do=share]" : "[data-do=close]");
   usual.classList.add("primary");
   find(question, ".menu").prepend(usual);
-  const dialog = ignoreEarlyTaps(openDialog("Two players here", question));
+  const dialog = ignoreEarlyTaps(openDialog(t("Two players here"), question));
   dialog.classList.add("lasting");
   onClick(question, {
     share: () => {
@@ -134,7 +136,15 @@ session.events.on("displaced", ({ former, recovering }) => {
   });
 });
 
-await Promise.all([loadLanguage(), loadShellTemplates()]);
+/** Finishes what the gateway began, which knew only the browser's language. */
+async function translatePage() {
+  await loadLanguage();
+  // Translators: The link to the home page, for screen readers. {site} is the site's name.
+  find(document, ".wordmark").ariaLabel = t("{site} home", { site: SITE.name });
+  document.documentElement.removeAttribute("data-language-pending");
+}
+
+await Promise.all([translatePage(), loadShellTemplates()]);
 guardTaps();
 keepUpNotifications();
 const credentials = credentialsInUrl();

@@ -1,5 +1,7 @@
-/** The options dialog: account, name, theme and sound. */
+/** The options dialog: account, name, language, theme and sound. */
 import { fill, find, onClick } from "../kit.js";
+import { addLanguageChoice, applyLanguageChoice } from "./language-choice.js";
+import { t } from "./language.js";
 import { session } from "./net/session.js";
 import { addNotificationsSwitch } from "./notifications/offer.js";
 import { prefer, preferences } from "./preferences.js";
@@ -24,11 +26,15 @@ export function openOptions() {
     theme.checked = theme.value === preferences.theme;
     theme.onchange = () => prefer({ theme: theme.value });
   }
+  addLanguageChoice(form);
   addNotificationsSwitch(form);
 
-  const dialog = openDialog("Options", form);
+  const dialog = openDialog(t("Options"), form);
   // It belongs to no one screen, and a name half typed must outlast the next one's arrival.
   dialog.classList.add("lasting");
+  // Not on `close`: signing in or out closes it too, and a reload would cut that short.
+  dialog.addEventListener("cancel", applyLanguageChoice);
+  onClick(dialog, { close: applyLanguageChoice });
   onClick(form, {
     signIn: () => {
       dialog.close();
@@ -39,8 +45,9 @@ export function openOptions() {
   onSubmit(form, async () => {
     if (name.value !== session.identity.name) {
       const reply = await session.rename(name.value);
-      if (!reply.result) return reply.message;
+      if (!reply.result) return t(reply);
     }
     dialog.close();
+    applyLanguageChoice();
   });
 }

@@ -10,10 +10,13 @@ export const preferences = { language: "", theme: "system", sound: true, muted: 
 /** Emits `change`, for another tab's choices too. */
 export const preferenceEvents = new Emitter();
 
-/** @param {Partial<typeof preferences>} changes */
+/**
+ * @param {Partial<typeof preferences>} changes
+ * @returns {boolean} whether they will outlast the page
+ */
 export function prefer(changes) {
   apply(changes);
-  remember("localStorage", "preferences", preferences);
+  return remember("localStorage", "preferences", preferences);
 }
 
 /**
@@ -35,3 +38,7 @@ function apply(changes) {
 const load = () => apply(recall("localStorage", "preferences"));
 addEventListener("storage", load);
 load();
+
+// The gateway may have laid the page out for another language than the player's.
+const mayDiffer = Boolean(preferences.language) || new URLSearchParams(location.search).has("preview");
+document.documentElement.toggleAttribute("data-language-pending", mayDiffer);

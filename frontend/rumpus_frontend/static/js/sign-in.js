@@ -1,5 +1,6 @@
 /** Signing in to the studio's site: the screen that asks for it, and what every "Sign in" button does. */
 import { fill, find, ignoreEarlyTaps, onClick } from "../kit.js";
+import { t } from "./language.js";
 import { notice } from "./messages.js";
 import { roomPath } from "./navigation.js";
 import { framer } from "./net/framer.js";
@@ -14,17 +15,22 @@ import { frameTemplate } from "./templates.js";
 /** A silent framing site may only be slow. It has this much longer before the frame leaves for the login page. */
 const LATE_ANSWER_MS = 7000;
 
-/** @type {Record<SignInNeeded["reason"], [heading: string, message: string]>} */
-const WORDS = {
-  needed: ["Sign in to play", "You need to be signed in here."],
-  unanswered: [
-    "Sign in to play",
-    "The site has not yet said who you are. The game goes on as soon as it does.",
-  ],
-  expired: ["Your sign-in has expired", "Sign in again to go on."],
-  refused: ["Signing in did not work", ""],
-  signedOut: ["You are signed out", ""],
-};
+/**
+ * @param {SignInNeeded["reason"]} reason
+ * @returns {string[]} a heading and a message
+ */
+function wordsFor(reason) {
+  return {
+    needed: [t("Sign in to play"), t("You need to be signed in here.")],
+    unanswered: [
+      t("Sign in to play"),
+      t("The site has not yet said who you are. The game goes on as soon as it does."),
+    ],
+    expired: [t("Your sign-in has expired"), t("Sign in again to go on.")],
+    refused: [t("Signing in did not work"), ""],
+    signedOut: [t("You are signed out"), ""],
+  }[reason];
+}
 
 /** @returns {URL | null} the other site whose link opened this page */
 function linkingSite() {
@@ -66,8 +72,8 @@ export async function signIn() {
     if (jwt === null && framer.hasAnswered) url = "";
   }
   if (url) location.assign(url);
-  else if (framer.present) notice("Sign in on the page around this game, and then try again.");
-  else notice("Open the game again from the site or app where you have your account.");
+  else if (framer.present) notice(t("Sign in on the page around this game, and then try again."));
+  else notice(t("Open the game again from the site or app where you have your account."));
 }
 
 /**
@@ -79,17 +85,18 @@ export function showSignIn({ reason, message, redirect }, signal) {
     const timer = setTimeout(() => location.assign(signInUrl()), framer.present ? LATE_ANSWER_MS : 0);
     signal.addEventListener("abort", () => clearTimeout(timer));
   }
-  const [heading, usualMessage] = WORDS[reason];
+  const [heading, usualMessage] = wordsFor(reason);
   // The link's JWT may only be stale. Its site is named, since nothing shows it to be the studio's.
   const back = reason === "refused" && !canSignIn() ? linkingSite() : null;
   const screen = fill(frameTemplate("sign-in"), {
     heading,
     message: message ?? usualMessage,
     explained: Boolean(message ?? usualMessage),
-    signIn: reason === "expired" ? "Sign in again" : "Sign in",
+    signIn: reason === "expired" ? t("Sign in again") : t("Sign in"),
     possible: canSignIn(),
     impossible: !canSignIn() && !back,
-    back: back ? `Back to ${back.host}` : false,
+    // Translators: {site} is an address, such as example.org.
+    back: back ? t("Back to {site}", { site: back.host }) : false,
     guests: SITE.guests,
   });
   find(screen, "img", HTMLImageElement).src = SITE.logo;

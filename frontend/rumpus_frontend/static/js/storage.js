@@ -26,12 +26,15 @@ export function recall(area, key) {
  * @param {Area} area
  * @param {string} key
  * @param {object} record
+ * @returns {boolean} whether it was stored
  */
 export function remember(area, key, record) {
   try {
     unfrozen(window[area]).setItem(`${PREFIX}.${key}`, JSON.stringify({ version: VERSION, ...record }));
+    return true;
   } catch {
     // Storage is blocked or full: play goes on, and is forgotten with the tab.
+    return false;
   }
 }
 

@@ -1,5 +1,6 @@
 /** A field for a URL, with buttons that copy and share it. */
 import { fill, find } from "../kit.js";
+import { t } from "./language.js";
 import { announce } from "./messages.js";
 
 /** @param {HTMLElement} panel has an input, a `.copy` button and a `.share` button */
@@ -18,10 +19,11 @@ export function offerCopying(panel) {
     // navigator.clipboard is withheld over plain http, which is how a party's phones reach the server.
     const copied = document.execCommand("copy");
     if (copied) copy.focus();
-    copy.textContent = copied ? "Copied" : "Selected";
-    announce(copied ? "Link copied." : "The link is selected, ready to copy.");
+    // Translators: What the Copy button says for a moment, once the link is copied, or only selected.
+    copy.textContent = copied ? t("Copied") : t("Selected");
+    announce(copied ? t("Link copied.") : t("The link is selected, ready to copy."));
     setTimeout(() => {
-      copy.textContent = "Copy";
+      copy.textContent = t("Copy");
     }, 2000);
   };
   return panel;

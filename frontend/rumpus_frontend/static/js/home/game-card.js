@@ -1,5 +1,7 @@
 /** A game's box on the home page, with each way to play it. */
 import { fill, find, onClick } from "../../kit.js";
+import { textsOf, titleWithMode } from "../catalog.js";
+import { t, tn } from "../language.js";
 import { openDialog } from "../screens.js";
 import { homeTemplate } from "../templates.js";
 import { createRoom, newGame, soloButtons } from "./new-game.js";
@@ -11,32 +13,33 @@ import { createRoom, newGame, soloButtons } from "./new-game.js";
  * @param {import("./home.js").Questions} ask
  */
 export function gameCard(game, client, search, ask) {
-  const { min, max } = game.seats;
+  const texts = textsOf(game.game);
   const liveModes = game.modes.filter(({ slow }) => !slow);
   const slowModes = game.modes.filter(({ slow }) => slow);
   const card = fill(homeTemplate("game-card"), {
-    title: game.title,
-    description: game.description,
-    seats: `${min === max ? max : `${min}–${max}`} player${max === 1 ? "" : "s"}`,
+    title: texts.t(game.title),
+    description: texts.t(game.description),
+    seats: seatsLabel(game),
     new: newGameLabel(game),
     // A mode that has the default options stands for the plain button.
     searchable: game.searchable && !game.defaultMode && !game.slow,
     modes: game.searchable && liveModes.length > 0,
-    modesHeading: game.defaultMode || game.slow ? "Quick play" : "Or pick a mode",
+    modesHeading: game.defaultMode || game.slow ? t("Quick play") : t("Or pick a mode"),
     oneSlowMode: slowModes.length === 1,
     severalSlowModes: slowModes.length > 1,
   });
   card.dataset.card = game.game;
+  for (const slot of ["title", "description"]) texts.setLanguageOf(find(card, `[data-slot=${slot}]`));
   if (client.icon) find(card, "img", HTMLImageElement).src = client.icon.href;
   find(card, ".solo").append(...soloButtons(game, client, ask));
   for (const { name, title, properties } of liveModes) {
-    const button = modeButton(title, () => search.start(game, client, properties, { mode: name }));
+    const button = modeButton(game, title, () => search.start(game, client, properties, { mode: name }));
     find(card, ".modes .row").append(button);
   }
   // Nobody can search for a slow game. Its player invites someone, or lists the room.
   if (slowModes.length === 1) {
     const [{ title, properties }] = slowModes;
-    find(card, ".slow-mode .row").append(modeButton(title, () => createRoom(game, properties, ask)));
+    find(card, ".slow-mode .row").append(modeButton(game, title, () => createRoom(game, properties, ask)));
   }
   onClick(card, {
     new: async () => {
@@ -56,9 +59,9 @@ export function gameCard(game, client, search, ask) {
  */
 function chooseSlowMode(game, modes, ask) {
   const choice = homeTemplate("slow-modes");
-  const dialog = openDialog(game.title, choice);
+  const dialog = openDialog(titleWithMode(game), choice);
   for (const { title, properties } of modes) {
-    const button = modeButton(title, () => {
+    const button = modeButton(game, title, () => {
       dialog.close();
       createRoom(game, properties, ask);
     });
@@ -67,15 +70,24 @@ function chooseSlowMode(game, modes, ask) {
 }
 
 /**
+ * @param {import("../catalog.js").Game} game
  * @param {string} title
  * @param {() => void} onclick
  */
-function modeButton(title, onclick) {
-  return Object.assign(homeTemplate("mode"), { textContent: title, onclick });
+function modeButton(game, title, onclick) {
+  const texts = textsOf(game.game);
+  return Object.assign(texts.setLanguageOf(homeTemplate("mode")), { textContent: texts.t(title), onclick });
+}
+
+/** @param {import("../catalog.js").Game} game */
+function seatsLabel({ seats: { min, max } }) {
+  if (min === max) return tn("{count} player", "{count} players", max);
+  // Translators: How many can play a game, as in "3–8 players".
+  return tn("{min}–{count} player", "{min}–{count} players", max, { min });
 }
 
 /** @param {import("../catalog.js").Game} game */
 function newGameLabel({ hosted, seats }) {
-  if (hosted) return "Host a game";
-  return seats.max === 2 ? "Play a friend" : "New game";
+  if (hosted) return t("Host a game");
+  return seats.max === 2 ? t("Play a friend") : t("New game");
 }

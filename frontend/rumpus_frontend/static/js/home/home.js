@@ -1,6 +1,8 @@
 /** The home page: the games, the room-code form and the lobby. */
 import { fill, find } from "../../kit.js";
-import { listGames, loadClient } from "../catalog.js";
+import { shellTexts } from "../../texts.js";
+import { listGames, loadClient, textsOf, titleWithMode } from "../catalog.js";
+import { t } from "../language.js";
 import { session } from "../net/session.js";
 import { followYourGames, yourGames } from "../net/your-games.js";
 import { playerPath } from "../records/api.js";
@@ -31,7 +33,7 @@ const ANSWER_MS = 1500;
  * @param {{searchFor?: string, properties?: object}} handover
  */
 export async function showHome(signal, { searchFor, properties }) {
-  showLoading("Connecting");
+  showLoading(t("Connecting"));
   const games = await listGames();
   // The seats and the slow games are awaited, since they stand above all the rest.
   const [seats, slowGames, cards] = await Promise.all([
@@ -41,12 +43,17 @@ export async function showHome(signal, { searchFor, properties }) {
   ]);
   cards.sort(
     (a, b) =>
-      (a.client.position ?? LAST) - (b.client.position ?? LAST) || a.game.title.localeCompare(b.game.title),
+      (a.client.position ?? LAST) - (b.client.position ?? LAST) ||
+      titleWithMode(a.game).localeCompare(titleWithMode(b.game), shellTexts.locale),
   );
   if (signal.aborted) return;
 
   const screen = fill(homeTemplate("home"), welcome(games));
   screen.classList.toggle("one-game", games.length === 1);
+  if (games.length === 1) {
+    const texts = textsOf(games[0].game);
+    for (const slot of ["lead", "pitch"]) texts.setLanguageOf(find(screen, `[data-slot=${slot}]`));
+  }
   const ask = questions(new WayBack(screen, games, seats, signal));
   const showYourGames = listYourGames(screen, games, slowGames ?? [], ask, signal);
   find(screen, ".own-record", HTMLAnchorElement).href = playerPath(session.identity.uid);
@@ -86,10 +93,18 @@ function questions(wayBack) {
 
 /** @param {import("../catalog.js").Game[]} games */
 function welcome(games) {
-  if (games.length === 1) return { lead: games[0].title, punch: "", pitch: games[0].description };
+  if (games.length === 1) {
+    const [{ game, title, description }] = games;
+    const texts = textsOf(game);
+    return { lead: texts.t(title), punch: "", pitch: texts.t(description) };
+  }
   return {
-    lead: "Round up your friends.",
-    punch: SITE.name === "Rumpus" ? "Make a rumpus." : "Start a game.",
-    pitch: `Pick a game and send the link. ${SITE.guests ? "No account, nothing" : "Nothing"} to install.`,
+    // Translators: The home page's headline, in large type. Keep it short.
+    lead: t("Round up your friends."),
+    // Translators: The second line of the headline. A rumpus is a cheerful uproar, and the name of the site.
+    punch: SITE.name === "Rumpus" ? t("Make a rumpus.") : t("Start a game."),
+    pitch: SITE.guests
+      ? t("Pick a game and send the link. No account, nothing to install.")
+      : t("Pick a game and send the link. Nothing to install."),
   };
 }

@@ -1,5 +1,6 @@
 /** Asks a newcomer's name before their first game with strangers. */
 import { find } from "../../kit.js";
+import { t } from "../language.js";
 import { session } from "../net/session.js";
 import { onSubmit, openDialog } from "../screens.js";
 import { recall, remember } from "../storage.js";
@@ -24,12 +25,12 @@ export async function introduce() {
   const form = homeTemplate("introduction");
   const input = find(form, "input", HTMLInputElement);
   input.placeholder = identity.name;
-  const dialog = openDialog("What shall we call you?", form);
+  const dialog = openDialog(t("What shall we call you?"), form);
   input.focus();
   onSubmit(form, async () => {
     if (input.value.trim()) {
       const reply = await session.rename(input.value);
-      if (!reply.result) return reply.message;
+      if (!reply.result) return t(reply);
     }
     identity.update({ introduced: true });
     if (identity.fromSite) {

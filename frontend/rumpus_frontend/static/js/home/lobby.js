@@ -1,6 +1,7 @@
 /** The live counts, and the list of who is searching. */
 import { fill, find, initial } from "../../kit.js";
 import { titleWithMode } from "../catalog.js";
+import { t, tn } from "../language.js";
 import { notice } from "../messages.js";
 import { session } from "../net/session.js";
 import { favouriteColor } from "../room/roster.js";
@@ -29,7 +30,9 @@ export function watchLobby(screen, games, ask, signal) {
   const showStats = () => {
     if (!session.stats) return;
     const { users, games } = session.stats;
-    fill(screen, { stats: `${count(users, "player")} online · ${count(games, "game")} under way` });
+    const online = tn("{count} player online", "{count} players online", users);
+    const underWay = tn("{count} game under way", "{count} games under way", games);
+    fill(screen, { stats: `${online} · ${underWay}` });
   };
 
   /** @param {{seekers: Seeker[], total: number}} push */
@@ -38,10 +41,13 @@ export function watchLobby(screen, games, ask, signal) {
     list.show(others);
     for (const { game } of games) {
       const waiting = others.filter((seeker) => seeker.game === game).length;
-      fill(find(screen, `[data-card="${game}"]`), { waiting: waiting ? `${waiting} waiting` : "" });
+      // Translators: A badge on a game: so many players are searching for an opponent.
+      const badge = waiting ? tn("{count} waiting", "{count} waiting", waiting) : "";
+      fill(find(screen, `[data-card="${game}"]`), { waiting: badge });
     }
     const unlisted = total - seekers.length;
-    fill(screen, { more: unlisted > 0 ? `And ${unlisted.toLocaleString()} more.` : "" });
+    // Translators: Under a list of players who are searching for a game.
+    fill(screen, { more: unlisted > 0 ? tn("And {count} more.", "And {count} more.", unlisted) : "" });
   };
 
   showStats();
@@ -58,7 +64,8 @@ export function watchLobby(screen, games, ask, signal) {
 function wishOf(seeker, games) {
   const game = games.find((entry) => entry.game === seeker.game);
   const title = game ? titleWithMode(game, seeker.mode) : seeker.game;
-  return seeker.properties && !seeker.mode ? `${title}, with their own options` : title;
+  // Translators: What another player is searching for.
+  return seeker.properties && !seeker.mode ? t("{game}, with their own options", { game: title }) : title;
 }
 
 /**
@@ -73,18 +80,10 @@ function seekerButton({ uid }, ask) {
     if (challenged || !(await ask.withStrangers())) return;
     challenged = true;
     const reply = await session.request("challenge", { target: uid });
-    if (reply.message) notice(reply.message);
+    if (reply.message) notice(t(reply));
     setTimeout(() => {
       challenged = false;
     }, 1000);
   };
   return element;
-}
-
-/**
- * @param {number} number
- * @param {string} noun
- */
-function count(number, noun) {
-  return `${number.toLocaleString()} ${noun}${number === 1 ? "" : "s"}`;
 }

@@ -1,5 +1,7 @@
 /** Creates a private room, after asking for the game's options if it has any. */
 import { fill, find } from "../../kit.js";
+import { textsOf, titleWithMode } from "../catalog.js";
+import { t } from "../language.js";
 import { notice } from "../messages.js";
 import { go, roomPath } from "../navigation.js";
 import { session } from "../net/session.js";
@@ -23,7 +25,7 @@ export function newGame(game, client, search) {
   withOptions(
     game,
     client,
-    "Create the room",
+    t("Create the room"),
     (properties) => create(game, properties),
     game.searchable ? search : null,
   );
@@ -33,7 +35,7 @@ export function newGame(game, client, search) {
  * @param {Game} game
  * @param {Partial<GameModule>} client
  * @param {string} label of the form's button
- * @param {(properties: Properties) => Promise<string | void>} submit returns the reason for a refusal
+ * @param {(properties: Properties) => Promise<string | void>} submit returns the reason for a refusal, translated
  * @param {StartSearch | null} [search] offers to look for strangers instead
  */
 export async function withOptions(game, { options }, label, submit, search) {
@@ -44,13 +46,13 @@ export async function withOptions(game, { options }, label, submit, search) {
   }
 
   const form = fill(homeTemplate("new-game"), { label, searchable: Boolean(search) });
-  const fields = find(form, ".fields");
+  const fields = textsOf(game.game).setLanguageOf(find(form, ".fields"));
   form.dataset.game = game.game;
   const read = options ? options(fields) : addFields(fields, game.properties);
-  let dialog = openDialog(game.title, form);
+  let dialog = openDialog(titleWithMode(game), form);
   // Only the server knows which options are slow. The form comes back as it was, ready to make a room instead.
   const reopen = (/** @type {string} */ reason) => {
-    dialog = openDialog(game.title, form);
+    dialog = openDialog(titleWithMode(game), form);
     Object.assign(find(form, ".error"), { textContent: reason }).scrollIntoView({ block: "nearest" });
   };
   onSubmit(form, ({ submitter }) => {
@@ -68,10 +70,11 @@ export async function withOptions(game, { options }, label, submit, search) {
  */
 export function soloButtons(game, { solo }, ask, chosen = {}) {
   const withBots = !solo && game.bots && !game.hosted && game.seats.max > 1;
-  const ways = withBots ? [{ label: "Play a bot", properties: chosen }] : (solo ?? []);
+  const ways = withBots ? [{ label: t("Play a bot"), properties: chosen }] : (solo ?? []);
   return ways.map(({ label, properties }) => {
     const button = homeTemplate("solo");
     button.textContent = label;
+    if (!withBots) textsOf(game.game).setLanguageOf(button);
     button.onclick = () => createRoom(game, properties, ask, withBots);
     return button;
   });
@@ -103,6 +106,6 @@ async function create({ game, hosted }, properties, withBots = false) {
   await session.ready();
   const reply = await session.requestAtLeastOnce("newgame", { game, properties });
   creating = false;
-  if (!reply.result) return reply.message;
+  if (!reply.result) return textsOf(game).t(reply);
   go(roomPath(reply.gid), { handover: { invited: true, hosting: hosted, withBots } });
 }

@@ -2,7 +2,8 @@
 import { Refused } from "../../client/index.js";
 import { fill, find, onClick } from "../../kit.js";
 import { chime } from "../attention.js";
-import { titleWithMode } from "../catalog.js";
+import { textsOf, titleWithMode } from "../catalog.js";
+import { t } from "../language.js";
 import { announce, notice } from "../messages.js";
 import { go, roomPath } from "../navigation.js";
 import { session } from "../net/session.js";
@@ -53,12 +54,12 @@ export class Search {
     this.#screen.append(panel);
     this.#screen.classList.add("has-searched");
     find(panel, "[data-do=cancel]").focus({ preventScroll: true });
-    announce(`Finding someone for ${title}.`);
+    announce(t("Finding someone for {title}.", { title }));
 
     const slow = setTimeout(() => {
       if (!alone.length) return;
       fill(panel, { slow: true });
-      announce("Nobody yet. You can play alone instead.");
+      announce(t("Nobody yet. You can play alone instead."));
     }, SLOW_MS);
     signal.addEventListener("abort", () => {
       clearTimeout(slow);
@@ -81,8 +82,9 @@ export class Search {
       if (signal.aborted) return;
       const endedElsewhere = refusal.error === "stale" && !refusal.cause;
       this.#end();
-      if (refusal.error === "invalid") onInvalid(refusal.message);
-      else if (!endedElsewhere) notice(refusal.message);
+      const reason = textsOf(game.game).t(refusal);
+      if (refusal.error === "invalid") onInvalid(reason);
+      else if (!endedElsewhere) notice(reason);
     }
   }
 

@@ -1,6 +1,7 @@
 /** The way back to each room in which the player has a seat: atop the home page, and before another game. */
 import { fill, find, ignoreEarlyTaps, onClick } from "../../kit.js";
 import { titleOf } from "../catalog.js";
+import { t } from "../language.js";
 import { roomPath } from "../navigation.js";
 import { followHeldSeats, heldSeats } from "../room/held-seat.js";
 import { openDialog } from "../screens.js";
@@ -46,7 +47,7 @@ export class WayBack {
 
     const question = homeTemplate("another-game");
     find(question, ".menu").prepend(...seats.map((seat) => this.#draw("seat-link", seat)));
-    const dialog = ignoreEarlyTaps(openDialog("You are already in a game", question));
+    const dialog = ignoreEarlyTaps(openDialog(t("You are already in a game"), question));
     onClick(question, { another: () => dialog.close("another") });
     await new Promise((resolve) => dialog.addEventListener("close", resolve));
     if (dialog.returnValue !== "another") return false;

@@ -1,6 +1,7 @@
 /** The player's slow games, atop the home page. */
 import { fill, find, ignoreEarlyTaps, onClick, syncList } from "../../kit.js";
 import { titleOf } from "../catalog.js";
+import { t } from "../language.js";
 import { announce } from "../messages.js";
 import { go, opensElsewhere, roomPath } from "../navigation.js";
 import { session } from "../net/session.js";
@@ -27,7 +28,8 @@ export function listYourGames(screen, games, rooms, ask, signal) {
 
   /** @param {HTMLElement} row @param {YourRoom} room */
   const update = (row, { game, names, yourTurn }) => {
-    const company = names.length ? `With ${new Intl.ListFormat("en").format(names)}` : "Nobody else yet";
+    // Translators: The other players in one of your games.
+    const company = names.length ? t("With {names}", { names }) : t("Nobody else yet");
     fill(row, { game: titleOf(games, game), company, yourTurn });
     find(row, "a").classList.toggle("primary", yourTurn);
   };
@@ -50,7 +52,7 @@ export function listYourGames(screen, games, rooms, ask, signal) {
   draw();
   session.onPush(
     "player.turn",
-    ({ game }) => announce(`It is your turn in ${titleOf(games, game)}.`),
+    ({ game }) => announce(t("It is your turn in {game}.", { game: titleOf(games, game) })),
     signal,
   );
   return (latest) => {

@@ -1,4 +1,5 @@
 /** The copy of this browser's guest that the gateway keeps in a cookie. No script can read the cookie itself. */
+import { t } from "../language.js";
 import { showOutage } from "../messages.js";
 import { SITE } from "../site.js";
 import { isWorkbenchSeat } from "../workbench-seat.js";
@@ -48,7 +49,7 @@ async function readUntilAnswered() {
       if (failures > 0) showOutage("");
       return answer.guest;
     }
-    showOutage("The server is not answering. Trying again…");
+    showOutage(t("The server is not answering. Trying again…"));
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
   }
 }

@@ -2,6 +2,8 @@
 import { Emitter } from "../../client/emitter.js";
 import { Client } from "../../client/index.js";
 import { subjectOf } from "../../client/jwt.js";
+import { shellTexts } from "../../texts.js";
+import { t } from "../language.js";
 import { showOutage } from "../messages.js";
 import { SITE } from "../site.js";
 import { forget, recall, remember } from "../storage.js";
@@ -17,12 +19,9 @@ import { Identity } from "./identity.js";
 /**
  * @typedef {object} SignInNeeded
  * @property {"needed" | "unanswered" | "expired" | "refused" | "signedOut"} reason
- * @property {string} [message] the server's own words
+ * @property {string} [message] the server's own words, translated
  * @property {boolean} [redirect] Whether the page may leave for the login page unasked.
  */
-
-/** @type {Reply} */
-const NO_WAY_IN = { result: false, error: "unauthorized", message: "Sign in to play here." };
 
 class Session extends Client {
   /**
@@ -69,6 +68,10 @@ class Session extends Client {
   /** @param {Credentials | null} fromUrl signs this tab in as an existing player */
   start(fromUrl) {
     this.#fromUrl = fromUrl;
+    const beforeReload = recall("sessionStorage", "reloading");
+    forget("sessionStorage", "reloading");
+    this.#signedInByUrl = beforeReload?.signedInByUrl === true;
+    this.#guestByChoice = beforeReload?.guestByChoice === true;
     this.onPush("stats", (stats) => {
       this.stats = stats;
     });
@@ -76,12 +79,12 @@ class Session extends Client {
       this.identity.update({ name });
       this.events.emit("identity");
     });
-    this.on("outage", showOutage);
-    this.on("refused", ({ need, message }) => {
+    this.on("outage", () => showOutage(this.outage ? t(this.outage) : ""));
+    this.on("refused", (refusal) => {
       // A refused login has a screen of its own.
       showOutage("");
-      this.signInNeeded = need ?? null;
-      this.shutOut = need ? "" : message;
+      this.signInNeeded = refusal.need ?? null;
+      this.shutOut = refusal.need ? "" : t(refusal);
       this.events.emit("access");
     });
     framer.on("jwt", ({ jwt, awaited }) => this.#followFramer(jwt, awaited));
@@ -108,6 +111,15 @@ class Session extends Client {
       // The page has been told of the server's refusal. One with a cause is a bug of the page's own.
       if (refusal.cause) reportError(refusal.cause);
     });
+  }
+
+  /** Loads the page again as the same player. After any other load, a frame goes by its site's word alone. */
+  reloadPage() {
+    remember("sessionStorage", "reloading", {
+      signedInByUrl: this.#signedInByUrl,
+      guestByChoice: this.#guestByChoice,
+    });
+    location.reload();
   }
 
   /** Resolves once the page is logged in. */
@@ -210,11 +222,12 @@ class Session extends Client {
     if (!this.hasLoggedIn || !this.identity.token) await this.identity.restoreFromCookie();
     this.identity.refresh();
     const fromUrl = this.#fromUrl;
-    let reply = NO_WAY_IN;
+    /** @type {Reply} */
+    let reply = { result: false, error: "unauthorized", message: t("Sign in to play here.") };
     /** @type {Reply | null} */
     let refusedJwt = null;
     for await (const credentials of this.#credentialsToTry()) {
-      reply = await attempt(credentials);
+      reply = await attempt({ ...credentials, language: shellTexts.language });
       if (reply.error === "disconnected") return reply;
       this.#fromUrl = null;
       if (reply.result) {
@@ -262,7 +275,7 @@ class Session extends Client {
    */
   #whySignIn(refusedJwt) {
     // Going back unasked for a JWT that was just refused would never end.
-    if (refusedJwt) return { reason: "refused", message: refusedJwt.message };
+    if (refusedJwt) return { reason: "refused", message: t(refusedJwt) };
     if (this.signedOut) return { reason: "signedOut" };
     if (framer.present && !framer.hasAnswered) return { reason: "unanswered", redirect: true };
     if (!this.identity.fromSite) return { reason: "needed", redirect: true };

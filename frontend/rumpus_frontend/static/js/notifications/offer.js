@@ -1,5 +1,6 @@
 /** The offer of notifications in a slow room, and their switch among the options. */
 import { fill, find, onClick } from "../../kit.js";
+import { t } from "../language.js";
 import { notice } from "../messages.js";
 import { session } from "../net/session.js";
 import { recall, remember } from "../storage.js";
@@ -28,7 +29,7 @@ export function offerNotifications(room, offers) {
   onClick(offer, {
     notify: async () => {
       close();
-      notice((await turnOn()) || "You will be notified when it is your turn.");
+      notice((await turnOn()) || t("You will be notified when it is your turn."));
     },
     dismiss: () => {
       close();

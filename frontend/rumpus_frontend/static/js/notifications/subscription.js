@@ -1,10 +1,10 @@
 /** This browser's Web Push subscription. It belongs to the one player who last turned notifications on here. */
+import { t } from "../language.js";
 import { session } from "../net/session.js";
 import { forget, recall, remember } from "../storage.js";
+import { saveWording } from "./wording.js";
 
 /** @typedef {{uid: string, guest: boolean, key: string}} Subscriber */
-
-const CANNOT = "This browser could not turn notifications on.";
 
 export const browserHasPush =
   "serviceWorker" in navigator && "PushManager" in window && "Notification" in window;
@@ -37,8 +37,9 @@ export function isOn() {
  */
 export async function turnOn() {
   if ((await Notification.requestPermission()) !== "granted") {
-    return "This browser has not allowed notifications. You can allow them in its settings for this site.";
+    return t("This browser has not allowed notifications. You can allow them in its settings for this site.");
   }
+  saveWording();
   return subscribe();
 }
 
@@ -49,11 +50,12 @@ export async function turnOn() {
 export async function subscribe() {
   const { uid, fromSite } = session.identity;
   const asked = await session.requestAtLeastOnce("webpush.key");
-  if (!asked.result) return asked.message ?? CANNOT;
+  if (!asked.result) return t(asked);
   const subscription = await subscribeInBrowser(uid, asked.key).catch(() => null);
-  if (!subscription || session.identity.uid !== uid) return CANNOT;
+  if (!subscription || session.identity.uid !== uid)
+    {return t("This browser could not turn notifications on.");}
   const reply = await session.requestAtLeastOnce("webpush.subscribe", subscription.toJSON());
-  if (!reply.result) return reply.message ?? CANNOT;
+  if (!reply.result) return t(reply);
   remember("localStorage", "subscriber", { uid, guest: !fromSite, key: asked.key });
   return "";
 }

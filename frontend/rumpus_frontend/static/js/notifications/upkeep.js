@@ -2,9 +2,12 @@
 import { followLink } from "../navigation.js";
 import { session } from "../net/session.js";
 import { browserHasPush, isOn, subscribe, subscriber, turnOff } from "./subscription.js";
+import { saveWording } from "./wording.js";
 
 export function keepUpNotifications() {
   if (!browserHasPush) return;
+  // The language may have changed.
+  if (subscriber()) saveWording();
   let player = session.identity.uid;
   let renewed = false;
 
