@@ -58,8 +58,12 @@ class UnreadableRooms:
         return self.absences[gid].since + self._lifetime
 
     def refusal(self, gid: str) -> Refused:
-        why = "a newer version of the game stored it" if gid in self.newer else "the game has changed"
-        return Refused("unavailable", f"This room is kept, but cannot be read just now: {why}.")
+        return Refused(
+            "unavailable",
+            "This room is kept, but cannot be read just now: a newer version of the game stored it."
+            if gid in self.newer
+            else "This room is kept, but cannot be read just now: the game has changed.",
+        )
 
     def note_gone(self, gid: str, gone: str) -> None:
         absence = self.absences[gid]

@@ -7,8 +7,9 @@ import msgspec
 
 from rumpus import frames
 from rumpus.game import Refused, Seats
-from rumpus.messages import Push
+from rumpus.messages import Push, Sentence
 from rumpus.messages.pushes import Matched, SearchEnded
+from rumpus.messages.refusals import not_searching
 from rumpus.messages.replies import Searching
 from rumpus.messages.requests import Challenge, Search
 from rumpus.records import pack
@@ -19,7 +20,7 @@ from rumpus_bus.loops import contained
 from rumpus_bus.messages.commands import Ask, Command, Gone, Renamed
 from rumpus_bus.messages.letters import Letter, MakeRoom
 from rumpus_bus.stored.counts import Figures
-from rumpus_bus.stored.seeks import NOT_SEARCHING, Seek, pool_partition
+from rumpus_bus.stored.seeks import Seek, pool_partition
 from rumpus_matchmaker.challenges import Challenger, Challenges
 from rumpus_matchmaker.letters import Claim, GroupOutcome, LetterSender, Notice, Seeker, Withdrawal
 from rumpus_matchmaker.loading import read_each
@@ -30,7 +31,8 @@ from rumpus_matchmaker.waiting_seeks import WaitingSeeks
 
 MOST_CONNECTIONS = 16
 _TASK = "matchmaking"
-_JUST_MATCHED = "You have just been matched."
+# Translators: The search has just found people to play with.
+_JUST_MATCHED = Sentence("You have just been matched.")
 
 
 class CheckedSearch(msgspec.Struct):
@@ -154,7 +156,7 @@ class Seeks(Machine):
             case Withdrawal(gid):
                 self._match_setup.abandon(gid)
             case GroupOutcome(gid=gid, uids=uids):
-                self._refuse_challenge(gid, Refused("not_found", NOT_SEARCHING))
+                self._refuse_challenge(gid, not_searching())
                 for uid in uids:
                     if seek := self._seeks.get(uid):
                         self._apply_outcome(letter, seek)
@@ -255,7 +257,14 @@ class Seeks(Machine):
             self._waiting.admit(seek)
         if ask.connection not in seek.connections:
             if len(seek.connections) >= MOST_CONNECTIONS:
-                raise Refused("illegal", f"You are already searching on {MOST_CONNECTIONS} devices.")
+                raise Refused(
+                    "illegal",
+                    Sentence.plural(
+                        "You are already searching on {count} device.",
+                        "You are already searching on {count} devices.",
+                        MOST_CONNECTIONS,
+                    ),
+                )
             seek.connections.append(ask.connection)
         self._batch.set_place(ask.connection, ask.uid, inside=True)
         self._store(seek)
@@ -271,7 +280,7 @@ class Seeks(Machine):
             self._reply(ask)
             return
         if home in self._down:
-            raise Refused("not_found", NOT_SEARCHING)
+            raise not_searching()
         members = [Seeker(target.uid, target.name, home), Seeker(ask.uid, ask.name, self._batch.partition)]
         group = self._match_setup.begin(target.queue_key, members, self._down)
         self._challenges.open(
@@ -294,7 +303,7 @@ class Seeks(Machine):
             if own and own.gid not in (None, group.gid):
                 raise Refused("illegal", _JUST_MATCHED)
             if not claimed:
-                raise Refused("not_found", NOT_SEARCHING)
+                raise not_searching()
             if own:
                 own.gid = own.leader = None
             seek = self._seek(ask, CheckedSearch(group.game, group.properties))
@@ -314,7 +323,7 @@ class Seeks(Machine):
 
     def _drop_challenges(self, has_gone: Callable[[Challenger], bool]) -> None:
         for gid in self._challenges.made_by(has_gone):
-            self._refuse_challenge(gid, Refused("not_found", NOT_SEARCHING))
+            self._refuse_challenge(gid, not_searching())
             self._match_setup.abandon(gid)
 
     def _reserve_for(self, seek: Seek, gid: str, leader: int | None) -> None:

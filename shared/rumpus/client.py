@@ -179,7 +179,7 @@ class Client:
             raise ConnectionError(f"the server, or a proxy, answered {response.status_code} with no JSON")
         answer: Data = response.json()
         if not response.is_success:
-            raise Refused(answer["error"], answer["message"])
+            raise Refused.from_wire(answer)
         return answer
 
     async def next(self, kind: str, /, *, timeout: float | None = 20, **fields: Any) -> Data:
@@ -244,7 +244,7 @@ class Client:
                 # It fails along with `send`, and asyncio logs a failure that nobody has looked at.
                 answer.exception()
         if not reply["result"]:
-            raise Refused(reply["error"], reply["message"])
+            raise Refused.from_wire(reply)
         return reply
 
     async def _open(self) -> None:

@@ -2,6 +2,7 @@
 
 import re
 import secrets
+import unicodedata
 from urllib.parse import unquote
 
 from rumpus.folding import fold
@@ -21,14 +22,15 @@ def new_code(length: int = 6) -> str:
 def read_code(typed: str) -> str | None:
     """The code that a player meant, or None if no room could have it.
 
-    It may come as a URL, or with the punctuation and the words of the message that it was passed on in.
+    It may come as a URL, or with the punctuation and the words of the message that it was passed on in,
+    and in the letters and digits of another keyboard.
     """
     code = _SEPARATORS.sub("", typed).upper()
     if _CODE.fullmatch(code):
         return code
     if len(typed) > _LONGEST_MESSAGE:
         return None
-    before, room_path, after = fold(unquote(typed)).upper().partition("/R/")
+    before, room_path, after = _with_ascii_digits(fold(unquote(typed))).upper().partition("/R/")
     if room_path:
         words = re.findall("[A-Z0-9]+", re.split("[/?#]", after)[0])
         candidates = words[:1]
@@ -43,3 +45,7 @@ def read_code(typed: str) -> str | None:
     # Punctuation may have split the code into several words.
     joined = "".join(words)
     return joined if _CODE.fullmatch(joined) else None
+
+
+def _with_ascii_digits(text: str) -> str:
+    return re.sub(r"\d", lambda digit: str(unicodedata.decimal(digit[0])), text)

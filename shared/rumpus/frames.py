@@ -44,7 +44,7 @@ def _bare_opening(kind: str) -> bytes:
 
 
 def refusal(kind: str, request_id: int | None, refused: Refused) -> Json:
-    return reply(kind, request_id, {"result": False, "error": refused.error, **refused.sentence.to_wire()})
+    return reply(kind, request_id, {"result": False, **refused.to_wire()})
 
 
 def push(message: Push, gid: str | None = None) -> Json:

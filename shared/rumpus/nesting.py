@@ -2,10 +2,12 @@
 
 from typing import Any
 
+from rumpus.messages.sentences import Sentence
+
 DEEPEST = 32
 """The most lists and objects that may lie inside one another, counting the outermost."""
 
-TOO_DEEP = f"Lists and objects may be nested at most {DEEPEST} deep."
+TOO_DEEP = Sentence("Lists and objects may be nested at most {depth} deep.", depth=DEEPEST)
 
 
 def is_too_deep(parsed: Any) -> bool:

@@ -59,6 +59,15 @@ def test_a_code_is_read_however_it_is_typed(typed):
 
 
 @pytest.mark.parametrize(
+    "typed",
+    ["ｋ７ｍー４ｑｘ", "K7M\u30004QX", "k\u0667m\u0664qx", "\u2067K\u06f7M\u200f\u06f4QX\u2069\u061c"],
+    ids=ascii,
+)
+def test_a_code_is_read_from_a_japanese_or_arabic_keyboard(typed):
+    assert read_code(typed) == "K7M4QX"
+
+
+@pytest.mark.parametrize(
     "passed_on",
     [
         "K7M4QX)",

@@ -11,6 +11,7 @@ import structlog
 from jwt import PyJWK
 
 from rumpus.messages import Refused
+from rumpus.messages.refusals import sign_in_unavailable
 from rumpus_bus.outbound import Endpoint, RequestFailed
 
 FRESH_SECONDS = 300
@@ -60,7 +61,7 @@ class KeySet:
         if found := self._find(key_id, algorithm):
             return found
         if self._failed_at > self._fetched_at:
-            raise Refused("unavailable", "Signing in is not possible just now. Try again in a moment.")
+            raise sign_in_unavailable()
         raise Refused("unauthorized", "That JWT is signed with a key that this server does not know.")
 
     def _find(self, key_id: object, algorithm: object) -> list[PyJWK]:

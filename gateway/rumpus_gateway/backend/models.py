@@ -223,5 +223,9 @@ class Status(BaseModel):
 class Problem(Body):
     error: str
     message: str
+    template: str | None = None
+    """The text to look up in order to translate `message`. Where it is absent, look up `message`."""
+    values: dict[str, Any] | None = None
+    """What fills the template's `{placeholders}`."""
     reason: str | None = None
     """Why a round has no replay."""

@@ -11,7 +11,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from rumpus.messages import Refused
+from rumpus.messages import Refused, Sentence
 from rumpus_bus.errors import BusError
 from rumpus_gateway.gateway import Gateway
 from rumpus_gateway.http.problems import problem, refusal
@@ -43,7 +43,9 @@ class GuestCookieRoutes:
             except Refused as refused:
                 return refusal(refused, _NO_STORE)
             except BusError:
-                return problem(503, "unavailable", "The server is not ready. Try again soon.", _NO_STORE)
+                return problem(
+                    503, "unavailable", Sentence("The server is not ready. Try again soon."), _NO_STORE
+                )
 
         # Even reading is a POST, since a browser sends no `Origin` with a GET to the page's own site.
         return Route(f"{PATH}/{name}", endpoint, methods=["POST"])

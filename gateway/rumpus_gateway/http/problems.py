@@ -2,7 +2,7 @@
 
 from starlette.responses import JSONResponse
 
-from rumpus.messages import Refused
+from rumpus.messages import Refused, Sentence
 
 _STATUSES = {
     "invalid": 400,
@@ -15,9 +15,12 @@ _STATUSES = {
 }
 
 
-def problem(status: int, error: str, message: str, headers: dict[str, str] | None = None) -> JSONResponse:
-    return JSONResponse({"error": error, "message": message}, status, headers)
+def problem(
+    status: int, error: str, message: str | Sentence, headers: dict[str, str] | None = None
+) -> JSONResponse:
+    sentence = message if isinstance(message, Sentence) else Sentence(message)
+    return JSONResponse({"error": error, **sentence.to_wire()}, status, headers)
 
 
 def refusal(refused: Refused, headers: dict[str, str] | None = None) -> JSONResponse:
-    return problem(_STATUSES.get(refused.error, 500), refused.error, refused.message, headers)
+    return JSONResponse(refused.to_wire(), _STATUSES.get(refused.error, 500), headers)

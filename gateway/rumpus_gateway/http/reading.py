@@ -8,7 +8,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import from_json
 from starlette.requests import ClientDisconnect, Request
 
-from rumpus.messages import Refused
+from rumpus.messages import Refused, Sentence
 from rumpus.nesting import TOO_DEEP, is_too_deep
 
 LARGEST_BODY = 256 * 1024
@@ -31,7 +31,14 @@ async def _body(request: Request) -> bytes:
         async for chunk in request.stream():
             body += chunk
             if len(body) > LARGEST_BODY:
-                raise Refused("invalid", f"The body takes over {LARGEST_BODY} bytes.")
+                raise Refused(
+                    "invalid",
+                    Sentence.plural(
+                        "The body takes over {count} byte.",
+                        "The body takes over {count} bytes.",
+                        LARGEST_BODY,
+                    ),
+                )
     except ClientDisconnect:
         raise Refused("invalid", "The body was cut short.") from None
     return body

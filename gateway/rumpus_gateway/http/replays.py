@@ -9,7 +9,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import Route
 
-from rumpus.messages import Refused
+from rumpus.messages import Refused, Sentence
 from rumpus.records import NewerFormat
 from rumpus_bus.errors import BusError
 from rumpus_bus.operations.unsettled import Unsettled
@@ -93,16 +93,17 @@ async def _answer(gateway: Gateway, operation: Operation, request: Request) -> o
             async with asyncio.timeout(gateway.settings.login_seconds * SHARE_OF_DEADLINE):
                 return await operation.run(gateway, request, watcher)
     except NoReplay as absent:
-        why = {"error": absent.error, "message": absent.message, "reason": absent.reason}
-        return JSONResponse(why, 404, _HEADERS)
+        return JSONResponse(absent.to_wire() | {"reason": absent.reason}, 404, _HEADERS)
     except Refused as refused:
         return refusal(refused, _HEADERS)
     except NewerFormat:
-        return problem(503, "unavailable", "That replay is from a later release of Rumpus.", _HEADERS)
+        return problem(
+            503, "unavailable", Sentence("That replay is from a later release of Rumpus."), _HEADERS
+        )
     except (BusError, TimeoutError, Unsettled):
         if operation.method == "GET":
-            return problem(503, "unavailable", "Replays are not available just now.", _HEADERS)
-        return problem(504, "unknown", "No answer came in time. It is safe to ask again.", _HEADERS)
+            return problem(503, "unavailable", Sentence("Replays are not available just now."), _HEADERS)
+        return problem(504, "unknown", Sentence("No answer came in time. It is safe to ask again."), _HEADERS)
 
 
 def _streamed(gateway: Gateway, watcher: Watcher, body: Body) -> Response:

@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterable
 from contextlib import suppress
 
+from rumpus.messages import Sentence
 from rumpus_bus import keys
 from rumpus_bus.errors import BusError
 from rumpus_bus.loops import contained, repeat
@@ -14,9 +15,10 @@ NEARLY_FULL = 0.9
 """The share of `maxmemory` from which new rooms are refused, to leave the rest to games under way."""
 
 
-def absence_of(service: str) -> str:
-    what = "Matchmaking" if service == keys.SEEKS else "This game"
-    return f"{what} is not being served just now. Try again in a little while."
+def absence_of(service: str) -> Sentence:
+    if service == keys.SEEKS:
+        return Sentence("Matchmaking is not being served just now. Try again in a little while.")
+    return Sentence("This game is not being served just now. Try again in a little while.")
 
 
 class Health:

@@ -10,6 +10,7 @@ from typing import Protocol, TypeVarTuple
 
 from msgspec import Raw
 
+from rumpus.messages import Sentence
 from rumpus.records import pack
 from rumpus_bus.errors import NotApplied
 from rumpus_bus.keys import LaneId
@@ -21,8 +22,9 @@ from rumpus_gateway.lanes.places import Places
 
 LARGEST_ENTRY = 256 * 1024
 
-OUT_OF_MEMORY = "The server is out of room. Try again in a little while."
-UNREACHABLE = "The server cannot take that just now. Try again in a moment."
+# Translators: Its memory is full.
+OUT_OF_MEMORY = Sentence("The server is out of room. Try again in a little while.")
+UNREACHABLE = Sentence("The server cannot take that just now. Try again in a moment.")
 
 
 Arguments = TypeVarTuple("Arguments")
@@ -34,9 +36,9 @@ class LinkIO(Protocol):
     """The I/O that a link needs done for it. `Links` provides it."""
 
     def append(self, lane: LaneId, entry: bytes, even_if_full: bool, then: OnWritten) -> None: ...
-    def obstacle(self, lane: LaneId) -> str | None: ...
+    def obstacle(self, lane: LaneId) -> Sentence | None: ...
     def flush_soon(self, link: "Link") -> None: ...
-    def refuse(self, connection: str, message: str) -> None: ...
+    def refuse(self, connection: str, message: Sentence) -> None: ...
     def recover(self, lane: LaneId, reason: str) -> None: ...
 
 
@@ -183,7 +185,7 @@ class Link:
         else:
             self._turn_away(taken, UNREACHABLE, outage=True)
 
-    def _turn_away(self, unsent: list[Command], message: str, outage: bool = False) -> None:
+    def _turn_away(self, unsent: list[Command], message: Sentence, outage: bool = False) -> None:
         """Refuse the requests, and keep the rest. In an `outage` the room's clocks may be running."""
         kept = [command for command in unsent if not isinstance(command, Ask)]
         for ask in unsent:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 import structlog
 from msgspec import DecodeError
 
-from rumpus.messages import Refused
+from rumpus.messages import Refused, Sentence
 from rumpus.records import NewerFormat
 from rumpus_bus import keys
 from rumpus_bus.keys import LaneId
@@ -128,13 +128,13 @@ class Links:
         incarnations = {lane: link.incarnation for lane, link in self._links.items()}
         await heartbeats.write(self._bus, self._gateway_id, self._process, incarnations)
 
-    def obstacle(self, lane: LaneId) -> str | None:
+    def obstacle(self, lane: LaneId) -> Sentence | None:
         """Why nothing should be written to this lane now."""
         if not self.subscriber.hears(keys.channel(lane.partition, self._gateway_id)):
             return UNREACHABLE
         return absence_of(lane.service) if self._health.is_absent(lane.service) else None
 
-    def refuse(self, connection: str, message: str) -> None:
+    def refuse(self, connection: str, message: Sentence) -> None:
         self.sessions[connection].refuse(Refused("unavailable", message))
 
     def recover(self, lane: LaneId, reason: str) -> None:

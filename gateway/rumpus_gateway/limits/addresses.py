@@ -10,7 +10,7 @@ from typing import Literal
 
 import structlog
 
-from rumpus.messages import Refused
+from rumpus.messages import Refused, Sentence
 from rumpus_bus.settings import Settings
 from rumpus_gateway import meters
 from rumpus_gateway.limits.rate_limiter import Bucket
@@ -24,12 +24,12 @@ DAY = 86_400
 MOST_REMEMBERED_CODES = 1024
 
 _EXCESS = {
-    "logins": "logins",
-    "rooms": "new rooms",
-    "slow_rooms": "new slow games",
-    "wrong_codes": "wrong codes",
-    "work": "big requests",
-    "reads": "requests",
+    "logins": Sentence("There have been too many logins from your network. Wait a moment."),
+    "rooms": Sentence("There have been too many new rooms from your network. Wait a moment."),
+    "slow_rooms": Sentence("There have been too many new slow games from your network. Wait a moment."),
+    "wrong_codes": Sentence("There have been too many wrong codes from your network. Wait a moment."),
+    "work": Sentence("There have been too many big requests from your network. Wait a moment."),
+    "reads": Sentence("There have been too many requests from your network. Wait a moment."),
 }
 
 log = structlog.get_logger()
@@ -94,8 +94,7 @@ class Addresses:
                 self._bucket(use, limit).take(cost)
             except Refused:
                 _report(address, use, limit)
-                message = f"There have been too many {_EXCESS[limit]} from your network. Wait a moment."
-                raise Refused("rate_limited", message) from None
+                raise Refused("rate_limited", _EXCESS[limit]) from None
 
     @contextmanager
     def without_a_socket(self, address: str) -> Iterator[None]:

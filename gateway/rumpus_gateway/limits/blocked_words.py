@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from itertools import groupby
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 import structlog
 
@@ -79,9 +79,14 @@ class BlockedWords:
         spaced = f" {' '.join(words)} "
         return not self._words.isdisjoint(words) or any(pattern in spaced for pattern in self._patterns)
 
-    def check(self, text: str, what: str) -> None:
+    def check(self, text: str, what: Literal["name", "message"]) -> None:
         if self.found_in(text):
-            raise Refused("invalid", f"That {what} has a word that is not allowed on this server.")
+            raise Refused(
+                "invalid",
+                "That name has a word that is not allowed on this server."
+                if what == "name"
+                else "That message has a word that is not allowed on this server.",
+            )
 
 
 def _plain(text: str) -> str:

@@ -20,6 +20,7 @@ class Bucket:
     def take(self, cost: float = 1) -> None:
         self._refill()
         if self._level < cost:
+            # Translators: The player has sent too many moves or messages.
             raise Refused("rate_limited", "That is too much at once. Wait a moment.")
         self._level -= cost
 

@@ -1,15 +1,15 @@
 """Why there is no replay."""
 
-from rumpus.messages import Refused
+from rumpus.messages import Refused, Sentence
 
 _SENTENCES = {
-    "too_large": "That round was too long to keep a replay of.",
-    "not_recorded": "That round was not recorded.",
-    "dropped": "That round's replay was lost.",
-    "expired": "That round's replay has expired.",
-    "no_seat": "That player had no seat in this round.",
-    "not_slow": "Only a slow game can be watched before its round has ended.",
-    "no_round": "No round is under way in that room.",
+    "too_large": Sentence("That round was too long to keep a replay of."),
+    "not_recorded": Sentence("That round was not recorded."),
+    "dropped": Sentence("That round's replay was lost."),
+    "expired": Sentence("That round's replay has expired."),
+    "no_seat": Sentence("That player had no seat in this round."),
+    "not_slow": Sentence("Only a slow game can be watched before its round has ended."),
+    "no_round": Sentence("No round is under way in that room."),
 }
 
 

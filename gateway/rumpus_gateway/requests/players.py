@@ -3,7 +3,7 @@
 import time
 from contextlib import suppress
 
-from rumpus.messages import Refused, requests
+from rumpus.messages import Refused, Sentence, requests
 from rumpus.messages.refusals import sign_in_expired
 from rumpus.messages.replies import DeviceLink, LoggedIn, Named
 from rumpus.names import holds_email_address
@@ -19,7 +19,7 @@ from rumpus_gateway.transport.session import Session
 
 _RETURNING_LOGIN_COST = 0.2
 _LISTED_ROOM_COST = 0.05
-_SPENT_DEVICE_LINK = "That link has been used or has expired. Make a new one."
+_SPENT_DEVICE_LINK = Sentence("That link has been used or has expired. Make a new one.")
 
 
 async def login(gateway: Gateway, session: Session, request: Incoming) -> Reply:
@@ -43,6 +43,7 @@ async def login(gateway: Gateway, session: Session, request: Incoming) -> Reply:
     if returning:
         player = player.named(chosen.name if chosen else player.name)
     if request.data.get("uid", player.uid) != player.uid:
+        # Translators: A uid is a player's identifier.
         raise Refused("unauthorized", "That uid is not yours.")
     expired = player.expired
     if expired and (asked.link is not None or asked.jwt is not None):
@@ -158,6 +159,7 @@ async def _identify(gateway: Gateway, asked: requests.Login) -> Player:
         return Player(linked.uid, linked.name, linked.signed_in)
     if asked.jwt is not None:
         if gateway.verifier is None:
+            # Translators: A JWT is a kind of sign-in token. Keep the abbreviation.
             raise Refused("unauthorized", "This server takes no JWTs.")
         return await gateway.verifier.player(asked.jwt, await gateway.account_key())
     if asked.token is not None:

@@ -9,7 +9,8 @@ from pydantic_core import to_json
 from rumpus.canonical_options import as_text, canonical
 from rumpus.codes import read_code
 from rumpus.game import Spec
-from rumpus.messages import Refused, requests
+from rumpus.messages import Refused, Sentence, requests
+from rumpus.messages.refusals import not_searching
 from rumpus.records import pack
 from rumpus.room import slow
 from rumpus.room.expiry import SignIn
@@ -46,7 +47,11 @@ async def search(gateway: Gateway, session: Session, request: Incoming) -> Forwa
     asked = requests.Search.from_wire(request.json())
     spec = _spec(gateway, asked.game)
     if spec.search_size is None:
-        raise Refused("invalid", f"{spec.title} cannot be searched for. Start a room, and invite others.")
+        raise Refused(
+            "invalid",
+            "{game} cannot be searched for. Start a room, and invite others.",
+            game=Sentence(spec.title),
+        )
     model = gateway.games[spec.name].properties_model()
     options = model.from_wire(to_json(asked.properties))
     if spec.is_slow(options):
@@ -56,7 +61,14 @@ async def search(gateway: Gateway, session: Session, request: Incoming) -> Forwa
     chosen = as_text(canonical(options))
     properties = "" if chosen == as_text(canonical(model.from_wire(b"{}"))) else chosen
     if len(properties) > _LARGEST_SEARCH:
-        raise Refused("invalid", f"properties: A search's take at most {_LARGEST_SEARCH} bytes.")
+        raise Refused(
+            "invalid",
+            Sentence.plural(
+                "A search's options may take at most {count} byte.",
+                "A search's options may take at most {count} bytes.",
+                _LARGEST_SEARCH,
+            ),
+        )
     _allow_a_room(gateway, session, spec.name, _HALF_A_ROOM)
     mode = spec.mode_of(options)
     rating = await results.settled_rating(gateway.bus, spec.name, session.uid, mode.name if mode else None)
@@ -71,6 +83,7 @@ async def challenge(gateway: Gateway, session: Session, request: Incoming) -> Fo
     target = requests.Challenge.from_wire(request.json()).target
     _allow_a_room(gateway, session, keys.SEEKS, _HALF_A_ROOM)
     if target == session.uid:
+        # Translators: That is, play against yourself.
         raise Refused("illegal", "You cannot play yourself.")
     await _refresh_name(gateway, session)
     try:
@@ -78,7 +91,7 @@ async def challenge(gateway: Gateway, session: Session, request: Incoming) -> Fo
     except BusError as error:
         raise NotApplied(error) from None
     if seek is None or seek.gid:
-        raise Refused("not_found", seeks.NOT_SEARCHING)
+        raise not_searching()
     return Forward(_seeks_home(gateway, session), pack(seek))
 
 
@@ -166,6 +179,7 @@ async def invite(gateway: Gateway, session: Session, request: Incoming) -> Reply
 def code_in(request: Incoming) -> str | None:
     typed = request.data.get("gid")
     if not isinstance(typed, str):
+        # Translators: `gid` is a field of the protocol. A translation may leave it out.
         raise Refused("invalid", "gid: It must be a room's code.")
     return read_code(typed)
 
@@ -181,7 +195,9 @@ async def _refresh_name(gateway: Gateway, session: Session) -> None:
 def _spec(gateway: Gateway, game: str) -> Spec:
     rules = gateway.games.get(game.strip().lower())
     if rules is None:
-        raise Refused("not_found", f"There is no such game. This server has {', '.join(gateway.games)}.")
+        raise Refused(
+            "not_found", "There is no such game. This server has {games}.", games=list(gateway.games)
+        )
     return rules.spec
 
 

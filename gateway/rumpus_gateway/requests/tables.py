@@ -5,7 +5,7 @@ import secrets
 import time
 from contextlib import suppress
 
-from rumpus.messages import Refused, requests
+from rumpus.messages import Refused, Sentence, requests
 from rumpus.records import pack
 from rumpus.room import listing
 from rumpus_bus import keys
@@ -79,8 +79,12 @@ async def _add_to_own_tables(bus: Bus, uid: str, gid: str) -> None:
     if len(counted) >= MOST_PER_OWNER:
         raise Refused(
             "illegal",
-            f"You can list {MOST_PER_OWNER} tables at a time. "
-            f"First take one of these rooms off the list: {', '.join(counted)}.",
+            Sentence.plural(
+                "You can list {count} table at a time. First take this room off the list: {codes}.",
+                "You can list {count} tables at a time. First take one of these rooms off the list: {codes}.",
+                MOST_PER_OWNER,
+                codes=counted,
+            ),
         )
     rest = [each for each in earlier if each != gid and each not in counted][-_MOST_WITHOUT_A_CARD:]
     await bus.writer.write(

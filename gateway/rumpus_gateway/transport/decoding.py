@@ -9,7 +9,7 @@ import msgspec
 from pydantic_core import from_json
 
 from rumpus import nesting
-from rumpus.messages import Refused
+from rumpus.messages import Refused, Sentence
 from rumpus.messages.marks import Mark
 
 LONGEST_TYPE = 64
@@ -99,7 +99,7 @@ def decode_in_full(payload: bytes, binary: bool) -> Incoming:
         return _read_envelope(message if binary else _parse_loosely(payload), problem)
 
 
-def _read_envelope(message: object, problem: str | None = None) -> Incoming:
+def _read_envelope(message: object, problem: str | Sentence | None = None) -> Incoming:
     """As much of the envelope as can be read, so that a refusal can be addressed."""
     if type(message) is not dict:
         return Incoming("error", None, {}, Refused("invalid", problem or "A frame is an object with a type."))

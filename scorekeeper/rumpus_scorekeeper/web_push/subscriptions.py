@@ -4,7 +4,7 @@ import time
 
 from sqlalchemy import Engine, delete, select, update
 
-from rumpus.messages.web_push import MOST_SUBSCRIPTIONS
+from rumpus.messages.web_push import MOST_SUBSCRIPTIONS, UNKNOWN_SERVICE
 from rumpus_bus.messages.questions import AddSubscription
 from rumpus_scorekeeper import bulk, database
 from rumpus_scorekeeper.tables import counter, subscriptions
@@ -29,7 +29,7 @@ def add(engine: Engine, services: PushServices, new: AddSubscription) -> str:
     """Returns why it is refused, or nothing. It takes the address from any other player who had it."""
     service = services.of(new.endpoint)
     if service is None:
-        return "This site does not send notifications through this browser's push service."
+        return UNKNOWN_SERVICE.message
     if not encryption.is_public_key(new.p256dh):
         return "The subscription's p256dh is not a P-256 public key."
     fields, now = (new.endpoint, new.uid, service, new.p256dh, new.auth, new.site), time.time()

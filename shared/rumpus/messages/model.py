@@ -28,7 +28,7 @@ class Model(BaseModel):
             # Strictness reaches nested models only when it is asked for in the call.
             checked: Self = cls.__pydantic_validator__.validate_json(json, strict=True, by_name=False)
         except ValidationError as error:
-            raise Refused.because_of(error) from None
+            raise Refused.because_of(error, cls) from None
         return checked
 
     def to_wire(self) -> dict[str, Any]:

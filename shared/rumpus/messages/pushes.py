@@ -226,6 +226,7 @@ class RoomFailed(Push):
     type = "room.failed"
 
     message: str
+    """A sentence for the player, which is [translated](#translating-a-refusal) as a refusal is."""
 
 
 class PersonChanged(Push):

@@ -1,9 +1,10 @@
 """Why a request was turned down."""
 
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
+from rumpus.messages.field_errors import sentence_for
 from rumpus.messages.sentences import Sentence
 
 ErrorCode = Literal[
@@ -38,18 +39,24 @@ class Refused(Exception):
         return f"{self.error}: {self.message}"
 
     @classmethod
-    def because_of(cls, failure: ValidationError) -> Self:
+    def from_wire(cls, fields: dict[str, Any]) -> Self:
+        return cls(fields["error"], Sentence.from_wire(fields))
+
+    def to_wire(self) -> dict[str, Any]:
+        # A game may have set `message` since, or have a subclass that sets only that and `error`.
+        sentence = getattr(self, "sentence", None)
+        if isinstance(sentence, Sentence) and sentence.values and sentence.message == self.message:
+            return {"error": self.error, **sentence.to_wire()}
+        return {"error": self.error, "message": str(self.message)}
+
+    @classmethod
+    def because_of(cls, failure: ValidationError, model: type[BaseModel] | None = None) -> Self:
+        """With the `model` that failed, a translation can name the field by its label."""
         errors = failure.errors(include_url=False, include_input=False)
         # A misspelt field is also a missing one, and its own name says more.
         unknown = [each for each in errors if each["type"] == "extra_forbidden"]
         first = unknown[0] if unknown and errors[0]["type"] == "missing" else errors[0]
-        if first["type"] == "value_error":
-            cause = first["ctx"]["error"]
-            sentences = [each for each in getattr(cause, "args", ()) if isinstance(each, Sentence)]
-            return cls("invalid", sentences[0] if sentences else str(cause))
-        field = ".".join(str(part) for part in first["loc"])[:80] or "data"
-        problem = "Input should be an object" if first["type"] == "model_type" else first["msg"]
-        return cls("invalid", f"{field}: {problem}.")
+        return cls("invalid", sentence_for(first, model))
 
 
 def sign_in_expired() -> Refused:
@@ -58,3 +65,35 @@ def sign_in_expired() -> Refused:
 
 def internal_failure() -> Refused:
     return Refused("internal", "Something went wrong on the server. Nothing has changed.")
+
+
+def sign_in_unavailable() -> Refused:
+    return Refused("unavailable", "Signing in is not possible just now. Try again in a moment.")
+
+
+def records_unavailable() -> Refused:
+    # Translators: Records are players' results and ratings. The scorekeeper is the program that keeps them.
+    return Refused(
+        "unavailable", "Records are not available just now: no scorekeeper can reach its database."
+    )
+
+
+def records_unchanged() -> Refused:
+    # Translators: The scorekeeper is the program that keeps results and replays.
+    return Refused("unavailable", "Nothing was done, as no scorekeeper can reach its database.")
+
+
+def not_searching() -> Refused:
+    # Translators: They were searching for someone to play with.
+    return Refused("not_found", "That player is no longer searching.")
+
+
+def too_few_here(least: int) -> Refused:
+    return Refused(
+        "illegal",
+        Sentence.plural(
+            "The game needs at least {count} player, who must be here.",
+            "The game needs at least {count} players, all of them here.",
+            least,
+        ),
+    )

@@ -12,7 +12,11 @@ from rumpus.messages.web_push import PushKey
 class Refusal(Model):
     error: ErrorCode
     message: str
-    """A sentence for the player."""
+    """A sentence for the player, in English or in the game's own language."""
+    template: str | None = Field(default=None, exclude_if=lambda template: template is None)
+    """The text to look up in order to translate it. Where it is absent, look up `message`."""
+    values: dict[str, Any] | None = Field(default=None, exclude_if=lambda values: values is None)
+    """What fills the template's `{placeholders}`: texts, numbers, sentences like this one, and lists."""
 
 
 class Named(Model):

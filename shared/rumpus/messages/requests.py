@@ -7,6 +7,7 @@ from pydantic_core import to_json
 
 from rumpus.language_tags import read_tag
 from rumpus.messages.model import Message, Request
+from rumpus.messages.sentences import Sentence
 from rumpus.messages.text import ChatText, Name
 from rumpus.messages.web_push import AskPushKey, Subscribe, Unsubscribe
 
@@ -146,7 +147,13 @@ class Signal(Request):
     @classmethod
     def _small(cls, value: JsonValue) -> JsonValue:
         if len(to_json(value)) > LARGEST_SIGNAL:
-            raise ValueError(f"A signal holds at most {LARGEST_SIGNAL} bytes of JSON.")
+            raise ValueError(
+                Sentence.plural(
+                    "A signal holds at most {count} byte of JSON.",
+                    "A signal holds at most {count} bytes of JSON.",
+                    LARGEST_SIGNAL,
+                )
+            )
         return value
 
 

@@ -5,6 +5,8 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
+from rumpus.messages.sentences import Sentence
+
 LONGEST_NAME = 24
 LONGEST_CHAT = 300
 
@@ -27,20 +29,30 @@ def read_name(typed: str) -> str:
     # Normalising takes quadratic time on a run of accents, and joins at most four code points into one.
     name = unicodedata.normalize("NFC", typed.strip()[: LONGEST_NAME * 4 + 1])
     if not 1 <= len(name) <= LONGEST_NAME:
-        raise ValueError(f"A name has 1 to {LONGEST_NAME} characters.")
+        raise ValueError(
+            Sentence.plural(
+                "A name has 1 to {count} character.", "A name has 1 to {count} characters.", LONGEST_NAME
+            )
+        )
     if any(_is_control(character) or character in _DIRECTION_OVERRIDES for character in name):
-        raise ValueError("A name cannot contain control or text-direction characters.")
+        raise ValueError(Sentence("A name cannot contain control or text-direction characters."))
     if not any(map(_is_visible, name)):
-        raise ValueError("A name needs at least one visible character.")
+        raise ValueError(Sentence("A name needs at least one visible character."))
     return name
 
 
 def _chat(typed: str) -> str:
     text = typed.strip()
     if not 1 <= len(text) <= LONGEST_CHAT:
-        raise ValueError(f"A message has 1 to {LONGEST_CHAT} characters.")
+        raise ValueError(
+            Sentence.plural(
+                "A message has 1 to {count} character.",
+                "A message has 1 to {count} characters.",
+                LONGEST_CHAT,
+            )
+        )
     if any(_is_control(character) and not character.isspace() for character in text):
-        raise ValueError("A message cannot contain control characters.")
+        raise ValueError(Sentence("A message cannot contain control characters."))
     return text
 
 

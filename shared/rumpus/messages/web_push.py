@@ -3,9 +3,11 @@
 from pydantic import Field
 
 from rumpus.messages.model import Message, Model
+from rumpus.messages.sentences import Sentence
 
 LONGEST_ENDPOINT = 2000
 MOST_SUBSCRIPTIONS = 10
+UNKNOWN_SERVICE = Sentence("This site does not send notifications through this browser's push service.")
 
 
 class AskPushKey(Message):

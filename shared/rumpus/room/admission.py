@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec.structs import replace
 
 from rumpus.game import Game, Refused
+from rumpus.messages import Sentence
 from rumpus.room.outcome import Outcome
 from rumpus.room.state import Person
 from rumpus.room.table import RoomTable
@@ -18,10 +19,10 @@ MOST_LEAVERS = 1000
 """A round remembers all who leave it, so past this many beyond its seats it takes no newcomer."""
 
 Bar = Literal["banned", "removed", "locked"]
-_REFUSALS: dict[Bar, str] = {
-    "banned": "The host has banned you from this room.",
-    "removed": "The host removed you from this room, and it is locked.",
-    "locked": "This room is locked.",
+_REFUSALS: dict[Bar, Sentence] = {
+    "banned": Sentence("The host has banned you from this room."),
+    "removed": Sentence("The host removed you from this room, and it is locked."),
+    "locked": Sentence("This room is locked."),
 }
 
 
@@ -44,11 +45,25 @@ def check_entry(table: RoomTable, person: Person, watch: bool) -> None:
     if watch:
         watching = {each.uid for each in state.spectators.values()} | {person.uid}
         if len(watching) > MOST_WATCHERS or len(state.spectators) >= MOST_WATCHING_CONNECTIONS:
-            raise Refused("full", f"This room already has {MOST_WATCHERS} spectators.")
+            raise Refused(
+                "full",
+                Sentence.plural(
+                    "This room already has {count} spectator.",
+                    "This room already has {count} spectators.",
+                    MOST_WATCHERS,
+                ),
+            )
     elif not person.seated:
         check_seat(table, person)
     elif len(person.connections) >= MOST_DEVICES:
-        raise Refused("full", f"You are already in this room on {MOST_DEVICES} devices.")
+        raise Refused(
+            "full",
+            Sentence.plural(
+                "You are already in this room on {count} device.",
+                "You are already in this room on {count} devices.",
+                MOST_DEVICES,
+            ),
+        )
 
 
 def check_seat(table: RoomTable, person: Person) -> None:

@@ -6,6 +6,7 @@ from random import Random
 from msgspec.structs import replace
 
 from rumpus.game import Connected, Refused, Request
+from rumpus.messages import Sentence
 from rumpus.room import seating, views
 from rumpus.room.copies import copy_of
 from rumpus.room.jobs import book, running, thinking
@@ -27,7 +28,7 @@ MOST_DROPPED = 2
 def add(table: RoomTable, start: bool) -> None:
     """Seat one bot, or with `start` as many as the first round needs."""
     if table.spec.bot is None:
-        raise Refused("illegal", f"{table.spec.title} has no bots.")
+        raise Refused("illegal", "{game} has no bots.", game=Sentence(table.spec.title))
     if table.state.booking:
         raise Refused("full", "The seats here are reserved.")
     if table.is_full():

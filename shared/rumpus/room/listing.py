@@ -6,6 +6,7 @@ from contextlib import suppress
 from pydantic_core import to_json
 
 from rumpus.game import Game, Refused
+from rumpus.messages import Sentence
 from rumpus.room import admission
 from rumpus.room.state import Listing, Person
 from rumpus.room.table import RoomTable
@@ -29,9 +30,17 @@ def set_listed(table: RoomTable, uid: str, listed: bool) -> None:
 
 def _check_listable(table: RoomTable) -> None:
     if table.state.booking:
+        # Translators: To list a room is to show it to strangers, as an open table.
         raise Refused("illegal", "The seats here are reserved, so the room cannot be listed.")
     if public_properties(table.game) is None:
-        raise Refused("illegal", f"A listed room's options may take at most {LARGEST_PROPERTIES} bytes.")
+        raise Refused(
+            "illegal",
+            Sentence.plural(
+                "A listed room's options may take at most {count} byte.",
+                "A listed room's options may take at most {count} bytes.",
+                LARGEST_PROPERTIES,
+            ),
+        )
 
 
 def public_properties(game: Game) -> bytes | None:

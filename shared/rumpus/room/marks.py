@@ -1,8 +1,8 @@
 """Applying a marked request once, however often and however late it comes."""
 
-from typing import cast
+from typing import Any, cast
 
-from rumpus.messages import ErrorCode, Refused
+from rumpus.messages import ErrorCode, Refused, Sentence
 from rumpus.messages.marks import Mark
 from rumpus.room.inputs import PlayerRequest
 from rumpus.room.state import Person, RoomState, Sender
@@ -11,10 +11,7 @@ MOST_ABSENT_SENDERS = 32
 """How many of one person's senders are remembered, beyond those whose connections are in the room."""
 
 _NOT_REMEMBERED = frozenset({"join", "room.peek"})
-_TOO_OLD: tuple[ErrorCode, str] = (
-    "stale",
-    "That request is too old for the room to remember. It was not applied now.",
-)
+_TOO_OLD = Sentence("That request is too old for the room to remember. It was not applied now.")
 
 
 def sender_of(state: RoomState, request: PlayerRequest) -> Sender | None:
@@ -25,13 +22,15 @@ def sender_of(state: RoomState, request: PlayerRequest) -> Sender | None:
 def check_join(sender: Sender | None, mark: Mark) -> None:
     """A late `join` must not undo a `leave`."""
     if sender and mark.number < sender.number:
-        raise Refused(*_TOO_OLD)
+        raise Refused("stale", _TOO_OLD)
 
 
 def enrol(person: Person, connection: str, mark: Mark) -> None:
     """Call it after `join`. A sender that was forgotten starts again above all that it has sent so far."""
     senders = person.senders
-    sender = senders.pop(mark.sender, None) or Sender(mark.number, _TOO_OLD, connection, False)
+    sender = senders.pop(mark.sender, None) or Sender(
+        mark.number, ("stale", _TOO_OLD.message), connection, False
+    )
     for other in senders.values():
         if other.connection == connection:
             other.connection = ""
@@ -47,9 +46,10 @@ def enrol(person: Person, connection: str, mark: Mark) -> None:
 def is_repeat(sender: Sender | None, mark: Mark) -> bool:
     """Whether this succeeded before. Raises the refusal that it got, or one for a mark that is too old."""
     if sender is None or mark.number < sender.number:
-        raise Refused(*_TOO_OLD)
+        raise Refused("stale", _TOO_OLD)
     if mark.number == sender.number and sender.refusal:
-        raise Refused(cast(ErrorCode, sender.refusal[0]), sender.refusal[1])
+        error, kept = sender.refusal
+        raise Refused(cast(ErrorCode, error), kept if isinstance(kept, str) else Sentence.from_wire(kept))
     return mark.number == sender.number
 
 
@@ -59,5 +59,10 @@ def remember(sender: Sender | None, request: PlayerRequest, refused: Refused | N
     if sender is None or mark is None or mark.number <= sender.number or request.kind in _NOT_REMEMBERED:
         return False
     sender.number = mark.number
-    sender.refusal = (refused.error, refused.message) if refused else None
+    sender.refusal = _as_kept(refused) if refused else None
     return True
+
+
+def _as_kept(refused: Refused) -> tuple[str, str | dict[str, Any]]:
+    sentence = refused.to_wire()
+    return sentence.pop("error"), sentence if "template" in sentence else sentence["message"]

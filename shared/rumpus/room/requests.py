@@ -6,8 +6,10 @@ from typing import Any, Literal
 from pydantic_core import from_json, to_json
 
 from rumpus.game import Refused, Request
+from rumpus.messages import Sentence
 from rumpus.messages import requests as kinds
 from rumpus.messages.pushes import Said, Signalled
+from rumpus.messages.refusals import too_few_here
 from rumpus.messages.replies import Glimpse
 from rumpus.room import (
     admission,
@@ -48,7 +50,7 @@ def check(table: RoomTable, request: PlayerRequest) -> tuple[Request, bool]:
         own_model = None
     model = own_model or _ROOM_REQUESTS.get(request.kind)
     if model is None:
-        raise Refused("invalid", f"{table.spec.title} has no such request.")
+        raise Refused("invalid", "{game} has no such request.", game=Sentence(table.spec.title))
     asked = model.from_wire(request.data)
     member = table.state.members.get(request.uid)
     seated = member is not None and request.connection in member.connections
@@ -134,7 +136,7 @@ def _join(table: RoomTable, request: PlayerRequest, watch: bool, waiting: bool) 
     if known and known.removed_unawares and not known.banned:
         # This refusal is not raised, since the room must remember having made it.
         known.removed_unawares = False
-        message = "The host removed you from this room while you were away. You may join again."
+        message = Sentence("The host removed you from this room while you were away. You may join again.")
         table.outcome.refused = Refused("forbidden", message)
         return None
     has_place = known is not None and (known.seated or known.party_place is not None)
@@ -177,5 +179,5 @@ def _start(table: RoomTable, uid: str) -> None:
     if table.round > 0:
         raise Refused("illegal", "The game has already started.")
     if not table.can_begin():
-        raise Refused("illegal", f"The game needs at least {spec.seats.min} players, all of them here.")
+        raise too_few_here(spec.seats.min)
     table.begin_round()

@@ -3,6 +3,8 @@
 from functools import lru_cache
 
 from rumpus.game import Refused, Request, RestartOffered, RestartWithdrawn
+from rumpus.messages import Sentence
+from rumpus.messages.refusals import too_few_here
 from rumpus.messages.requests import Restart
 from rumpus.room import results
 from rumpus.room.copies import copy_of
@@ -81,7 +83,14 @@ def _check_can_begin(table: RoomTable) -> None:
     spec = table.spec
     if table.state.round.broken:
         if spec.waits_for_players and len(table.players) < spec.seats.min:
-            raise Refused("illegal", f"The game needs at least {spec.seats.min} players.")
+            raise Refused(
+                "illegal",
+                Sentence.plural(
+                    "The game needs at least {count} player.",
+                    "The game needs at least {count} players.",
+                    spec.seats.min,
+                ),
+            )
     elif not spec.waits_for_players:
         raise Refused("illegal", "This game does not begin its rounds that way.")
     elif table.under_way:
@@ -89,7 +98,7 @@ def _check_can_begin(table: RoomTable) -> None:
     elif table.round == 0:
         raise Refused("illegal", "The game has not started yet.")
     elif not table.can_begin():
-        raise Refused("illegal", f"The game needs at least {spec.seats.min} players, all of them here.")
+        raise too_few_here(spec.seats.min)
 
 
 def _check(table: RoomTable, uid: str, data: bytes) -> None:

@@ -2,7 +2,7 @@
 
 from itertools import islice
 
-from rumpus.messages import Refused
+from rumpus.messages import Refused, Sentence
 from rumpus.records import StoredPart
 from rumpus.room.state import RoomState
 
@@ -21,7 +21,15 @@ class Entry(StoredPart):
 
 
 def too_many_rooms() -> Refused:
-    return Refused("full", f"You are in {MOST_ROOMS} slow games already. Finish or leave one first.")
+    return Refused(
+        "full",
+        Sentence.plural(
+            # Translators: A slow game is played over days, as correspondence chess is.
+            "You are in {count} slow game already. Finish or leave one first.",
+            "You are in {count} slow games already. Finish or leave one first.",
+            MOST_ROOMS,
+        ),
+    )
 
 
 def entries(state: RoomState) -> dict[str, Entry]:

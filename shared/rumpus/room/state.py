@@ -29,7 +29,8 @@ class Sender(StoredPart):
     """A client that marks its requests. It has one under way, so only the last need be remembered."""
 
     number: int
-    refusal: tuple[str, str] | None
+    refusal: tuple[str, str | dict[str, Any]] | None
+    """Its error and its sentence, which is only the message unless it has a template."""
     connection: str
     watching: bool
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from rumpus.game import Interrupted, Refused, Request
+from rumpus.messages import Sentence
 from rumpus.messages.marks import Mark
 from rumpus.messages.pushes import RoomFailed
 from rumpus.messages.refusals import internal_failure
@@ -130,6 +131,7 @@ def _take_by_mark(room: Room, table: RoomTable, request: PlayerRequest, mark: Ma
         if repeat:
             return Outcome(reply=reply(room.runtime, request))
         if request.redirected and kind != _LEAVE:
+            # Translators: The move came after everyone had gone on to another game.
             raise Refused("stale", "That was meant for the last game.")
     return None
 
@@ -184,7 +186,7 @@ def _take_other(room: Room, input: Input, now: float) -> Outcome:
         case inputs.SwitchSettled() if table.in_rated_round:
             # The move was asked for before this round began, and would now wipe it out.
             room.state.switch = None
-            table.send(RoomFailed(message="A rated round has begun, so everyone stays here."))
+            table.send(RoomFailed(message=str(Sentence("A rated round has begun, so everyone stays here."))))
         case inputs.SwitchSettled():
             party.settle(table, input)
         case inputs.Resume(seconds):

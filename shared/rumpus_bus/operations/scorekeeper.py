@@ -3,7 +3,7 @@
 import asyncio
 from contextlib import suppress
 
-from rumpus.messages import Refused
+from rumpus.messages.refusals import records_unavailable, records_unchanged
 from rumpus_bus.errors import BusError, NotApplied
 from rumpus_bus.messages.letters import Question
 from rumpus_bus.messages.questions import Forget
@@ -24,7 +24,7 @@ async def ask(mailer: Mailer, question: Question) -> bytes:
                 receipt = await mailer.ask_scorekeeper(question)
             if receipt and receipt.accepted:
                 return receipt.answer
-    raise Refused("unavailable", "Records are not available just now: no scorekeeper can reach its database.")
+    raise records_unavailable()
 
 
 async def order(mailer: Mailer, change: Question) -> bytes:
@@ -44,7 +44,7 @@ async def order(mailer: Mailer, change: Question) -> bytes:
         heard = heard or receipt is not None
     if heard:
         raise Unsettled("no scorekeeper has confirmed it")
-    raise Refused("unavailable", "Nothing was done, as no scorekeeper can reach its database.")
+    raise records_unchanged()
 
 
 async def forget(mailer: Mailer, uid: str) -> bool:

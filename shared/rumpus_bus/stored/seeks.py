@@ -8,8 +8,6 @@ from rumpus.records import Stored
 from rumpus_bus import keys
 from rumpus_bus.redis_client.bus import Bus
 
-NOT_SEARCHING = "That player is no longer searching."
-
 QueueKey = tuple[str, str]
 """A game's name and its options. Only seeks with the same key are grouped."""
 

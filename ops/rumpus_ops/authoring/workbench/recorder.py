@@ -225,7 +225,7 @@ def _go_back(history: History, room: Room, number: int, now: float) -> Outcome:
 
 def _note_frames(history: History, room: Room, input: inputs.Input, outcome: Outcome) -> None:
     if outcome.refused and isinstance(input, inputs.PlayerRequest):
-        refusal = {"error": outcome.refused.error, "message": outcome.refused.message}
+        refusal = outcome.refused.to_wire()
         history.note_frame(f"to {input.uid}", {"type": input.kind, "data": refusal})
     whose = {each: member.uid for member in room.state.members.values() for each in member.connections}
     for push in outcome.pushes:
