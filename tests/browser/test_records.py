@@ -87,12 +87,12 @@ async def test_a_record_names_modes_units_and_boards(visit, site):
     await ann.page.go_back()
     row = ann.page.locator(".recent li", has_text="Minesweeper")
     await expect(row.locator(".badge")).to_have_text("Won")
-    await expect(row).to_contain_text("12.00 s")
+    await expect(row).to_contain_text("12.00 sec")
     await ann.page.set_viewport_size({"width": 360, "height": 740})
     for words in row.locator("[data-slot=title]"), row.locator("small"):
         assert (await words.bounding_box())["height"] < 30, "it takes more than one line"
     await row.get_by_role("link", name="Expert, alone").click()
-    await expect(ann.page.locator("tbody td:last-child")).to_have_text(["12.00 s"])
+    await expect(ann.page.locator("tbody td:last-child")).to_have_text(["12.00 sec"])
 
 
 async def _records_are_offered(site):

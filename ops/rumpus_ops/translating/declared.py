@@ -1,11 +1,10 @@
 """The texts that a game declares, which the shell shows for it.
 
-They must be the keys that catalog.js, schema-form.js, options-in-words.js and plain-game.js look up.
+They must be the keys that the shell looks up, chiefly in game-words.js and plain-game.js.
 """
 
 import ast
 import inspect
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,6 +12,7 @@ from typing import Any, NamedTuple
 from pydantic.alias_generators import to_camel
 
 from rumpus.game import Game, Model, Spec
+from rumpus.labels import humanize
 
 Schema = dict[str, Any]
 
@@ -63,7 +63,7 @@ def _in_requests(spec: Spec) -> Iterator[Found]:
         if action == "restart":
             continue
         schema = request.model_json_schema()
-        yield Found(_humanize(action), None, "The button that makes a move")
+        yield Found(humanize(action), None, "The button that makes a move")
         yield Found(_description(schema), None, "What a move does")
         fields = {
             name: each for name, each in schema.get("properties", {}).items() if name not in _ADDRESSING
@@ -87,7 +87,7 @@ def _in_form(schema: Schema, definitions: Schema, what: str, around: tuple[str, 
 
 def _in_pushes_and_view(spec: Spec) -> Iterator[Found]:
     for push in spec.pushes:
-        yield Found(_humanize(push.type), None, "The name of an event")
+        yield Found(humanize(push.type), None, "The name of an event")
         yield from _in_model(push, "an event's field")
     if spec.view:
         yield from _in_model(spec.view, "a field of the view")
@@ -97,7 +97,7 @@ def _in_model(model: type[Model], what: str) -> Iterator[Found]:
     schema = model.model_json_schema(mode="serialization")
     definitions = schema.get("$defs", {})
     for name, field in definitions.get(_definition_of(schema), schema).get("properties", {}).items():
-        yield Found(_humanize(name), None, f"The label of {what}")
+        yield Found(humanize(name), None, f"The label of {what}")
         yield from _in_value(field, definitions, name, what, ())
 
 
@@ -115,11 +115,11 @@ def _in_value(
             continue
         within = (*around, shape)
         for name, field in shape.get("properties", {}).items():
-            yield Found(_humanize(name), context, f"The label of {what}")
+            yield Found(humanize(name), context, f"The label of {what}")
             yield from _in_value(field, definitions, name, what, within)
         for keys in _shapes(shape.get("propertyNames"), definitions):
             for key in _strings(keys):
-                yield Found(_humanize(key), context, f"A key in {what}")
+                yield Found(humanize(key), context, f"A key in {what}")
         for values in shape.get("additionalProperties"), *shape.get("patternProperties", {}).values():
             yield from _in_value(values, definitions, f"{context}.*", what, within)
 
@@ -146,9 +146,9 @@ def _in_view_calls(rules: type[Game]) -> Iterator[Found]:
             for screen in _screens(call.args[0], nodes) if call.args else ():
                 # The invitation is shown in its place.
                 if screen != "waiting":
-                    yield Found(_humanize(screen), None, "The heading of a screen")
+                    yield Found(humanize(screen), None, "The heading of a screen")
             for name in filter(None, (keyword.arg for keyword in call.keywords)):
-                yield Found(_humanize(to_camel(name)), None, "The label of a field of the view")
+                yield Found(humanize(to_camel(name)), None, "The label of a field of the view")
 
 
 def _screens(argument: ast.expr, nodes: list[ast.AST]) -> Iterator[str]:
@@ -184,13 +184,8 @@ def _definition_of(schema: Schema) -> str:
 def _label(name: str, field: Schema) -> str:
     title: str = field.get("title", "")
     made_up_by_pydantic = name.title().replace("_", " ").strip()
-    return _humanize(name) if title in ("", made_up_by_pydantic) else title
+    return humanize(name) if title in ("", made_up_by_pydantic) else title
 
 
 def _description(schema: Schema) -> str:
     return " ".join(schema.get("description", "").split())
-
-
-def _humanize(name: str) -> str:
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", name).lower()
-    return words[:1].upper() + words[1:]

@@ -1,6 +1,9 @@
 /** Form fields made from a JSON Schema, for games that bring none of their own. The server does the checking. */
-import { fill } from "../kit.js";
+import { find } from "../kit.js";
+import { descriptionOf, labelOf, numberInWords, showWords, yesOrNo } from "./game-words.js";
+import { t, tc } from "./language.js";
 import { frameTemplate } from "./templates.js";
+/** @import { Translator } from "../texts.js" */
 
 /**
  * @typedef {{type?: string, title?: string, description?: string, default?: any, enum?: any[], const?: any,
@@ -10,29 +13,18 @@ import { frameTemplate } from "./templates.js";
  */
 
 /**
- * "mineCount" and "mine_count" become "Mine count".
- * @param {string} name
- */
-export function humanize(name) {
-  const words = name.replace(/(?<=[a-z])(?=[A-Z])|_/g, " ").toLowerCase();
-  return words.charAt(0).toUpperCase() + words.slice(1);
-}
-
-/**
  * Adds a field to `parent` for each of the schema's properties.
  * @param {HTMLElement} parent
  * @param {Schema} schema
+ * @param {Translator} texts the game's
  * @param {Record<string, Schema>} [definitions] what `$ref` may name
  * @returns {() => Record<string, any>} reads them; an empty field is undefined
  */
-export function addFields(parent, schema, definitions = schema.$defs ?? {}) {
+export function addFields(parent, schema, texts, definitions = schema.$defs ?? {}) {
   const readers = Object.entries(schema.properties ?? {}).map(([name, property]) => {
-    const { element, read } = makeField(
-      humanize(name),
-      property,
-      schema.required?.includes(name) ?? false,
-      definitions,
-    );
+    const required = schema.required?.includes(name) ?? false;
+    const { element, read } = makeField(name, property, required, texts, definitions);
+    showWords(find(element, "[data-slot=title]"), labelOf(name, property, texts), texts);
     parent.append(element);
     return { name, read };
   });
@@ -40,53 +32,62 @@ export function addFields(parent, schema, definitions = schema.$defs ?? {}) {
 }
 
 /**
- * @param {string} title
+ * @param {string} name
  * @param {Schema} property
  * @param {boolean} required
+ * @param {Translator} texts
  * @param {Record<string, Schema>} definitions
  * @returns {Field}
  */
-function makeField(title, property, required, definitions) {
+function makeField(name, property, required, texts, definitions) {
   const choices = property.anyOf?.filter(({ type }) => type !== "null") ?? [];
   const inner = choices.length === 1 ? choices[0] : property;
   const schema = { ...definitions[inner.$ref?.split("/").pop() ?? ""], ...inner, ...property };
 
   // An optional object is typed as JSON, since a group of fields cannot be left out, and may contain itself.
   if (schema.properties && required) {
-    const element = fill(frameTemplate("schema-group"), { title });
-    return { element, read: addFields(element, schema, definitions) };
+    const element = frameTemplate("schema-group");
+    return { element, read: addFields(element, schema, texts, definitions) };
   }
   const values = "const" in schema ? [schema.const] : schema.enum;
   const { element: control, read } = values
-    ? makeSelect(values, schema, required)
+    ? makeSelect(name, values, schema, required, texts)
     : makeInput(schema, required);
-  const hint = schema.description ?? "";
-  const element = fill(frameTemplate("schema-field"), { title, hint });
+  const element = frameTemplate("schema-field");
+  showWords(find(element, "[data-slot=hint]"), descriptionOf(schema, texts), texts);
   element.append(control);
   if (schema.type === "boolean" && !values) element.className = "check";
   return { element, read };
 }
 
 /**
+ * @param {string} name
  * @param {any[]} values
  * @param {Schema} schema
  * @param {boolean} required
+ * @param {Translator} texts
  * @returns {Field}
  */
-function makeSelect(values, schema, required) {
+function makeSelect(name, values, schema, required, texts) {
   const element = document.createElement("select");
-  if (!required && schema.default == null) element.add(new Option("None", ""));
+  // Translators: The choice in a list that leaves an option unset.
+  if (!required && schema.default == null) element.add(new Option(tc("choice", "None"), ""));
   for (const [index, value] of values.entries()) {
-    element.add(
-      new Option(
-        schema.labels?.[index] ?? String(value),
-        JSON.stringify(value),
-        false,
-        value === schema.default,
-      ),
-    );
+    const label = schema.labels?.[index] ?? choiceInWords(name, value, texts);
+    element.add(new Option(label, JSON.stringify(value), false, value === schema.default));
   }
   return { element, read: () => (element.value ? JSON.parse(element.value) : undefined) };
+}
+
+/**
+ * @param {string} name the field's
+ * @param {unknown} value
+ * @param {Translator} texts
+ */
+function choiceInWords(name, value, texts) {
+  if (typeof value === "string") return texts.tc(name, value);
+  if (typeof value === "number") return numberInWords(value);
+  return typeof value === "boolean" ? yesOrNo(value) : String(value);
 }
 
 /**
@@ -111,11 +112,16 @@ function makeInput(schema, required) {
       return textual({ type: "number", step, min: schema.minimum ?? "", max: schema.maximum ?? "" }, Number);
     }
     case "string":
-      return textual({}, String);
+      return textual({ dir: "auto" }, String);
     default:
       element.oninput = () => element.setCustomValidity(jsonProblem(element.value));
       return textual(
-        { placeholder: "JSON", value: schema.default == null ? "" : JSON.stringify(schema.default) },
+        {
+          placeholder: "JSON",
+          dir: "ltr",
+          translate: false,
+          value: schema.default == null ? "" : JSON.stringify(schema.default),
+        },
         JSON.parse,
       );
   }
@@ -127,6 +133,6 @@ function jsonProblem(text) {
     JSON.parse(text.trim() || "null");
     return "";
   } catch {
-    return 'Write this as JSON, such as [1, 2] or {"x": 1}.';
+    return t("Write this as JSON, such as {list} or {object}.", { list: "[1, 2]", object: '{"x": 1}' });
   }
 }

@@ -48,7 +48,7 @@ export async function withOptions(game, { options }, label, submit, search) {
   const form = fill(homeTemplate("new-game"), { label, searchable: Boolean(search) });
   const fields = textsOf(game.game).setLanguageOf(find(form, ".fields"));
   form.dataset.game = game.game;
-  const read = options ? options(fields) : addFields(fields, game.properties);
+  const read = options ? options(fields) : addFields(fields, game.properties, textsOf(game.game));
   let dialog = openDialog(titleWithMode(game), form);
   // Only the server knows which options are slow. The form comes back as it was, ready to make a room instead.
   const reopen = (/** @type {string} */ reason) => {

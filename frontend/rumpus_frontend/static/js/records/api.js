@@ -1,4 +1,5 @@
 /** The routes for records. */
+import { t } from "../language.js";
 import { framer } from "../net/framer.js";
 import { session } from "../net/session.js";
 import { showProblem } from "../screens.js";
@@ -26,14 +27,14 @@ async function readOnce(path) {
   try {
     return await (await fetch(`/api/${path}`, { headers })).json();
   } catch {
-    return { error: "unavailable", message: "The server cannot be reached just now." };
+    return { error: "unavailable", message: t("The server cannot be reached just now.") };
   }
 }
 
 /** @param {{error: string, message: string}} refusal */
-export function showUnavailable({ error, message }) {
-  if (error === "unauthorized") session.requireSignIn({ reason: "expired" });
-  else showProblem("No records just now", message);
+export function showUnavailable(refusal) {
+  if (refusal.error === "unauthorized") session.requireSignIn({ reason: "expired" });
+  else showProblem(t("No records just now"), t(refusal));
 }
 
 /** @param {number} change */

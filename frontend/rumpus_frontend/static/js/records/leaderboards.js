@@ -1,10 +1,12 @@
 /** The leaderboards of one game. The address holds the choice, so that it can be passed on. */
 import { fill, find, formatScore, onClick } from "../../kit.js";
-import { listGames } from "../catalog.js";
+import { shellTexts } from "../../texts.js";
+import { listGames, textsOf, titleWithMode } from "../catalog.js";
+import { t, tc } from "../language.js";
 import { session } from "../net/session.js";
 import { show, showLoading } from "../screens.js";
 import { recordsTemplate } from "../templates.js";
-import { playerPath, read, replayPath, showUnavailable } from "./api.js";
+import { playerPath, ratingBoard, read, replayPath, showUnavailable } from "./api.js";
 
 /** @typedef {{place: number, uid: string, name: string, value: number, replay?: string}} Entry */
 /** @typedef {{board: string, title: string, mode: string | null, unit: string, weekly: boolean, entries: Entry[], more: boolean, you: Entry | null}} Board */
@@ -14,7 +16,7 @@ import { playerPath, read, replayPath, showUnavailable } from "./api.js";
  * @param {AbortSignal} signal
  */
 export async function showLeaderboards(name, signal) {
-  showLoading("Fetching the leaderboards");
+  showLoading(t("Fetching the leaderboards"));
   const games = (await listGames()).filter((each) => each.searchable || each.game === name);
   const named = games.find((each) => each.game === name);
   const usual = games.find((each) => each.game === "tictactoe") ?? games[0];
@@ -40,7 +42,7 @@ export async function showLeaderboards(name, signal) {
   find(screen, ".mine", HTMLAnchorElement).href = playerPath(session.identity.uid);
   for (const each of games) {
     const tab = Object.assign(recordsTemplate("tab"), {
-      textContent: each.title,
+      textContent: titleWithMode(each),
       href: `/leaderboards/${each.game}`,
     });
     if (each.game === game) tab.setAttribute("aria-current", "page");
@@ -51,7 +53,10 @@ export async function showLeaderboards(name, signal) {
   const offered = boards.filter(
     (each) => each === linked || each.weekly || each.mode || each.entries.length || boards.length === 1,
   );
-  board.append(...offered.map((each) => new Option(each.title, each.board)));
+  const texts = textsOf(game);
+  for (const each of offered) {
+    board.add(new Option(each.board === ratingBoard() ? t("Rating") : texts.t(each.title), each.board));
+  }
   board.value = (linked ?? offered[0]).board;
   period.value = choice.get("period") === "week" ? "week" : "all";
 
@@ -63,33 +68,34 @@ export async function showLeaderboards(name, signal) {
     if (signal.aborted || asked !== latest) return;
     if (answer.error === "unauthorized") return showUnavailable(answer);
     if (answer.error) {
-      fill(screen, { note: answer.message });
+      fill(screen, { note: t(answer) });
       return;
     }
     page = wanted;
     history.replaceState(null, "", `/leaderboards/${game}?${new URLSearchParams(query)}`);
-    draw(screen, answer.boards[0], page);
+    draw(screen, answer.boards[0], page, texts);
   };
   screen.addEventListener("change", () => turnTo(1));
   onClick(screen, { previous: () => turnTo(page - 1), next: () => turnTo(page + 1) });
   await turnTo(1);
-  if (!signal.aborted) show(screen, "Leaderboards");
+  if (!signal.aborted) show(screen, t("Leaderboards"));
 }
 
 /**
  * @param {HTMLElement} screen
  * @param {Board} board
  * @param {number} page
+ * @param {import("../../texts.js").Translator} texts the game's
  */
-function draw(screen, { entries, you, more, weekly, unit }, page) {
+function draw(screen, { entries, you, more, weekly, unit }, page, texts) {
   const apart = you && !entries.some(({ uid }) => uid === you.uid) ? you : null;
   const listed = apart ? [...entries, apart] : entries;
   const rows = listed.map((entry) => {
     const mine = entry.uid === you?.uid;
     // A rating is written as it is everywhere else, with no separator of thousands.
-    const value = weekly ? formatScore(entry.value, unit) : entry.value;
+    const value = weekly ? formatScore(entry.value, unit, texts) : entry.value;
     const row = fill(recordsTemplate("place"), {
-      place: entry.place.toLocaleString(),
+      place: entry.place.toLocaleString(shellTexts.locale),
       name: entry.name,
       value,
       you: mine,
@@ -98,9 +104,9 @@ function draw(screen, { entries, you, more, weekly, unit }, page) {
     if (entry.replay) {
       const link = Object.assign(recordsTemplate("best-replay"), {
         href: replayPath(entry.replay),
-        ariaLabel: `Watch the round that ${entry.name} played`,
+        ariaLabel: t("Watch the round that {name} played", { name: entry.name }),
       });
-      find(row, "[data-slot=value]").append(link);
+      find(row, ".value").after(link);
     }
     row.dataset.place = String(entry.place);
     row.classList.toggle("you", mine);
@@ -108,14 +114,17 @@ function draw(screen, { entries, you, more, weekly, unit }, page) {
     return row;
   });
   find(screen, "tbody").replaceChildren(...rows);
-  const wayIn = weekly ? "Finish a round to get on this board." : "Five rated rounds put you on this board.";
-  const note = you ? "" : `${entries.length ? "" : "Nobody is here yet. "}${wayIn}`;
+  const wayIn = weekly
+    ? t("Finish a round to get on this board.")
+    : t("Five rated rounds put you on this board.");
+  const advice = entries.length ? wayIn : `${t("Nobody is here yet.")} ${wayIn}`;
   fill(screen, {
     weekly,
-    measure: weekly ? "Best" : "Rating",
+    // Translators: The heading of a leaderboard's column, which has each player's best score.
+    measure: weekly ? tc("score", "Best") : t("Rating"),
     filled: rows.length > 0,
     paged: more || page > 1,
-    note,
+    note: you ? "" : advice,
   });
   find(screen, "[data-do=previous]").toggleAttribute("disabled", page === 1);
   find(screen, "[data-do=next]").toggleAttribute("disabled", !more);

@@ -1,7 +1,10 @@
 /** One player's record: their standing in each game, and their recent rounds. */
 import { fill, find, formatScore, onClick } from "../../kit.js";
-import { listGames } from "../catalog.js";
+import { shellTexts } from "../../texts.js";
+import { listGames, textsOf } from "../catalog.js";
+import { t, tc, tn } from "../language.js";
 import { session } from "../net/session.js";
+import { shownName } from "../room/roster.js";
 import { openDialog, show, showLoading, showProblem } from "../screens.js";
 import { recordsTemplate } from "../templates.js";
 import { boardPath, ratingBoard, read, replayPath, showUnavailable, signed } from "./api.js";
@@ -20,7 +23,7 @@ const MOST_NAMED = 3;
  * @param {AbortSignal} signal
  */
 export async function showRecord(uid, signal) {
-  showLoading("Fetching the record");
+  showLoading(t("Fetching the record"));
   const [games, player, history] = await Promise.all([
     listGames(),
     read(`players/${uid}`),
@@ -31,7 +34,7 @@ export async function showRecord(uid, signal) {
   const refusal = [player, history].find(({ error }) => error);
   if (refusal && refusal.error !== "not_found") return showUnavailable(refusal);
   if (refusal && !own) {
-    showProblem("There is no such record", refusal.message);
+    showProblem(t("There is no such record"), t(refusal));
     return;
   }
 
@@ -70,14 +73,15 @@ export async function showRecord(uid, signal) {
  */
 function gameCard(game, counts, standing, entriesIn) {
   const { played, won, drawn, lost, undecided = 0 } = counts;
+  const { locale } = shellTexts;
   const ranked = won + drawn + lost > 0;
   const card = fill(recordsTemplate("standing"), {
-    title: game.title,
-    count: played,
-    won,
-    drawn,
-    lost,
-    undecided,
+    title: textsOf(game.game).t(game.title),
+    count: played.toLocaleString(locale),
+    won: won.toLocaleString(locale),
+    drawn: drawn.toLocaleString(locale),
+    lost: lost.toLocaleString(locale),
+    undecided: undecided.toLocaleString(locale),
     ranked,
     anyUndecided: ranked && undecided > 0,
   });
@@ -85,7 +89,7 @@ function gameCard(game, counts, standing, entriesIn) {
     const rating = (mode ? counts.modes?.[mode] : counts)?.rating ?? null;
     if (rating === null) continue;
     const block = ratingBlock(rating, (mode ? standing.modes?.[mode] : standing) ?? {}, entriesIn(mode));
-    fill(block, { board: mode ? modeTitle(game, mode) : "Rating" });
+    fill(block, { board: mode ? modeTitle(game, mode) : t("Rating") });
     find(block, "a", HTMLAnchorElement).href = boardPath(game.game, ratingBoard(mode));
     find(card, ".ratings").append(block);
   }
@@ -104,8 +108,13 @@ function ratingBlock(rating, { roundsToSettle, place }, entries) {
     ...rated.map((each) => Number(each.rating)),
   ];
   let standing = "";
-  if (roundsToSettle) standing = `Provisional for ${roundsToSettle} more`;
-  else if (place) standing = `Number ${place.toLocaleString()}`;
+  if (roundsToSettle) {
+    // Translators: Beside a new player's rating. The count is of the rounds that will settle it.
+    standing = tn("Provisional for {count} more", "Provisional for {count} more", roundsToSettle);
+  } else if (place) {
+    // Translators: Beside a player's rating: their place on the leaderboard.
+    standing = t("Number {place}", { place });
+  }
   const block = fill(recordsTemplate("rating"), { rating, standing, charted: ratings.length > 1 });
   if (ratings.length > 1) plot(find(block, "svg", SVGSVGElement), ratings);
   return block;
@@ -115,8 +124,9 @@ function ratingBlock(rating, { roundsToSettle, place }, entries) {
  * @param {Listing} game
  * @param {string} mode which the game may no longer have
  */
-function modeTitle({ modes = [] }, mode) {
-  return modes.find(({ name }) => name === mode)?.title ?? mode;
+function modeTitle({ game, modes = [] }, mode) {
+  const found = modes.find(({ name }) => name === mode);
+  return found ? textsOf(game).t(found.title) : mode;
 }
 
 /**
@@ -134,7 +144,13 @@ function plot(chart, ratings) {
   find(chart, "circle", SVGElement).setAttribute("transform", `translate(${x} ${y})`);
   chart.setAttribute(
     "aria-label",
-    `The rating over ${ratings.length - 1} rounds, from ${ratings[0]} to ${ratings.at(-1)}`,
+    // Translators: Describes a chart to screen readers.
+    tn(
+      "The rating over {count} round, from {first} to {last}",
+      "The rating over {count} rounds, from {first} to {last}",
+      ratings.length - 1,
+      { first: String(ratings[0]), last: String(ratings.at(-1)) },
+    ),
   );
 }
 
@@ -145,27 +161,25 @@ function plot(chart, ratings) {
  */
 function roundRow({ id, mode, ended, unit, boards, players, replay, matched }, uid, game) {
   const { outcome = null, change = null, score = null } = players.find((each) => each.uid === uid) ?? {};
-  const others = players.filter((each) => each.uid !== uid).map(({ name }) => name || "someone");
-  const named =
-    others.length > MOST_NAMED
-      ? [...others.slice(0, MOST_NAMED - 1), `${others.length - MOST_NAMED + 1} others`]
-      : others;
+  const texts = textsOf(game.game);
   const row = fill(recordsTemplate("round"), {
-    title: game.title,
-    mode: mode ? `(${modeTitle(game, mode)})` : "",
-    outcome:
-      { won: "Won", drawn: "Drawn", lost: "Lost" }[outcome ?? ""] ??
-      (score === null ? "No result" : "Played"),
-    company: others.length ? `with ${new Intl.ListFormat("en").format(named)}` : "alone",
-    when: new Date(ended * 1000).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" }),
+    title: texts.t(game.title),
+    // Translators: A game's mode, after its title.
+    mode: mode ? t("({mode})", { mode: modeTitle(game, mode) }) : "",
+    outcome: outcomeInWords(outcome, score),
+    company: companyInWords(players.filter((each) => each.uid !== uid)),
+    when: new Date(ended * 1000).toLocaleString(shellTexts.locale, {
+      dateStyle: "medium",
+      timeStyle: "short",
+    }),
     change: change === null ? "" : signed(change),
-    score: score === null ? "" : formatScore(score, unit),
+    score: score === null ? "" : formatScore(score, unit, texts),
     mayWatch: replay && (matched || players.some((each) => each.uid === session.identity.uid)),
   });
   find(row, ".to-replay", HTMLAnchorElement).href = replayPath(id);
   for (const { board, title } of score === null ? [] : boards) {
     const link = Object.assign(document.createElement("a"), {
-      textContent: title,
+      textContent: texts.t(title),
       href: boardPath(game.game, board),
     });
     find(row, ".figures").append(link);
@@ -173,6 +187,36 @@ function roundRow({ id, mode, ended, unit, boards, players, replay, matched }, u
   row.classList.toggle("scored", score !== null);
   row.dataset.outcome = outcome ?? "";
   return row;
+}
+
+/**
+ * @param {string | null} outcome
+ * @param {number | null} score
+ */
+function outcomeInWords(outcome, score) {
+  // Translators: A short badge: how one round ended for this player.
+  if (outcome === "won") return tc("one round", "Won");
+  if (outcome === "drawn") return tc("one round", "Drawn");
+  if (outcome === "lost") return tc("one round", "Lost");
+  return score === null ? tc("one round", "No result") : tc("one round", "Played");
+}
+
+/** @param {Entry[]} others */
+function companyInWords(others) {
+  // Translators: Stands for an erased player's name, as in "with Ann and someone".
+  const names = others.map((entry) => (entry.name ? shownName(entry) : t("someone")));
+  // Translators: Follows the title of a game that was played with nobody else: "Minesweeper alone".
+  if (!names.length) return t("alone");
+  // Translators: Follows the title of a game that was played: "Minesweeper with Ann and Bob".
+  if (names.length <= MOST_NAMED) return t("with {names}", { names });
+  const [first, second, ...rest] = names;
+  // Translators: Follows the title of a game that was played. The first two are players' names.
+  return tn(
+    "with {first}, {second}, and {count} other",
+    "with {first}, {second}, and {count} others",
+    rest.length,
+    { first, second },
+  );
 }
 
 function offerRecovery() {
@@ -185,11 +229,11 @@ function offerRecovery() {
       input.select();
       try {
         await navigator.clipboard.writeText(input.value);
-        button.textContent = "Copied";
+        button.textContent = t("Copied");
       } catch {
         // Over plain http there is no clipboard, and the player copies the selected text.
       }
     },
   });
-  openDialog("Your recovery link", panel);
+  openDialog(t("Your recovery link"), panel);
 }

@@ -1,9 +1,11 @@
 /** A replay's buttons, slider and keys. */
 import { fill, find, formatClock, onClick } from "../../kit.js";
+import { t } from "../language.js";
 import { announce } from "../messages.js";
 
 /** How many steps an arrow key takes with Shift. */
 const LEAP = 10;
+const SPEEDS = [0.5, 1, 2, 4, 8];
 
 /**
  * @param {HTMLElement} bar
@@ -14,7 +16,8 @@ export function showControls(bar, playback, signal) {
   const slider = find(bar, "input", HTMLInputElement);
   const speed = find(bar, "select", HTMLSelectElement);
   const total = playback.timeline.steps.length;
-  const position = () => `Step ${(playback.step + 1).toLocaleString()} of ${total.toLocaleString()}`;
+  // Translators: The place in a replay. There is little room.
+  const position = () => t("Step {step} of {total}", { step: playback.step + 1, total });
 
   /** @param {number} steps */
   function move(steps) {
@@ -55,6 +58,9 @@ export function showControls(bar, playback, signal) {
 
   slider.max = String(total - 1);
   slider.oninput = () => playback.goToStep(slider.valueAsNumber);
+  // Translators: How fast a replay plays, as in "2×".
+  for (const times of SPEEDS) speed.add(new Option(t("{speed}×", { speed: times }), String(times)));
+  speed.value = String(playback.speed);
   speed.onchange = () => {
     playback.speed = Number(speed.value);
   };

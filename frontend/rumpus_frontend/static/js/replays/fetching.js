@@ -1,5 +1,6 @@
 /** Fetches a replay that may not be there yet, and says why there is none. */
 import { Refused } from "../../client/index.js";
+import { t } from "../language.js";
 import { framer } from "../net/framer.js";
 import { session } from "../net/session.js";
 import { showProblem } from "../screens.js";
@@ -42,7 +43,7 @@ export async function fetchPatiently(ask, signal) {
 export function showNoReplay(error, unknown, remedy) {
   if (!(error instanceof Refused)) throw error;
   if (error.error === "unauthorized") session.requireSignIn({ reason: "expired" });
-  else if (error.reason) showProblem("This round has no replay", error.message, remedy);
-  else if (error.error === "not_found") showProblem("There is no replay here", unknown, remedy);
-  else showProblem("No replay just now", error.message, remedy);
+  else if (error.reason) showProblem(t("This round has no replay"), t(error), remedy);
+  else if (error.error === "not_found") showProblem(t("There is no replay here"), unknown, remedy);
+  else showProblem(t("No replay just now"), t(error), remedy);
 }

@@ -1,5 +1,6 @@
 /** The two pages that play frames: a round's replay, and the round so far in a slow room. */
 import { fill, find, onClick } from "../../kit.js";
+import { t, tc } from "../language.js";
 import { notice } from "../messages.js";
 import { go, roomPath } from "../navigation.js";
 import { session } from "../net/session.js";
@@ -17,10 +18,6 @@ import { openSharing } from "./sharing.js";
 /** Safari limits how often the address may change. */
 const ADDRESS_DELAY_MS = 300;
 
-const UNKNOWN =
-  "It may be private, or its link may have been revoked. Ask one of its players for a link. " +
-  "If the round has only just ended, give it a moment.";
-
 /**
  * @param {string} id
  * @param {AbortSignal} signal
@@ -28,24 +25,24 @@ const UNKNOWN =
  */
 export async function showReplay(id, signal, { choosingSeat = false }) {
   const address = readAddress(id);
-  if (!choosingSeat) showLoading("Fetching the replay");
+  if (!choosingSeat) showLoading(t("Fetching the replay"));
   let view;
   try {
     view = await fetchView(address, signal);
   } catch (error) {
-    if (!signal.aborted) showNoReplay(error, UNKNOWN);
+    if (!signal.aborted) showNoSuchReplay(error);
     return;
   }
   const { replay, seat, names } = view;
   const tools = fill(replaysTemplate("replay-tools"), { hasSeats: replay.seats.length > 0 });
   const playback = await showReplayScreen(
     replay,
-    { seat, time: address.time, subtitle: "Replay", tools },
+    { seat, time: address.time, subtitle: tc("noun", "Replay"), tools },
     signal,
   );
   if (!playback) return;
   if (address.seat && address.seat !== seat) {
-    notice("That seat is private, so you are watching as a spectator.");
+    notice(t("That seat is private, so you are watching as a spectator."));
   }
 
   const here = () => ({ ...address, time: playback.time });
@@ -75,6 +72,16 @@ export async function showReplay(id, signal, { choosingSeat = false }) {
   });
 }
 
+/** @param {unknown} error */
+function showNoSuchReplay(error) {
+  showNoReplay(
+    error,
+    t(
+      "It may be private, or its link may have been revoked. Ask one of its players for a link. If the round has only just ended, give it a moment.",
+    ),
+  );
+}
+
 /**
  * The spectator's frames come first, since their answer says which seats this viewer may take.
  * @param {Address} address
@@ -86,7 +93,7 @@ async function fetchView({ id, seat: wanted, link }, signal) {
   const tell = (/** @type {Refused} */ error) => {
     if (error.error === "not_found" && !told && !signal.aborted) {
       told = true;
-      showNoReplay(error, UNKNOWN);
+      showNoSuchReplay(error);
     }
     throw error;
   };
@@ -116,15 +123,15 @@ export async function showRoundSoFar(gid, signal) {
   const resultId = new URLSearchParams(location.search).get("away") ?? "";
   const back = replaysTemplate("back-to-room");
   back.onclick = () => go(roomPath(gid), { replace: true, handover: { invited: true } });
-  showLoading("Fetching the round so far");
+  showLoading(t("Fetching the round so far"));
   let replay;
   try {
     replay = await fetchPatiently(() => fetchOwnRound(gid, resultId, signal), signal);
   } catch (error) {
-    if (!signal.aborted) showNoReplay(error, "The round has ended, or you have no seat in it.", back);
+    if (!signal.aborted) showNoReplay(error, t("The round has ended, or you have no seat in it."), back);
     return;
   }
   const seat = session.identity.uid;
   const time = eventfulAbsences(replay.frames, seat).at(-1)?.left ?? 0;
-  await showReplayScreen(replay, { seat, time, subtitle: "While you were away", tools: back }, signal);
+  await showReplayScreen(replay, { seat, time, subtitle: t("While you were away"), tools: back }, signal);
 }

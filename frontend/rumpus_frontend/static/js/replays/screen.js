@@ -1,6 +1,6 @@
 /** The screen that plays one viewer's frames. */
 import { fill, find } from "../../kit.js";
-import { listGames, loadClient } from "../catalog.js";
+import { listGames, loadClient, textsOf } from "../catalog.js";
 import { session } from "../net/session.js";
 import { show } from "../screens.js";
 import { replaysTemplate } from "../templates.js";
@@ -21,7 +21,7 @@ export async function showReplayScreen(replay, { seat, time, subtitle, tools }, 
   const client = (game && (await loadClient(game))) ?? {};
   if (signal.aborted) return null;
 
-  const title = game?.title ?? replay.game;
+  const title = game ? textsOf(game.game).t(game.title) : replay.game;
   const screen = fill(replaysTemplate("replay"), { title, subtitle });
   screen.classList.toggle("wide", Boolean(client.wide));
   find(screen, ".room-bar").append(tools);

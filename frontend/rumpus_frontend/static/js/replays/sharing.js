@@ -1,6 +1,7 @@
 /** The dialog that gives a link to this moment of a replay. A player can make it one that works for anyone. */
 import { Refused } from "../../client/index.js";
 import { fill, find, onClick } from "../../kit.js";
+import { t } from "../language.js";
 import { session } from "../net/session.js";
 import { openDialog } from "../screens.js";
 import { replaysTemplate } from "../templates.js";
@@ -36,7 +37,7 @@ export function openSharing(address, isPlayer) {
       fill(panel, { outcome });
     } catch (error) {
       if (!(error instanceof Refused)) throw error;
-      fill(panel, { error: error.message });
+      fill(panel, { error: t(error) });
     }
   }
 
@@ -44,14 +45,14 @@ export function openSharing(address, isPlayer) {
     make: () =>
       changeLink(
         async () => (await session.shareReplay(address.id)).link,
-        "Anyone who has the link above can watch now.",
+        t("Anyone who has the link above can watch now."),
       ),
     revoke: () =>
       changeLink(
         () => session.unshareReplay(address.id).then(() => ""),
-        "Any link that you made no longer works.",
+        t("Any link that you made no longer works."),
       ),
   });
   draw(address.link);
-  openDialog("Share this moment", panel);
+  openDialog(t("Share this moment"), panel);
 }

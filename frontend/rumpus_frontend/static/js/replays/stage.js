@@ -1,5 +1,7 @@
 /** Draws any moment of a replay with the game's own client. To go back, it mounts the game again. */
 import { fill, find, initial, onClick, syncList } from "../../kit.js";
+import { shellTexts } from "../../texts.js";
+import { textsOf } from "../catalog.js";
 import { mountPlainGame } from "../room/plain-game.js";
 import { roomTemplate } from "../templates.js";
 import { freezeStorage } from "./frozen-storage.js";
@@ -66,7 +68,7 @@ export class Stage {
     this.#mounted.abort();
     this.#mounted = new AbortController();
     const element = Object.assign(document.createElement("div"), { className: "stage" });
-    this.#area.replaceChildren(element);
+    this.#area.replaceChildren(textsOf(this.#replay.game).setLanguageOf(element));
     const onError = this.#failureHandler();
     const room = new ReplayRoom(this.#replay, { seat: this.#seat, closed: this.#mounted.signal, onError });
     this.#room = room;
@@ -74,7 +76,7 @@ export class Stage {
       if (this.#mount) {
         element.dataset.game = this.#replay.game;
         Promise.resolve(this.#mount(element, room)).catch(onError);
-      } else mountPlainGame(element, room, { requests: {} });
+      } else mountPlainGame(element, room, { game: this.#replay.game, requests: {} });
     } catch (error) {
       onError(error);
     }
@@ -102,7 +104,9 @@ export class Stage {
 
   #listPlayers() {
     const room = /** @type {ReplayRoom} */ (this.#room);
-    const panel = fill(find(this.#screen, ".players"), { count: room.count.toLocaleString() });
+    const panel = fill(find(this.#screen, ".players"), {
+      count: room.count.toLocaleString(shellTexts.locale),
+    });
     syncList(
       find(panel, "ul"),
       room.state.players.slice(0, MOST_LISTED),

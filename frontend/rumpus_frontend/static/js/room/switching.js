@@ -127,5 +127,5 @@ function startingFromLast(game, client) {
     field.default === null ? field : { ...field, default: last[name] },
   ]);
   const schema = { ...game.properties, properties: Object.fromEntries(fields) };
-  return { options: (element) => addFields(element, schema) };
+  return { options: (element) => addFields(element, schema, textsOf(game.game)) };
 }

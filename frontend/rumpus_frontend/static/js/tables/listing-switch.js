@@ -1,5 +1,6 @@
 /** The owner's switch that lists a room among the open tables. */
 import { fill, find } from "../../kit.js";
+import { t } from "../language.js";
 import { tablesTemplate } from "../templates.js";
 /** @import { LiveRoom } from "../room/live-room.js" */
 
@@ -19,7 +20,7 @@ export function listingSwitch(room) {
     asking += 1;
     const reply = await room.requestAnyRound("room.list", { listed: input.checked }, { quiet: true });
     asking -= 1;
-    fill(panel, { refusal: reply.result ? "" : (reply.message ?? "") });
+    fill(panel, { refusal: reply.result ? "" : t(reply) });
     // After a success, the `state` that follows shows it.
     if (!reply.result) show();
   };
@@ -30,6 +31,8 @@ export function listingSwitch(room) {
 
 /** @param {LiveRoom} room */
 function statusOf(room) {
-  if (room.state.locked) return "It is hidden while the room is locked.";
-  return room.count < room.seats.max ? "It is listed." : "It is shown whenever a person could take a seat.";
+  if (room.state.locked) return t("It is hidden while the room is locked.");
+  return room.count < room.seats.max
+    ? t("It is listed.")
+    : t("It is shown whenever a person could take a seat.");
 }

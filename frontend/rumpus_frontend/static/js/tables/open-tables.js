@@ -1,5 +1,6 @@
 /** The home page's list of the rooms that strangers may join. */
 import { fill, find, syncList } from "../../kit.js";
+import { t, tc } from "../language.js";
 import { notice } from "../messages.js";
 import { go, roomPath } from "../navigation.js";
 import { session } from "../net/session.js";
@@ -47,15 +48,16 @@ export function watchTables(screen, games, ask, signal) {
           title,
           options,
           owner,
-          pace: slow ? "Slow" : "Live",
-          seats: `Seats taken: ${seats.taken.toLocaleString()} of ${seats.max.toLocaleString()}`,
-          action: own.has(gid) ? "Back to your table" : "Sit down",
+          // Translators: A badge. A slow game takes days, and a live one is played in one sitting.
+          pace: slow ? tc("pace", "Slow") : tc("pace", "Live"),
+          seats: t("Seats taken: {taken} of {max}", seats),
+          action: own.has(gid) ? t("Back to your table") : t("Sit down"),
         });
         const button = find(card, "button");
         button.classList.toggle("primary", !own.has(gid));
         button.ariaLabel = own.has(gid)
-          ? `Back to your table of ${title}`
-          : `Sit down to ${title} with ${owner}`;
+          ? t("Back to your table of {game}", { game: title })
+          : t("Sit down to {game} with {name}", { game: title, name: owner });
       },
     );
     for (const { game } of games) {
@@ -86,7 +88,7 @@ export function watchTables(screen, games, ask, signal) {
  */
 function showShortcut(button, section, tables) {
   button.hidden = !tables.length;
-  button.textContent = `Open tables: ${tables.length.toLocaleString()}`;
+  button.textContent = t("Open tables: {number}", { number: tables.length });
   button.onclick = () => {
     const card = find(section, `[data-uid="${tables[0].gid}"]`);
     card.scrollIntoView({ block: "center" });
@@ -118,10 +120,13 @@ function tableCard(gid, isOwn, ask, signal) {
  * @param {import("../../contract.js").Reply} glimpse the reply to `room.peek`
  * @param {string} gid
  */
-function whyNot({ result, error, message, seat, barred, gid: found }, gid) {
-  if (error === "not_found" || (result && found !== gid)) return "That table has just closed.";
-  if (!result) return message;
-  if (barred === "banned") return "The host has banned you from that table.";
+function whyNot(glimpse, gid) {
+  const { result, error, seat, barred, gid: found } = glimpse;
+  if (error === "not_found" || (result && found !== gid)) return t("That table has just closed.");
+  if (!result) return t(glimpse);
+  if (barred === "banned") return t("The host has banned you from that table.");
   if (seat !== "none") return "";
-  return barred ? "That table has just been locked." : "The last seat at that table has just been taken.";
+  return barred
+    ? t("That table has just been locked.")
+    : t("The last seat at that table has just been taken.");
 }

@@ -1,6 +1,8 @@
 /** Describes a room's options to someone who has not joined it. */
-import { titleWithMode } from "../catalog.js";
-import { humanize } from "../schema-form.js";
+import { shellTexts } from "../../texts.js";
+import { textsOf, titleWithMode } from "../catalog.js";
+import { labelOf, numberInWords, yesOrNo } from "../game-words.js";
+import { t } from "../language.js";
 /** @import { Game } from "../catalog.js" */
 
 /**
@@ -19,21 +21,27 @@ export function optionsInWords(game, properties) {
   const mode = game.modes.find((each) => !differingFrom(each.properties).length);
   if (mode) return { title: titleWithMode(game, mode.name), options: "" };
 
-  const options = differingFrom({}).map(([name, { title = name }]) => {
-    // Pydantic makes up a title from the name, and runs its words together.
-    const label = title.toLowerCase() === name.toLowerCase() ? humanize(name) : title;
-    return `${label}: ${inWords(properties[name])}`;
+  const texts = textsOf(game.game);
+  const options = differingFrom({}).map(([name, field]) => {
+    const value = inWords(properties[name], (text) => texts.tc(name, text));
+    // Translators: One of a room's options, as in "Lives: 3".
+    return t("{option}: {value}", { option: labelOf(name, field, texts), value });
   });
-  return { title: game.title, options: options.join(" · ") };
+  return { title: titleWithMode(game), options: options.join(" · ") };
 }
 
 /**
  * @param {unknown} value
+ * @param {(text: string) => string} translate
  * @returns {string}
  */
-function inWords(value) {
-  if (typeof value === "boolean") return value ? "yes" : "no";
-  if (typeof value === "string" || typeof value === "number") return value.toLocaleString();
-  if (Array.isArray(value)) return new Intl.ListFormat("en").format(value.map(inWords)) || "none";
-  return value ? JSON.stringify(value) : "none";
+function inWords(value, translate) {
+  if (typeof value === "boolean") return yesOrNo(value);
+  if (typeof value === "number") return numberInWords(value);
+  if (typeof value === "string") return translate(value);
+  if (Array.isArray(value) && value.length) {
+    return new Intl.ListFormat(shellTexts.locale).format(value.map((item) => inWords(item, translate)));
+  }
+  // Translators: The value of an option that is unset or an empty list, as in "Bot: none".
+  return value && !Array.isArray(value) ? JSON.stringify(value) : t("none");
 }

@@ -3,6 +3,7 @@ import { Client } from "/static/client/index.js";
 import { addFields } from "/static/js/schema-form.js";
 import { loadShellTemplates } from "/static/js/templates.js";
 import { fill, find, onClick } from "/static/kit.js";
+import { Translator } from "/static/texts.js";
 import { showInside } from "./inspector.js";
 import { bringSeatsBack, seatErrors, showSeats } from "./seats.js";
 /** @import { Game } from "/static/js/catalog.js" */
@@ -52,7 +53,7 @@ async function readGame() {
   seatCount.value ||= String(table().seats || (max <= ALL_SEATS_UP_TO ? max : Math.max(min, 4)));
   if (before === JSON.stringify(game.properties)) return;
   find(form, ".options").replaceChildren();
-  readOptions = addFields(find(form, ".options"), game.properties);
+  readOptions = addFields(find(form, ".options"), game.properties, new Translator(game.game));
 }
 
 async function newTable() {
