@@ -121,7 +121,7 @@ class TicTacToe(Game):
     def react(self, table: Table, event: Event) -> None:
         match event:
             case Created() if self.properties.bot and len(table.players) < 2:
-                table.add_bot(f"{self.properties.bot.title()} Bot")
+                table.add_bot("Easy Bot" if self.properties.bot == "easy" else "Perfect Bot")
             case Timer("move") if self.turn:
                 self._end(table, self._opponent(self.turn), "timeout")
             case Interrupted(uid) if uid == self.turn and table.matched and not self.properties.days:

@@ -26,6 +26,9 @@ def _texts_in(call: ast.Call) -> Iterator[Text | Glued]:
             yield from _literals(message, call.lineno)
     elif name[-1] in ("Sentence", "t") and call.args:
         yield from _literals(call.args[0], call.lineno)
+    elif name[-1] == "add_bot" and call.args:
+        # A name that is put together is no fault: it is shown as it is.
+        yield from (each for each in _literals(call.args[0], call.lineno) if isinstance(each, Text))
 
 
 def _literals(node: ast.expr, line: int) -> Iterator[Text | Glued]:
