@@ -11,8 +11,7 @@ def theme_with(folder, files):
         path.parent.mkdir(parents=True, exist_ok=True)
         quoted = partial(json.dumps, ensure_ascii=False)
         entries = (
-            f"msgid {quoted(text)}\nmsgstr {quoted(translation)}\n"
-            for text, translation in texts.items()
+            f"msgid {quoted(text)}\nmsgstr {quoted(translation)}\n" for text, translation in texts.items()
         )
         path.write_text("\n".join(entries), encoding="utf-8")
     return folder

@@ -64,7 +64,7 @@ def test_markup(source, expected):
 def test_contexts_and_notes_go_with_their_texts():
     expected = [Text(4, "Watch", "verb", "On a button, so be short."), Text(5, "Next")]
     script = '// Translators: On a button,\n// so be short.\nconst label =\n  tc("verb", "Watch");\nt("Next")'
-    page = '<!-- Translators: On a button,\nso be short. -->\n<p>\n'
+    page = "<!-- Translators: On a button,\nso be short. -->\n<p>\n"
     page += '<b data-context="verb">Watch</b></p>\n<p>Next</p>'
     assert texts_in_javascript(script) == texts_in_markup(page) == expected
     rules = '# Translators: Be kind.\nraise Refused(\n    "full",\n    "No.",\n)'

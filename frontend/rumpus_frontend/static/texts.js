@@ -15,9 +15,9 @@ export const PLACEHOLDER = /\{(\w+)\}/g;
 const AFTER_CONTEXT = "\u0004";
 const FIRST_STRONG_ISOLATE = "\u2068";
 const POP_ISOLATE = "\u2069";
-/** Right-to-left scripts, and the controls that change direction. */
-const MAY_REORDER =
-  /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}\u200f\u202a-\u202e\u2066-\u2069]/u;
+const DIRECTION_CONTROL = /[\u200f\u202a-\u202e\u2066-\u2069]/;
+export const RIGHT_TO_LEFT =
+  /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
 
 /** @type {Catalog} */
 const UNTRANSLATED = { language: "en", direction: "ltr", texts: {} };
@@ -142,7 +142,8 @@ export class Translator {
       return new Intl.ListFormat(this.locale).format(value.map((item) => this.#format(item)));
     }
     const text = value instanceof Object ? this.t(value) : String(value);
-    return [this.direction, shell.direction].includes("rtl") || MAY_REORDER.test(text) ? isolate(text) : text;
+    const isOneWay = this.direction === "ltr" && shell.direction === "ltr" && !RIGHT_TO_LEFT.test(text);
+    return isOneWay && !DIRECTION_CONTROL.test(text) ? text : isolate(text);
   }
 }
 

@@ -52,8 +52,9 @@ export async function subscribe() {
   const asked = await session.requestAtLeastOnce("webpush.key");
   if (!asked.result) return t(asked);
   const subscription = await subscribeInBrowser(uid, asked.key).catch(() => null);
-  if (!subscription || session.identity.uid !== uid)
-    {return t("This browser could not turn notifications on.");}
+  if (!subscription || session.identity.uid !== uid) {
+    return t("This browser could not turn notifications on.");
+  }
   const reply = await session.requestAtLeastOnce("webpush.subscribe", subscription.toJSON());
   if (!reply.result) return t(reply);
   remember("localStorage", "subscriber", { uid, guest: !fromSite, key: asked.key });

@@ -1,9 +1,9 @@
 /** Everyone's name and colour. Both follow the server's seat numbers, so that all screens agree. */
+import { RIGHT_TO_LEFT } from "../../texts.js";
 import { t } from "../language.js";
 /** @import { Person } from "../../contract.js" */
 
 const COLORS = 8;
-const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
 const LEFT_TO_RIGHT_MARK = "\u200e";
 const RIGHT_TO_LEFT_MARK = "\u200f";
 
@@ -21,13 +21,14 @@ export function favouriteColor(uid) {
 const fold = (name) => name.normalize("NFKC").toLowerCase().replace(/\s+/g, " ");
 
 /**
- * The room names its bots in English. Any other name is somebody's own.
+ * A bot is named by the room or by its game, so its name is a text. Any other name is somebody's own.
  * @param {{uid?: string | null, name: string}} person
  */
 export function shownName({ uid, name }) {
-  const digits = uid?.startsWith("bot-") && name.match(/^Bot ([1-9]\d{0,2})$/)?.[1];
+  if (!uid?.startsWith("bot-")) return name;
+  const digits = name.match(/^Bot ([1-9]\d{0,2})$/)?.[1];
   // Translators: The name of a player that the computer plays.
-  return digits ? t("Bot {number}", { number: Number(digits) }) : name;
+  return digits ? t("Bot {number}", { number: Number(digits) }) : t({ message: name });
 }
 
 /**

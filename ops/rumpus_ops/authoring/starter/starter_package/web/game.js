@@ -1,5 +1,14 @@
 /** Draws the game. The shell around it has the players, the chat and the invitation. */
-import { fill, find, formatClock, loadStyles, loadTemplates, onClick, syncList, translator } from "/static/kit.js";
+import {
+  fill,
+  find,
+  formatClock,
+  loadStyles,
+  loadTemplates,
+  onClick,
+  syncList,
+  translator,
+} from "/static/kit.js";
 /** @import { Room } from "/static/contract.js" */
 /** @import { Fields } from "./fields.js" */
 
@@ -21,7 +30,9 @@ export function mount(element, room) {
     again: () => room.request("restart"),
   });
 
-  const setClock = room.countdown((seconds) => fill(page, { clock: seconds === null ? "" : formatClock(seconds) }));
+  const setClock = room.countdown((seconds) =>
+    fill(page, { clock: seconds === null ? "" : formatClock(seconds) }),
+  );
   room.on("state", ({ clock }) => setClock(clock ?? null));
 
   room.on("change", () => {
@@ -32,9 +43,15 @@ export function mount(element, room) {
     if (screen === "over") {
       // A list becomes "Ann and Bob", in each language's own way.
       const names = winners.map((uid) => room.nameOf(uid));
-      headline = names.length ? tn("{names} wins!", "{names} win!", names.length, { names }) : t("Nobody wins!");
+      headline = names.length
+        ? tn("{names} wins!", "{names} win!", names.length, { names })
+        : t("Nobody wins!");
     }
-    const goal = tn("The first to {count} point wins.", "The first to {count} points wins.", room.properties.goal);
+    const goal = tn(
+      "The first to {count} point wins.",
+      "The first to {count} points wins.",
+      room.properties.goal,
+    );
     fill(page, { headline, pot, die: die ?? "?", goal });
     fill(page, { mayRoll: room.can("roll"), mayBank: room.can("bank"), mayRestart: room.can("restart") });
     const rows = Object.entries(scores).map(([uid, score]) => ({ uid, score, name: room.nameOf(uid) }));
