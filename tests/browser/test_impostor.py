@@ -438,7 +438,7 @@ async def test_words_are_dealt_in_the_language_that_the_host_picks(visit, site):
 
         # The Enter that accepts an input method's offer does not spend the guess.
         guess = host.page.get_by_label("Name the secret word")
-        await guess.focus()
+        await guess.click()
         keyboard = await host.page.context.new_cdp_session(host.page)
         await keyboard.send("Input.imeSetComposition", {"text": "ん", "selectionStart": 1, "selectionEnd": 1})
         await host.page.keyboard.press("Enter")
