@@ -13,7 +13,7 @@ import { Identity } from "./identity.js";
 
 /**
  * The data of a `login`. The protocol calls a device link's code `link`.
- * @typedef {{link?: string, token?: string, jwt?: string, name?: string}} Credentials
+ * @typedef {{link?: string, token?: string, jwt?: string, name?: string, language?: string}} Credentials
  */
 
 /**
