@@ -6,15 +6,15 @@ import { favouriteColor, Roster } from "./roster.js";
 export class GameRoom {
   /** @type {Record<string, string>} */
   badges = {};
-  roster = new Roster();
   /** @protected */
   events = new Emitter();
 
   #source;
 
   /** @param {{state: State, properties: Properties, closed: AbortSignal}} source is kept current by its maker */
-  constructor(source) {
+  constructor(source, roster = new Roster()) {
     this.#source = source;
+    this.roster = roster;
     this.closed = source.closed;
     this.roster.update(source.state.$room.people);
   }

@@ -32,6 +32,14 @@ export function shownName({ uid, name }) {
 }
 
 /**
+ * `rumpus forget` leaves the same English word in every replay, in place of a name.
+ * @type {typeof shownName}
+ */
+export function replayedName(person) {
+  return person.name === "Someone" ? t("Someone") : shownName(person);
+}
+
+/**
  * A number runs with the letters before it. If a name changes direction, that would draw it in the name's middle.
  * @param {string} name
  * @param {number} number
@@ -53,6 +61,12 @@ export class Roster {
   #labels = new Map();
   /** Labels are made when one is asked for, since hundreds may arrive between two drawings. */
   #labelled = true;
+  #shownName;
+
+  /** @param {typeof shownName} [naming] */
+  constructor(naming = shownName) {
+    this.#shownName = naming;
+  }
 
   /** @param {Person[]} people */
   update(people) {
@@ -61,7 +75,7 @@ export class Roster {
     this.#byUid = new Map(people.map((person) => [person.uid, person]));
     for (const person of people) {
       this.#strangers.delete(person.uid);
-      if (!this.#labels.has(person.uid)) this.#labels.set(person.uid, shownName(person));
+      if (!this.#labels.has(person.uid)) this.#labels.set(person.uid, this.#shownName(person));
     }
     this.#labelled = false;
   }
@@ -103,7 +117,7 @@ export class Roster {
     const listed = [...this.#people].sort(
       (a, b) => (a.seat ?? last) - (b.seat ?? last) || (a.uid < b.uid ? -1 : 1),
     );
-    const everyone = [...listed.map((person) => [person.uid, shownName(person)]), ...this.#strangers];
+    const everyone = [...listed.map((person) => [person.uid, this.#shownName(person)]), ...this.#strangers];
     const names = new Set(everyone.map(([, name]) => fold(name)));
     /** The last number that each name was given. @type {Map<string, number>} */
     const numbers = new Map();
