@@ -18,10 +18,11 @@ def site(make_module_stack, tmp_path_factory):
         "verb|Watch": "Смотреть",
         "Line {number}: {problem}": "{problem} (строка {number})",
         "{names} won": "Победили {names}",
+        "Someone": "Кто-то",
     }
     marked = {text: f"«{text}»" for _, found in MARKUP for text in found}
     write_po(theme / "locales/ru.po", texts | marked | {"Signed in as {name}.": "«{name}, это вы»"})
-    write_po(theme / "locales/tictactoe/ru.po", {"No.": "Нет."})
+    write_po(theme / "locales/tictactoe/ru.po", {"No.": "Нет.", "Нет.": "Twice"})
     return make_module_stack(theme=theme, workers=[])
 
 
@@ -76,6 +77,38 @@ async def test_the_page_translates_the_markup_that_is_extracted(visit):
     assert [each.count("«") for each in found] == [len(texts) for _, texts in MARKUP]
     assert '«<b><bdi data-slot="name"></bdi></b>, это вы»' in found[0]
     assert found[2] == '<label>«Name» <input placeholder="«Ann»"></label>'
+
+
+async def test_a_template_keeps_what_its_games_code_relies_on(visit):
+    ann = await visit("Ann", locale="ru-RU")
+    await ann.uid()
+    fields = '<textarea placeholder="a\nb"></textarea><select><option>No.</option><option></option></select>'
+    template = f'<template id="form"><form>{fields}</form></template>'
+    await ann.page.route("**/form.html", lambda route: route.fulfill(body=template))
+    copies = await ann.page.evaluate(
+        """async () => {
+          const { loadTemplates } = await import("/static/kit.js");
+          const copy = await loadTemplates("/games/tictactoe/form.html");
+          return [copy("form").innerHTML, copy("form").innerHTML];
+        }"""
+    )
+    assert copies == [fields.replace("<option>No.", '<option value="No.">Нет.')] * 2
+
+
+async def test_an_erased_players_name_is_translated_in_a_replay_alone(visit):
+    ann = await visit("Ann", locale="ru-RU")
+    await ann.uid()
+    names = await ann.page.evaluate(
+        """async () => {
+          const { ReplayRoom } = await import("/static/js/replays/replay-room.js");
+          const { GameRoom } = await import("/static/js/room/game-room.js");
+          const people = ["Someone", "Someone", "No."].map((name, seat) => ({ uid: `u${seat}`, name }));
+          const state = { $room: { people } };
+          const rooms = [new ReplayRoom({ frames: [{ data: state }] }, {}), new GameRoom({ state })];
+          return rooms.map((room) => people.map(({ uid }) => room.nameOf(uid)));
+        }"""
+    )
+    assert names == [["Кто-то", "Кто-то 2", "No."], ["Someone", "Someone 2", "No."]]
 
 
 async def test_a_page_loads_one_language_and_then_keeps_it(site):

@@ -14,12 +14,14 @@ export async function loadTemplates(url) {
   if (!response.ok) throw new Error(`Could not load ${url}`);
   const file = new DOMParser().parseFromString(await response.text(), "text/html");
   const texts = translator(url);
+  const translated = new Set();
   return (id) => {
     const root = find(file, `template#${id}`, HTMLTemplateElement).content.firstElementChild;
     if (!(root instanceof HTMLElement)) throw new Error(`Template ${id} is empty`);
-    const copy = document.importNode(root, true);
-    translateMarkup(copy, texts);
-    return copy;
+    // Not before its first use, since the shell loads its templates and its language at once.
+    if (!translated.has(id)) translateMarkup(root, texts);
+    translated.add(id);
+    return document.importNode(root, true);
   };
 }
 

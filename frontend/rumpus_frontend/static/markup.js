@@ -14,8 +14,10 @@ export function translateMarkup(element, texts) {
   if (element.matches("[translate=no], script, style, noscript")) return;
   const context = element.getAttribute("data-context") ?? undefined;
   for (const name of ATTRIBUTES) {
-    const text = element.getAttribute(name);
-    if (text) element.setAttribute(name, texts.pattern(tidy(text), context));
+    const text = tidy(element.getAttribute(name) ?? "");
+    const translation = texts.pattern(text, context);
+    // One that has no translation keeps its line breaks.
+    if (translation !== text) element.setAttribute(name, translation);
   }
   translateWords(element, (text) => texts.pattern(text, context));
   for (const child of element.children) translateMarkup(child, texts);
@@ -47,8 +49,10 @@ function translateWords(element, translate) {
   const text = tidy(source);
   const translation = translate(text);
   if (translation === text) return;
+  // With no `value`, an option's words are its value, which the game's code expects as they were written.
+  if (element instanceof HTMLOptionElement) element.setAttribute("value", element.value);
 
-  const spaced = source.match(/^\s*/) + translation + (/\s$/.test(source) ? " " : "");
+  const spaced = (/^\s/.test(source) ? " " : "") + translation + (/\s$/.test(source) ? " " : "");
   // Every other piece is a placeholder's name.
   const pieces = spaced.split(PLACEHOLDER).map((piece, index) => {
     return index % 2 ? (placed.get(piece) ?? `{${piece}}`) : piece;

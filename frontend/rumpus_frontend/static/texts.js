@@ -25,6 +25,8 @@ const UNTRANSLATED = { language: "en", direction: "ltr", texts: {} };
 let shell = UNTRANSLATED;
 /** @type {Map<string, Catalog>} */
 let games = new Map();
+/** By language. They are slow to make. @type {Map<string, Intl.PluralRules>} */
+const pluralRules = new Map();
 
 /** @param {{shell: Catalog, games: Record<string, Catalog>}} catalogs */
 export function setCatalogs(catalogs) {
@@ -155,7 +157,9 @@ export class Translator {
 function lookUp({ language, texts }, key, count) {
   const found = Object.hasOwn(texts, key) ? texts[key] : undefined;
   if (typeof found !== "object") return found;
-  return found[new Intl.PluralRules(language).select(Number(count))] ?? found.other;
+  const rules = pluralRules.get(language) ?? new Intl.PluralRules(language);
+  pluralRules.set(language, rules);
+  return found[rules.select(Number(count))] ?? found.other;
 }
 
 /**
@@ -187,6 +191,6 @@ export const shellTexts = new Translator();
  * @param {string | URL} url
  */
 export function translator(url) {
-  const [, section, game] = new URL(url).pathname.split("/");
+  const [, section, game] = new URL(url, location.href).pathname.split("/");
   return section === "games" ? new Translator(game) : shellTexts;
 }
