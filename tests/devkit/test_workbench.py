@@ -37,6 +37,26 @@ async def test_nothing_hidden_is_served(new_game, processes, tmp_path):
     assert statuses == [200, 404]
 
 
+async def test_a_seat_keeps_its_own_language_when_a_translation_is_saved(
+    new_game, processes, tmp_path, visit
+):
+    project = shutil.copytree(new_game, tmp_path / "project")
+    page = (await visit(path=None)).page
+    await page.set_viewport_size({"width": 1600, "height": 900})
+    await page.goto(start_dev(processes, project).url)
+    ann, bob = (page.frame_locator(f"iframe[title={name}]") for name in ("Ann", "Bob"))
+    await bob.locator("[data-do=menu]").click()
+    await bob.locator("dialog [data-do=options]").click()
+    await bob.get_by_label("Language").select_option("de")
+    await bob.get_by_role("button", name="Save").click()
+    await expect(bob.locator(".stage")).to_contain_text("Würfeln")
+
+    edit(project / "push_your_luck" / "locales" / "de.po", '"Würfeln"', '"Werfen"')
+    await expect(bob.locator(".stage")).to_contain_text("Werfen")
+    await expect(ann.locator(".stage")).to_contain_text("Roll")
+    await page.close()
+
+
 async def test_an_author_plays_edits_steps_back_and_keeps_the_moves(site, visit):
     rules = site.project / "push_your_luck" / "game.py"
     author = await visit(path=None)
