@@ -6,23 +6,17 @@ import pytest
 from playwright.async_api import expect
 
 from rumpus.client import Client
+from tests.languages.po import write_po
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 # No game of ours is in Urdu, which is written from right to left.
-URDU = """
-msgid "{name} is here."
-msgstr "{name} یہاں ہے۔"
-
-msgid "Bot {number}"
-msgstr "روبوٹ {number}"
-
-msgid "Nothing has been said yet."
-msgstr "ابھی کچھ نہیں کہا گیا۔"
-
-msgid "This room is locked."
-msgstr "یہ کمرہ مقفل ہے۔"
-"""
+URDU = {
+    "{name} is here.": "{name} یہاں ہے۔",
+    "Bot {number}": "روبوٹ {number}",
+    "Nothing has been said yet.": "ابھی کچھ نہیں کہا گیا۔",
+    "This room is locked.": "یہ کمرہ مقفل ہے۔",
+}
 LEFT_EDGES = """(element, pieces) => pieces.map((piece) => {
   const node = element.firstChild;
   const range = new Range();
@@ -35,8 +29,7 @@ LEFT_EDGES = """(element, pieces) => pieces.map((piece) => {
 @pytest.fixture(scope="module")
 def site(make_module_stack, tmp_path_factory):
     theme = tmp_path_factory.mktemp("theme")
-    (theme / "locales").mkdir()
-    (theme / "locales" / "ur.po").write_text(URDU, encoding="utf-8")
+    write_po(theme / "locales/ur.po", URDU)
     return make_module_stack(workers=["tictactoe", "impostor"], matchmakers=0, theme=theme)
 
 
@@ -79,6 +72,11 @@ async def test_a_game_that_lacks_the_language_keeps_its_own_and_the_room_is_tran
     for selector, language, direction in (".stage", "en", "ltr"), (".stage .invitation", "ur", "rtl"):
         await expect(zara.page.locator(selector)).to_have_attribute("lang", language)
         await expect(zara.page.locator(selector)).to_have_css("direction", direction)
+    await zara.page.evaluate("""async () => {
+      (await import("/static/kit.js")).confirmAction({ heading: "Fold?", message: "", confirm: "" });
+    }""")
+    await assert_left_to_right(zara.dialog.get_by_role("heading"), "Fold", "?")
+    await zara.page.keyboard.press("Escape")
     empty_chat = "lines => getComputedStyle(lines, '::before').content"
     assert await zara.page.get_by_role("log").evaluate(empty_chat) == '"ابھی کچھ نہیں کہا گیا۔"'
 
