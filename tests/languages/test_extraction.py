@@ -20,6 +20,7 @@ def texts(found):
         ('class A { #x = a?.b ?? texts.t("a"); y = /["]/u.test(t(`b`)) }', ["a", "b"]),
         ('t(\n  // why\n  "Say \\"hi\\"\\u2026",\n)', ['Say "hi"…']),
         ('t(reply); format("a"); // t("b")\n/* t("c") */ "t(\'d\')"; const t = 1; t', []),
+        ('t("Dice \\uD83C\\uDFB2")', ["Dice 🎲"]),
         ("t(`Hello ${name}`)", ["GLUED"]),
         ('t("Hello " + name)', ["GLUED"]),
         ('refusal("stale", "Too late.")', ["Too late."]),

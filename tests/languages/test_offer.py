@@ -80,6 +80,10 @@ def test_drafts_blanks_and_wrong_placeholders_are_left_out(tmp_path):
         (b'msgid "Close"\nmsgstr "Zu', "de.po, line 2"),
         (b'msgid ""\nmsgstr "Plural-Forms: nplurals=2; plural=open(n);"', "cannot be read"),
         (b'msgid ""\nmsgstr "Plural-Forms: nplurals=2; plural=1/n;"', "cannot be read"),
+        (
+            b'msgid "Close"\nmsgstr ""\n\nmsgid "Close"\nmsgstr "Zu"',
+            "line 4: this text is in the file already",
+        ),
         (b'msgid "{a}"\nmsgstr "{a} {b}"', "the text has no {b}"),
     ],
 )
@@ -114,6 +118,12 @@ def test_a_theme_rewords_and_adds(tmp_path):
     game = languages.game("tictactoe", ["de-CH"])
     assert game.t("Your turn") == "Sie sind dran" != german.t("Your turn")
     assert game.t("That cell is taken.") != "That cell is taken."
+
+
+def test_a_copy_of_a_file_does_not_take_its_place(tmp_path):
+    write_po(tmp_path / "locales/de.po", {"Close": "Zu"})
+    write_po(tmp_path / "locales/de_backup.po", {"Close": "Alt"})
+    assert Languages(Settings(theme=tmp_path), {}).shell(["de"]).t("Close") == "Zu"
 
 
 def test_a_game_has_languages_of_its_own(tmp_path):

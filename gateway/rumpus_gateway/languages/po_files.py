@@ -23,19 +23,21 @@ class BadCatalog(Exception):
 
 
 def files_in(folder: Path | None) -> dict[str, Path]:
-    """By language. Both `pt_BR.po` and `pt-BR.po` are in use."""
+    """By language. Both `pt_BR.po` and `pt-BR.po` are in use, and `de_backup.po` is no language's."""
     found = sorted(Path(folder).glob("*.po")) if folder else []
-    return {tag: path for path in found if (tag := read_tag(path.stem))}
+    return {tag: path for path in found if (tag := read_tag(path.stem)) and len(tag) == len(path.stem)}
 
 
 def read_catalog(path: Path) -> Catalog:
     try:
-        lines = path.read_text("utf-8-sig").split("\n")
+        # Babel refuses `#~|`, which msgmerge and Weblate write above a text that has gone.
+        lines = re.sub(r"(?m)^#~\|.*", "", path.read_text("utf-8-sig")).split("\n")
         # Babel would take the first and last characters for the quotation marks, whatever they are.
         for number, line in enumerate(map(str.strip, lines), 1):
             if line.startswith(("msg", '"')) and not re.fullmatch(r'(msg\S+ )?".*"', line):
                 raise BadCatalog(f'{path}, line {number}: a text must be between two " marks')
         catalog = read_po(lines, _locale_of(path), abort_invalid=True)
+        _check_no_repeats(catalog, lines, path)
         _plural_indexes(catalog, path)
     except UnicodeError:
         raise BadCatalog(f"{path} must be saved as UTF-8") from None
@@ -44,6 +46,14 @@ def read_catalog(path: Path) -> Catalog:
     except (OSError, ValueError, ArithmeticError) as error:
         raise BadCatalog(f"{path} cannot be read: {error}") from None
     return catalog
+
+
+def _check_no_repeats(catalog: Catalog, lines: list[str], path: Path) -> None:
+    """Babel keeps a text's first entry, even an empty one, and says nothing of the others."""
+    starts = [number for number, line in enumerate(lines, 1) if line.lstrip().startswith("msgid ")]
+    # The first may be the header, whose line Babel does not keep.
+    if dropped := set(starts[1:]) - {message.lineno for message in catalog}:
+        raise BadCatalog(f"{path}, line {min(dropped)}: this text is in the file already")
 
 
 def _locale_of(path: Path) -> Locale:

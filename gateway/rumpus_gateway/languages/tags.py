@@ -24,7 +24,7 @@ def best_match(wanted: Iterable[str], available: Collection[str]) -> str | None:
         if tag in available:
             return tag
         if alike := [each for each in available if _written_form(each) == _written_form(tag)]:
-            return min(alike, key=len)
+            return min(sorted(alike), key=len)
     return None
 
 

@@ -2,11 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from io import BytesIO
 from pathlib import Path
 
 from babel.messages import Catalog, Message
-from babel.messages.pofile import write_po
 
 from rumpus_gateway.languages.po_files import (
     BadCatalog,
@@ -19,6 +17,7 @@ from rumpus_gateway.languages.po_files import (
 )
 from rumpus_gateway.languages.tags import locale_of
 from rumpus_ops.translating.extraction import new_catalog
+from rumpus_ops.translating.writing import write_catalog
 
 TEMPLATE = "messages.pot"
 
@@ -27,7 +26,7 @@ def write_template(folder: Path, template: Catalog) -> None:
     # With a new date, every run would be a change.
     with suppress(BadCatalog):
         template.creation_date = read_catalog(folder / TEMPLATE).creation_date
-    _write(folder / TEMPLATE, template)
+    write_catalog(folder / TEMPLATE, template)
 
 
 def update(folder: Path, template: Catalog, new_languages: list[str]) -> Iterator[str]:
@@ -40,11 +39,29 @@ def update(folder: Path, template: Catalog, new_languages: list[str]) -> Iterato
         else:
             catalog = new_catalog(template.project, str(locale_of(language)))
             catalog.revision_date = template.creation_date
+        _bring_back(catalog, template)
         # Babel's guesses at changed texts take seconds, and Weblate and Crowdin make their own.
         catalog.update(template, no_fuzzy_matching=True)
         catalog.obsolete = {key: each for key, each in catalog.obsolete.items() if any(forms_of(each.string))}
-        _write(path, catalog)
+        write_catalog(path, catalog)
         yield f"{path}: {sum(map(is_translated, catalog))} of {len(template)} texts are translated"
+
+
+def _bring_back(catalog: Catalog, template: Catalog) -> None:
+    """A text that has returned gets its old translation. Left as a comment too, gettext would refuse it."""
+    for key, message in list(catalog.obsolete.items()):
+        if template.get(message.id, message.context):
+            del catalog.obsolete[key]
+            if not catalog.get(message.id, message.context):
+                catalog[message.id] = message
+
+
+def owner_of(folder: Path) -> str | None:
+    """The name of the game whose texts were last listed there."""
+    try:
+        return read_catalog(folder / TEMPLATE).project or None
+    except BadCatalog:
+        return None
 
 
 def check_template(folder: Path, template: Catalog) -> Iterator[str]:
@@ -73,12 +90,3 @@ def _entries(catalog: Catalog) -> dict[tuple[str, ...], Message]:
 
 def _quoted(message: Message) -> str:
     return f'"{forms_of(message.id)[0]}"'
-
-
-def _write(path: Path, catalog: Catalog) -> None:
-    catalog.charset = "utf-8"
-    written = BytesIO()
-    # With no line numbers and no wrapping, a change to one text is a change to one entry.
-    write_po(written, catalog, width=0, include_lineno=False)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(written.getvalue().rstrip() + b"\n")

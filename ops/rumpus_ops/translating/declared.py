@@ -20,7 +20,7 @@ _ADDRESSING = ("gid", "round", "uid")
 """The page fills in these fields of a request itself."""
 
 
-class Found(NamedTuple):
+class Declared(NamedTuple):
     text: str | tuple[str, str]
     """A tuple is a singular and its plural."""
     context: str | None
@@ -28,7 +28,7 @@ class Found(NamedTuple):
     """Tells the translator what it is."""
 
 
-def declared_texts(rules: type[Game]) -> Iterator[Found]:
+def declared_texts(rules: type[Game]) -> Iterator[Declared]:
     """A text comes more than once if it has several uses."""
     found = [*_in_spec(rules.spec), *_in_options(rules.properties_model().model_json_schema())]
     if rules.spec.web is None:
@@ -36,20 +36,20 @@ def declared_texts(rules: type[Game]) -> Iterator[Found]:
     return (each for each in dict.fromkeys(found) if each.text)
 
 
-def _in_spec(spec: Spec) -> Iterator[Found]:
-    yield Found(spec.title, None, "The game's title")
-    yield Found(spec.description, None, "The game's description")
+def _in_spec(spec: Spec) -> Iterator[Declared]:
+    yield Declared(spec.title, None, "The game's title")
+    yield Declared(spec.description, None, "The game's description")
     for mode in spec.modes:
-        yield Found(mode.title, None, "A mode's title")
+        yield Declared(mode.title, None, "A mode's title")
     for board in spec.leaderboards:
-        yield Found(board.title, None, "A leaderboard's title")
+        yield Declared(board.title, None, "A leaderboard's title")
         # The browser knows the word for seconds.
         if board.unit not in ("", "s"):
             score = f"{{count}} {board.unit}"
-            yield Found((score, score), None, "A score with its unit")
+            yield Declared((score, score), None, "A score with its unit")
 
 
-def _in_options(schema: Schema) -> Iterator[Found]:
+def _in_options(schema: Schema) -> Iterator[Declared]:
     definitions = schema.get("$defs", {})
     yield from _in_form(schema, definitions, "an option")
     # An open table names the values that the form takes as JSON too, such as those in a list.
@@ -58,52 +58,54 @@ def _in_options(schema: Schema) -> Iterator[Found]:
             yield from _choices(shape, name, "an option")
 
 
-def _in_requests(spec: Spec) -> Iterator[Found]:
+def _in_requests(spec: Spec) -> Iterator[Declared]:
     for action, request in spec.request_models.items():
         if action == "restart":
             continue
         schema = request.model_json_schema()
-        yield Found(humanize(action), None, "The button that makes a move")
-        yield Found(_description(schema), None, "What a move does")
+        yield Declared(humanize(action), None, "The button that makes a move")
+        yield Declared(_description(schema), None, "What a move does")
         fields = {
             name: each for name, each in schema.get("properties", {}).items() if name not in _ADDRESSING
         }
         yield from _in_form(schema | {"properties": fields}, schema.get("$defs", {}), "a move's field")
 
 
-def _in_form(schema: Schema, definitions: Schema, what: str, around: tuple[str, ...] = ()) -> Iterator[Found]:
+def _in_form(
+    schema: Schema, definitions: Schema, what: str, around: tuple[str, ...] = ()
+) -> Iterator[Declared]:
     for name, field in schema.get("properties", {}).items():
-        yield Found(_label(name, field), None, f"The label of {what}")
+        yield Declared(_label(name, field), None, f"The label of {what}")
         choices = [each for each in field.get("anyOf", ()) if each.get("type") != "null"]
         inner = choices[0] if len(choices) == 1 else field
         definition = _definition_of(inner)
         whole = definitions.get(definition, {}) | inner | field
         if "properties" not in whole or name not in schema.get("required", ()):
-            yield Found(_description(whole), None, f"The hint under {what}")
+            yield Declared(_description(whole), None, f"The hint under {what}")
             yield from _choices(whole, name, what)
         elif definition not in around:
             yield from _in_form(whole, definitions, what, (*around, definition))
 
 
-def _in_pushes_and_view(spec: Spec) -> Iterator[Found]:
+def _in_pushes_and_view(spec: Spec) -> Iterator[Declared]:
     for push in spec.pushes:
-        yield Found(humanize(push.type), None, "The name of an event")
+        yield Declared(humanize(push.type), None, "The name of an event")
         yield from _in_model(push, "an event's field")
     if spec.view:
         yield from _in_model(spec.view, "a field of the view")
 
 
-def _in_model(model: type[Model], what: str) -> Iterator[Found]:
+def _in_model(model: type[Model], what: str) -> Iterator[Declared]:
     schema = model.model_json_schema(mode="serialization")
     definitions = schema.get("$defs", {})
     for name, field in definitions.get(_definition_of(schema), schema).get("properties", {}).items():
-        yield Found(humanize(name), None, f"The label of {what}")
+        yield Declared(humanize(name), None, f"The label of {what}")
         yield from _in_value(field, definitions, name, what, ())
 
 
 def _in_value(
     schema: object, definitions: Schema, context: str, what: str, around: tuple[Schema, ...]
-) -> Iterator[Found]:
+) -> Iterator[Declared]:
     """The page cannot tell a nested model from a dict, whose keys may be a player's text.
 
     So these texts have a context: the name of the field that holds them, and `.*` for each dict in between.
@@ -115,11 +117,11 @@ def _in_value(
             continue
         within = (*around, shape)
         for name, field in shape.get("properties", {}).items():
-            yield Found(humanize(name), context, f"The label of {what}")
+            yield Declared(humanize(name), context, f"The label of {what}")
             yield from _in_value(field, definitions, name, what, within)
         for keys in _shapes(shape.get("propertyNames"), definitions):
             for key in _strings(keys):
-                yield Found(humanize(key), context, f"A key in {what}")
+                yield Declared(humanize(key), context, f"A key in {what}")
         for values in shape.get("additionalProperties"), *shape.get("patternProperties", {}).values():
             yield from _in_value(values, definitions, f"{context}.*", what, within)
 
@@ -136,7 +138,7 @@ def _shapes(schema: object, definitions: Schema, followed: tuple[str, ...] = ())
         yield from _shapes(inner, definitions, followed)
 
 
-def _in_view_calls(rules: type[Game]) -> Iterator[Found]:
+def _in_view_calls(rules: type[Game]) -> Iterator[Declared]:
     classes = [each for each in rules.__mro__ if issubclass(each, Game) and each is not Game]
     for file in dict.fromkeys(filter(None, map(inspect.getsourcefile, classes))):
         nodes = [*ast.walk(ast.parse(Path(file).read_bytes()))]
@@ -146,9 +148,9 @@ def _in_view_calls(rules: type[Game]) -> Iterator[Found]:
             for screen in _screens(call.args[0], nodes) if call.args else ():
                 # The invitation is shown in its place.
                 if screen != "waiting":
-                    yield Found(humanize(screen), None, "The heading of a screen")
+                    yield Declared(humanize(screen), None, "The heading of a screen")
             for name in filter(None, (keyword.arg for keyword in call.keywords)):
-                yield Found(humanize(to_camel(name)), None, "The label of a field of the view")
+                yield Declared(humanize(to_camel(name)), None, "The label of a field of the view")
 
 
 def _screens(argument: ast.expr, nodes: list[ast.AST]) -> Iterator[str]:
@@ -168,8 +170,8 @@ def _literals(node: ast.expr) -> list[str]:
     return []
 
 
-def _choices(schema: Schema, context: str, what: str) -> list[Found]:
-    return [Found(value, context, f"A value of {what}") for value in _strings(schema)]
+def _choices(schema: Schema, context: str, what: str) -> list[Declared]:
+    return [Declared(value, context, f"A value of {what}") for value in _strings(schema)]
 
 
 def _strings(schema: Schema) -> list[str]:

@@ -56,7 +56,7 @@ def _text_of(function: _Token, arguments: list[_Token]) -> Iterator[Text | Glued
         if ending.value not in (",", ")"):
             yield Glued(line)
             return
-        literals.append(_ESCAPE.sub(_unescaped, argument.value[1:-1]))
+        literals.append(_value_of(argument.value))
     match function.value, literals:
         case ("t", [text]) | ("refusal", [_, text]):
             yield Text(line, text)
@@ -64,6 +64,12 @@ def _text_of(function: _Token, arguments: list[_Token]) -> Iterator[Text | Glued
             yield Text(line, (one, other))
         case "tc", [context, text]:
             yield Text(line, text, context)
+
+
+def _value_of(literal: str) -> str:
+    # An emoji may be written as two escapes, one for each of its halves in UTF-16.
+    halves = _ESCAPE.sub(_unescaped, literal[1:-1])
+    return halves.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def _unescaped(escape: re.Match[str]) -> str:

@@ -3,19 +3,34 @@
 from pathlib import Path
 
 from rumpus.game import Game
-from rumpus.language_tags import read_tag
+from rumpus_bus.errors import StartupError
 from rumpus_frontend import LOCALES
 from rumpus_gateway.languages.po_files import files_in
+from rumpus_ops.authoring.source import is_installed
 from rumpus_ops.translating import catalogs
 from rumpus_ops.translating.extraction import Extracted, game_texts, shell_texts
 
 
 def update_own(extracted: Extracted, new_languages: list[str]) -> list[str]:
+    _check_is_ours_to_change(extracted.folder, extracted.template.project)
     catalogs.write_template(extracted.folder, extracted.template)
     print(f"{extracted.folder / catalogs.TEMPLATE}: {len(extracted.template)} texts")
     for line in catalogs.update(extracted.folder, extracted.template, new_languages):
         print(line)
     return extracted.problems
+
+
+def _check_is_ours_to_change(folder: Path, name: str) -> None:
+    if is_installed(folder):
+        raise StartupError(
+            f"{folder} is part of an installed package: use --theme DIR, or work in its source"
+        )
+    # A subclass inherits the folder with the spec, and two games in one folder both look beside themselves.
+    if (owner := catalogs.owner_of(folder)) not in (None, name):
+        raise StartupError(
+            f"{folder} has the texts of {owner}: give {name} a folder of its own with Spec(locales=...), "
+            f"or use --theme DIR. If {owner} is its old name, delete {catalogs.TEMPLATE}"
+        )
 
 
 def check_own(extracted: Extracted, source_language: str = "en") -> list[str]:
@@ -61,5 +76,8 @@ def _stands_alone(language: str, underneath: set[str], beside: set[str]) -> bool
 
 
 def _misnamed(folder: Path) -> list[str]:
-    strays = [path for path in sorted(folder.glob("*.po")) if not read_tag(path.stem)]
-    return [f"{path}: name it after its language, as in de.po or pt_BR.po" for path in strays]
+    strays = sorted({*folder.glob("*.po")} - {*files_in(folder).values()})
+    return [
+        f"{path}: name it after its language, as in de.po or pt_BR.po, and keep one for each"
+        for path in strays
+    ]

@@ -16,7 +16,7 @@ _WORDED_BY_PYDANTIC = frozenset(get_args(ErrorType)) - {"assertion_error", "valu
 
 def sentence_for(error: ErrorDetails, model: type[BaseModel] | None) -> Sentence:
     """Its `message` is for a programmer, and its template is for a player who has filled in a form."""
-    if cause := error.get("ctx", {}).get("error") if error["type"] == "value_error" else None:
+    if error["type"] == "value_error" and (cause := error.get("ctx", {}).get("error")):
         given = [each for each in getattr(cause, "args", ()) if isinstance(each, Sentence)]
         return given[0] if given else Sentence(str(cause))
     path = ".".join(str(part) for part in error["loc"])[:80] or "data"

@@ -1,0 +1,79 @@
+"""An update keeps what translators and their tools wrote, and leaves other games' files alone."""
+
+import pytest
+
+from rumpus_bus.errors import StartupError
+from rumpus_gateway.languages.po_files import texts_in
+from rumpus_ops.translating.extraction import Extracted, new_catalog
+from rumpus_ops.translating.translate import update_own
+
+FROM_OTHER_TOOLS = r"""# Ann, 2026.
+msgid ""
+msgstr ""
+"Language: de\n"
+"Plural-Forms: nplurals=2; plural=n > 1;\n"
+"X-Crowdin-File: /main/locales/"
+"messages.pot\n"
+
+# Ann prefers this.
+#, fuzzy, max-length:20
+#| msgid "Roll the die"
+msgid "Roll the dice"
+msgstr "Würfeln"
+
+#, fuzzy
+#~| msgid "Halt"
+#~ msgid "Stop"
+#~ msgstr "Halt"
+
+#~ msgid "Bank"
+#~ msgstr "Sichern"
+"""
+
+
+def update(folder, *texts, game="dice"):
+    template = new_catalog(game)
+    for text in texts:
+        template.add(text)
+    update_own(Extracted(folder, template), [])
+
+
+@pytest.fixture
+def german(tmp_path):
+    (tmp_path / "de.po").write_text(FROM_OTHER_TOOLS, "utf-8")
+    return tmp_path / "de.po"
+
+
+def test_headers_comments_flags_and_drafts_are_kept(german):
+    for _ in range(2):
+        update(german.parent, "Roll the dice", "50% done")
+        written = german.read_text("utf-8")
+        for part in (
+            "# Ann, 2026.\n",
+            "plural=n > 1;",
+            '"X-Crowdin-File: /main/locales/messages.pot\\n"\n',
+            '# Ann prefers this.\n#, fuzzy, max-length:20\n#| msgid "Roll the die"\nmsgid "Roll the dice"\n',
+            '#, fuzzy\n#~ msgid "Stop"\n',
+        ):
+            assert written.count(part) == 1
+        assert "python-format" not in written
+
+
+def test_a_text_that_returns_gets_its_translation_back(german):
+    update(german.parent, "Bank", "Stop")
+    assert texts_in(german) == ({"Bank": "Sichern"}, [])
+    assert '#~ msgid "Bank"' not in german.read_text("utf-8")
+
+
+def test_another_games_folder_is_left_alone(german):
+    update(german.parent, "Bank")
+    before = german.read_bytes()
+    with pytest.raises(StartupError, match="has the texts of dice"):
+        update(german.parent, "Deal", game="cards")
+    assert german.read_bytes() == before
+
+
+def test_an_installed_package_is_left_alone(tmp_path):
+    with pytest.raises(StartupError, match="installed package"):
+        update(tmp_path / "site-packages/dice/locales", "Bank")
+    assert not (tmp_path / "site-packages").exists()
