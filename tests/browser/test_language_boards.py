@@ -7,6 +7,7 @@ from playwright.async_api import expect
 
 from tests.browser.minefield import Minefield
 from tests.browser.tictactoe_page import board, cell
+from tests.browser.translated_theme import theme_with
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
@@ -22,12 +23,7 @@ ARABIC = {
 
 @pytest.fixture
 def site(make_stack, tmp_path):
-    theme = tmp_path / "theme"
-    for name, texts in ARABIC.items():
-        path = theme / "locales" / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        entries = [f'msgid "{text}"\nmsgstr "{arabic}"\n' for text, arabic in texts.items()]
-        path.write_text("\n".join(entries), encoding="utf-8")
+    theme = theme_with(tmp_path / "theme", ARABIC)
     return make_stack(workers=["tictactoe", "minesweeper"], theme=theme)
 
 
