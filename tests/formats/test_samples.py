@@ -2,9 +2,12 @@
 
 from pathlib import Path
 
+import msgspec
 import pytest
 
-from rumpus.game import Game, Seats, Spec
+from rumpus.game import Game, Refused, Seats, Spec
+from rumpus.messages.marks import Mark
+from rumpus.room import marks
 from rumpus.room.state import (
     Account,
     Booking,
@@ -78,3 +81,11 @@ def test_the_token_of_a_studios_user():
 def test_the_device_link_of_a_studios_user():
     linked = DeviceLinkPlayer.unpack((HERE / "device-link-v2.msgpack").read_bytes())
     assert (linked.uid, linked.name, linked.signed_in) == ("ann", "Ann", SIGNED_IN)
+
+
+def test_a_remembered_refusal_with_values():
+    stored = b"\x94\x07\x92\xa7illegal\x83\xa7message\xa6Not 2."
+    stored += b"\xa8template\xa8Not {n}.\xa6values\x81\xa1n\x02\xa4g1.4\xc2"
+    with pytest.raises(Refused) as raised:
+        marks.is_repeat(msgspec.msgpack.decode(stored, type=Sender), Mark("/tab", 7))
+    assert raised.value.to_wire() == Refused("illegal", "Not {n}.", n=2).to_wire()

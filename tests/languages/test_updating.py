@@ -31,11 +31,11 @@ msgstr "Würfeln"
 """
 
 
-def update(folder, *texts, game="dice"):
+def update(folder, *texts, game="dice", add=()):
     template = new_catalog(game)
     for text in texts:
         template.add(text)
-    update_own(Extracted(folder, template), [])
+    update_own(Extracted(folder, template), list(add))
 
 
 @pytest.fixture
@@ -63,6 +63,14 @@ def test_a_text_that_returns_gets_its_translation_back(german):
     update(german.parent, "Bank", "Stop")
     assert texts_in(german) == ({"Bank": "Sichern"}, [])
     assert '#~ msgid "Bank"' not in german.read_text("utf-8")
+
+
+@pytest.mark.parametrize(("name", "forms"), [("tlh", 2), ("zh_TW", 1), ("ar_XX", 6)])
+def test_a_new_file_names_its_own_language(name, forms, tmp_path):
+    update(tmp_path, "Bank", add=[name.replace("_", "-")])
+    written = (tmp_path / f"{name}.po").read_text()
+    assert f'"Language: {name}\\n"' in written
+    assert f"nplurals={forms};" in written
 
 
 def test_another_games_folder_is_left_alone(german):

@@ -38,6 +38,8 @@ def update(folder: Path, template: Catalog, new_languages: list[str]) -> Iterato
             catalog = read_catalog(path)
         else:
             catalog = new_catalog(template.project, str(locale_of(language)))
+            # CLDR may know the language by another name, or not at all.
+            catalog.mime_headers = [("Plural-Forms", catalog.plural_forms), ("Language", path.stem)]
             catalog.revision_date = template.creation_date
         _bring_back(catalog, template)
         # Babel's guesses at changed texts take seconds, and Weblate and Crowdin make their own.
