@@ -37,6 +37,7 @@ const QUESTIONS = {
   sitOut: {
     heading: t("Stop playing?"),
     message: t("You leave this round, and it ends if you are its only impostor."),
+    // Translators: "Host" is a verb: go on hosting, and stop playing.
     confirm: t("Only host"),
   },
 };

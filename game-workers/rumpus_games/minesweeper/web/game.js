@@ -88,7 +88,7 @@ export function mount(element, room) {
       lives: NUMBER.format(board.outcome === "lost" ? 0 : lives - board.hits.size),
       about,
       // Translators: how much of the board has been opened, as in "40% clear". There is room for about 25 letters.
-      progress: laying ? t("Laying mines…") : t("{percent} clear", { percent: PERCENT.format(cleared) }),
+      progress: !laying ? t("{percent} clear", { percent: PERCENT.format(cleared) }) : t("Laying mines…"),
     });
   }
 

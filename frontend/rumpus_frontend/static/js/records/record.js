@@ -205,12 +205,12 @@ function outcomeInWords(outcome, score) {
 function companyInWords(others) {
   // Translators: Stands for an erased player's name, as in "with Ann and someone".
   const names = others.map((entry) => (entry.name ? shownName(entry) : t("someone")));
-  // Translators: Follows the title of a game that was played with nobody else: "Minesweeper alone".
+  // Translators: A label of its own beside a game's title: it was played with nobody else.
   if (!names.length) return t("alone");
-  // Translators: Follows the title of a game that was played: "Minesweeper with Ann and Bob".
+  // Translators: A label of its own beside a game's title: who else played it.
   if (names.length <= MOST_NAMED) return t("with {names}", { names });
   const [first, second, ...rest] = names;
-  // Translators: Follows the title of a game that was played. The first two are players' names.
+  // Translators: A label of its own beside a game's title. The first two are players' names.
   return tn(
     "with {first}, {second}, and {count} other",
     "with {first}, {second}, and {count} others",

@@ -31,6 +31,7 @@ export function listingSwitch(room) {
 
 /** @param {LiveRoom} room */
 function statusOf(room) {
+  // Translators: Here and in the next two texts, "it" is the room, as an open table that strangers can see.
   if (room.state.locked) return t("It is hidden while the room is locked.");
   return room.count < room.seats.max
     ? t("It is listed.")
