@@ -10,7 +10,9 @@ const chosenAtLoad = preferences.language;
 export function addLanguageChoice(form) {
   fill(form, { languages: languages.length > 1 });
   const select = find(form, "[name=language]", HTMLSelectElement);
-  select.append(...languages.map((tag) => Object.assign(new Option(ownName(tag), tag), { lang: tag })));
+  for (const tag of languages) {
+    select.append(Object.assign(new Option(ownName(tag), tag), { lang: tag, translate: false }));
+  }
   select.value = onOffer(preferences.language);
   select.onchange = () => {
     const before = preferences.language;

@@ -45,6 +45,7 @@ export class Seats {
       find(plate, ".piece").ariaLabel = symbols[played];
       plate.dataset.symbol = symbols[played];
       plate.classList.toggle("open", open);
+      plate.classList.toggle("bot", uid.startsWith("bot-"));
       plate.classList.toggle("to-move", uid === turn);
       plate.classList.toggle("winner", !open && uid === result?.winner?.uid);
     }

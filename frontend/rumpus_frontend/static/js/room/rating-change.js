@@ -19,7 +19,7 @@ export function showRatingChange(bar, room) {
   const rating = find(links, ".rating-change", HTMLAnchorElement);
   const board = find(links, ".to-board", HTMLAnchorElement);
   rating.href = playerPath(room.me);
-  bar.append(links);
+  find(bar, ".room-flags").append(links);
   showReplayLink(find(links, ".to-replay", HTMLAnchorElement), room);
 
   let seated = "";
