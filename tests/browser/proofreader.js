@@ -82,7 +82,10 @@
       if (other) report(`overlaps "${other.node.data.trim()}"`, word);
     });
     for (const field of root.querySelectorAll("select, input[placeholder]")) {
-      const text = field.selectedOptions?.[0]?.text ?? field.placeholder;
+      const chosen = field.selectedOptions?.[0];
+      // The browser names the languages, and its name for the made-up one is very long.
+      if (chosen?.lang) continue;
+      const text = chosen?.text ?? field.placeholder;
       if (text && isShown(field) && !isTyped(text) && !fitsField(field, text)) {
         faults.push(`wider than its field: "${text}" (${describe(field)})`);
       }

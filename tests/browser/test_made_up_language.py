@@ -3,6 +3,7 @@
 TEST_LANGUAGE=ja makes the same journeys in a real language, and looks only for what is cut off.
 """
 
+import asyncio
 import json
 import os
 from contextlib import AsyncExitStack
@@ -15,9 +16,11 @@ from playwright.async_api import expect
 from examples.nim import Nim
 from rumpus.client import Client
 from rumpus_ops.translating.declared import declared_texts
+from rumpus_scorekeeper.ratings import SETTLED_AFTER
 from tests.browser.made_up_language import MADE_UP, made_up, made_up_theme
 from tests.browser.reader import Reader
 from tests.browser.stored_replay import stored_replay
+from tests.scorekeeper.scenes import deliver, result
 from tests.studio.signing import OUR_SECRET, SECRET
 from tests.support.programs import ROOT
 
@@ -102,7 +105,7 @@ async def mark(player, index, *others):
         await expect(each.page.locator(".cell.pending")).to_have_count(0)
 
 
-async def test_home_quick_play_and_records(reader):
+async def test_home_quick_play_and_records(reader, site):
     anna = await reader()
     await anna.read("home", "[data-card=tictactoe]")
     await anna.press("#me")
@@ -125,8 +128,10 @@ async def test_home_quick_play_and_records(reader):
     await other.read("rated-lost", ".rating-change")
 
     replay = await stored_replay(anna)
-    await anna.open("/leaderboards")
-    await anna.read("records-leaderboards", ".records [aria-live] :is(td, .muted:not(:empty))")
+    rounds = [result({IVAN: 1, ZOYA: 2}, game="tictactoe") for _ in range(SETTLED_AFTER)]
+    await asyncio.to_thread(deliver, site, *rounds)
+    await anna.open("/leaderboards/tictactoe")
+    await anna.read("records-leaderboards", ".records td")
     await anna.press(".records .mine")
     await anna.read("records-record", ".recent li")
     await anna.do("recovery")
