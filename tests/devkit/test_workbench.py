@@ -51,6 +51,9 @@ async def test_a_seat_keeps_its_own_language_when_a_translation_is_saved(
     await bob.get_by_role("button", name="Save").click()
     await expect(bob.locator(".stage")).to_contain_text("Würfeln")
 
+    edit(project / "push_your_luck" / "locales" / "de.po", "Topf: {pot}", "Topf: {Pot}")
+    await expect(page.locator(".problem-text")).to_contain_text("the translation lacks {pot}")
+    edit(project / "push_your_luck" / "locales" / "de.po", "Topf: {Pot}", "Topf: {pot}")
     edit(project / "push_your_luck" / "locales" / "de.po", '"Würfeln"', '"Werfen"')
     await expect(bob.locator(".stage")).to_contain_text("Werfen")
     await expect(ann.locator(".stage")).to_contain_text("Roll")

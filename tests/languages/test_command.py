@@ -49,7 +49,8 @@ def test_a_new_games_translation_is_whole_until_the_game_changes(tmp_path):
 
     status, said = rumpus(game, "translate", ".", "--add", "AR, pt_br")
     assert status == 0
-    assert "pt_BR.po: 0 of" in said
+    assert "pt_BR.po: 0 of 15 texts are translated into Portuguese" in said
+    assert "the translation lacks {name}" in said
     assert '#~ msgid "Bank"' in (package / "locales/de.po").read_text()
     with (package / "locales/ar.po").open("rb") as file:
         assert read_po(file).get("{names} wins!").string == ("",) * 6
@@ -66,3 +67,4 @@ def test_a_theme_must_finish_a_language_that_it_adds_but_not_one_that_it_rewords
     assert 'impostor/it.po: "Word impostor" is not translated' in said
     assert "tic-tac-toe: no installed game has this name" in said
     assert "de.po" not in said
+    assert len(said.splitlines()) < 50

@@ -2,14 +2,14 @@
 
 import pytest
 
-from rumpus_ops.translating.found import Glued, Text
+from rumpus_ops.translating.found import GLUED, Problem, Text
 from rumpus_ops.translating.javascript import texts_in_javascript
 from rumpus_ops.translating.markup import texts_in_markup
 from rumpus_ops.translating.python import texts_in_python
 
 
 def texts(found):
-    return ["GLUED" if isinstance(each, Glued) else each.text for each in found]
+    return [each.problem if isinstance(each, Problem) else each.text for each in found]
 
 
 @pytest.mark.parametrize(
@@ -21,8 +21,10 @@ def texts(found):
         ('t(\n  // why\n  "Say \\"hi\\"\\u2026",\n)', ['Say "hi"…']),
         ('t(reply); format("a"); // t("b")\n/* t("c") */ "t(\'d\')"; const t = 1; t', []),
         ('t("Dice \\uD83C\\uDFB2")', ["Dice 🎲"]),
-        ("t(`Hello ${name}`)", ["GLUED"]),
-        ('t("Hello " + name)', ["GLUED"]),
+        ("t(`Hello ${name}`)", [GLUED]),
+        ('t("Hello " + name)', [GLUED]),
+        ('t("{a} {b}", { a: f(1), c }); b', ["{a} {b}", "no value is given for {b}"]),
+        ('tn("{a}", "{count} {a}", n, { a }); t("{b}", { ...c })', [("{a}", "{count} {a}"), "{b}"]),
         ('refusal("stale", "Too late.")', ["Too late."]),
     ],
 )
@@ -35,8 +37,9 @@ def test_javascript(source, expected):
     [
         ('Refused("full", "a" if x else "b"); game.Refused("full", message="c")', ["a", "b", "c"]),
         ('Refused("full", Sentence.plural("a", "as", 2, x=Sentence("b " "c")))', [("a", "as"), "b c"]),
+        ('Refused("full", "{a}", b=1); Sentence("{c}", **d)', ["{a}", "{c}", "no value is given for {a}"]),
         ('Refused("full", error); Sentence(spec.title); print("a")', []),
-        ('Refused("full", f"a {x}"); Refused("full", "a" + x); Sentence("{}".format(x))', ["GLUED"] * 3),
+        ('Refused("full", f"a {x}"); Refused("full", "a" + x); Sentence("{}".format(x))', [GLUED] * 3),
     ],
 )
 def test_python(source, expected):

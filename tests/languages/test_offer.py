@@ -100,7 +100,7 @@ def test_the_setting_narrows_the_list_and_its_first_is_the_fallback():
     assert languages.offered == ["fr", "pt-BR", "de"]
     for wanted, expected in (["en"], "fr"), (["ja", "de"], "de"), ([], "fr"):
         assert languages.shell(wanted).language == languages.game("impostor", wanted).language == expected
-    with pytest.raises(StartupError, match="no texts in it; there are in en, ar, de"):
+    with pytest.raises(StartupError, match="no texts in 'it'; choose from en, ar, de"):
         Languages(Settings(languages="it"), {})
 
 

@@ -62,7 +62,9 @@ export class Translator {
     const { language } = this;
     if (this.#locale.language !== language) {
       const tag = navigator.languages.find((each) => each.startsWith(`${language}-`) && isTag(each));
-      this.#locale = { language, tag: tag ?? language };
+      // A region may have other digits, as Egypt has. They would not match those written in the texts.
+      const { numberingSystem } = new Intl.NumberFormat(language).resolvedOptions();
+      this.#locale = { language, tag: tag ? `${tag}-u-nu-${numberingSystem}` : language };
     }
     return this.#locale.tag;
   }

@@ -17,7 +17,8 @@ def texts_route(gateway: Gateway) -> Route:
         languages = gateway.languages
         shell = languages.shell(wanted)._asdict()
         games = {name: languages.game(name, wanted)._asdict() for name in gateway.games}
-        return to_json({"languages": languages.offered, "shell": shell, "games": games})
+        best = languages.best_offered(wanted)
+        return to_json({"languages": languages.offered, "best": best, "shell": shell, "games": games})
 
     async def texts(request: Request) -> Response:
         # The first request for a language reads its files.

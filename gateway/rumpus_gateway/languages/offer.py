@@ -72,6 +72,9 @@ class Languages:
         self.offered = list(dict.fromkeys(_one_of(known, tag) for tag in settings.languages)) or known
         """The first is for a browser that asks for none of them."""
 
+    def best_offered(self, wanted: Sequence[str]) -> str:
+        return best_match(wanted, self.offered) or self.offered[0]
+
     def shell(self, wanted: Sequence[str]) -> Translation:
         return self._choose(self._shell, wanted)
 
@@ -88,4 +91,4 @@ class Languages:
 def _one_of(known: list[str], tag: str) -> str:
     if found := best_match([tag], known):
         return found
-    raise StartupError(f"RUMPUS_LANGUAGES: there are no texts in {tag}; there are in {', '.join(known)}")
+    raise StartupError(f"RUMPUS_LANGUAGES: there are no texts in {tag!r}; choose from {', '.join(known)}")

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from babel import Locale
 from babel.messages import Catalog, Message
 
 from rumpus_gateway.languages.po_files import (
@@ -14,12 +15,14 @@ from rumpus_gateway.languages.po_files import (
     key_of,
     placeholder_problems,
     read_catalog,
+    texts_in,
 )
 from rumpus_gateway.languages.tags import locale_of
 from rumpus_ops.translating.extraction import new_catalog
 from rumpus_ops.translating.writing import write_catalog
 
 TEMPLATE = "messages.pot"
+_MOST_LISTED = 10
 
 
 def write_template(folder: Path, template: Catalog) -> None:
@@ -46,7 +49,11 @@ def update(folder: Path, template: Catalog, new_languages: list[str]) -> Iterato
         catalog.update(template, no_fuzzy_matching=True)
         catalog.obsolete = {key: each for key, each in catalog.obsolete.items() if any(forms_of(each.string))}
         write_catalog(path, catalog)
-        yield f"{path}: {sum(map(is_translated, catalog))} of {len(template)} texts are translated"
+        # Naming the language shows up a slip such as jp for ja.
+        name = Locale("en").languages.get(language.partition("-")[0], "an unknown language")
+        done = sum(map(is_translated, catalog))
+        yield f"{path}: {done} of {len(template)} texts are translated into {name}"
+        yield from texts_in(path)[1]
 
 
 def _bring_back(catalog: Catalog, template: Catalog) -> None:
@@ -68,22 +75,34 @@ def owner_of(folder: Path) -> str | None:
 
 def check_template(folder: Path, template: Catalog) -> Iterator[str]:
     path = folder / TEMPLATE
-    if not path.is_file() or _entries(read_catalog(path)).keys() != _entries(template).keys():
+    if not path.is_file():
+        yield f"{path} is not there yet"
+    elif _entries(read_catalog(path)).keys() != _entries(template).keys():
         yield f"{path} is out of date"
 
 
 def check(path: Path, template: Catalog, *, must_be_whole: bool) -> Iterator[str]:
-    texts, catalog = _entries(template), read_catalog(path)
-    entries = _entries(catalog)
+    try:
+        texts, entries = _entries(template), _entries(read_catalog(path))
+    except BadCatalog as error:
+        yield str(error)
+        return
     for key, message in entries.items():
         where = f"{path}, line {message.lineno}"
         if key not in texts:
             yield f"{where}: nothing uses {_quoted(message)}"
         elif is_translated(message):
             yield from (f"{where}: {problem}" for problem in dict.fromkeys(placeholder_problems(message)))
-    for key, message in texts.items():
-        if must_be_whole and not (key in entries and is_translated(entries[key])):
-            yield f"{path}: {_quoted(message)} is not translated"
+        elif message.pluralizable and any(forms_of(message.string)) and not message.fuzzy:
+            yield f"{where}: msgstr[{forms_of(message.string).index('')}] is missing"
+    if must_be_whole:
+        missing = [
+            each for key, each in texts.items() if not (key in entries and is_translated(entries[key]))
+        ]
+        # A new language lacks a thousand, which would bury every other problem.
+        yield from (f"{path}: {_quoted(each)} is not translated" for each in missing[:_MOST_LISTED])
+        if len(missing) > _MOST_LISTED:
+            yield f"{path}: {len(missing)} texts in all are not translated"
 
 
 def _entries(catalog: Catalog) -> dict[tuple[str, ...], Message]:

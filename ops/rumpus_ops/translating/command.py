@@ -44,7 +44,7 @@ def translate(
         raise StartupError("say what to translate: a game, --theme DIR or --shell")
     if check and add:
         raise StartupError("--check changes nothing, so it cannot go with --add")
-    if theme and not theme.is_dir():
+    if theme and not theme.is_dir() and not add:
         raise StartupError(f"there is no folder {theme}")
     try:
         languages = [as_language(each) for typed in add or [] for each in typed.replace(",", " ").split()]

@@ -14,7 +14,7 @@ from rumpus.game import Game
 from rumpus_bus.errors import StartupError
 from rumpus_frontend import LOCALES, STATIC
 from rumpus_ops.translating.declared import declared_texts
-from rumpus_ops.translating.found import Glued
+from rumpus_ops.translating.found import Problem
 from rumpus_ops.translating.javascript import texts_in_javascript
 from rumpus_ops.translating.markup import texts_in_markup
 from rumpus_ops.translating.python import texts_in_python
@@ -46,9 +46,8 @@ class Extracted:
                 raise StartupError(f"{file} cannot be read: {error}") from None
             place = Path(os.path.relpath(file, root)).as_posix()
             for each in found:
-                if isinstance(each, Glued):
-                    advice = "write one whole text, with {placeholders} for its values"
-                    self.problems.append(f"{file}, line {each.line}: this cannot be translated; {advice}")
+                if isinstance(each, Problem):
+                    self.problems.append(f"{file}, line {each.line}: {each.problem}")
                 elif each.text:
                     notes = [each.note] if each.note else []
                     self.template.add(each.text, None, [(place, 0)], (), notes, context=each.context)

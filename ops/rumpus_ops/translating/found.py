@@ -1,8 +1,12 @@
 """What a search of one file gives."""
 
 import re
+from collections.abc import Collection
 from typing import NamedTuple
 
+from rumpus.messages.sentences import PLACEHOLDER
+
+GLUED = "this cannot be translated; write one whole text, with {placeholders} for its values"
 _LINES_FROM_NOTE = 4
 """A formatter may put a call some lines below the start of its statement."""
 
@@ -15,10 +19,16 @@ class Text(NamedTuple):
     note: str = ""
 
 
-class Glued(NamedTuple):
-    """A text that is put together as the code runs, and so cannot be looked up."""
-
+class Problem(NamedTuple):
     line: int
+    problem: str
+
+
+def unfilled(text: Text, given: Collection[str]) -> list[Problem]:
+    """The placeholders that a call has no value for. A plural's `count` is an argument of its own."""
+    forms, given = (text.text, {"count", *given}) if isinstance(text.text, tuple) else ([text.text], given)
+    names = dict.fromkeys(PLACEHOLDER.findall(" ".join(forms)))
+    return [Problem(text.line, f"no value is given for {{{name}}}") for name in names if name not in given]
 
 
 def with_notes(texts: list[Text], source: str, comment: str) -> list[Text]:

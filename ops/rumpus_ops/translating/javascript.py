@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pygments.lexers.javascript import JavascriptLexer
 from pygments.token import Comment, String
 
-from rumpus_ops.translating.found import Glued, Text, with_notes
+from rumpus_ops.translating.found import GLUED, Problem, Text, unfilled, with_notes
 
 _LITERALS = {"t": 1, "tn": 2, "tc": 2, "refusal": 2}
 """How many strings each function starts with. `refusal` is the client's, and takes a code first."""
@@ -20,16 +20,16 @@ class _Token(NamedTuple):
     is_string: bool
 
 
-def texts_in_javascript(source: str) -> list[Text | Glued]:
+def texts_in_javascript(source: str) -> list[Text | Problem]:
     tokens = _tokens_in(source)
     found = [
         each
         for index, token in enumerate(tokens[:-1])
         if token.value in _LITERALS and tokens[index + 1].value == "("
-        for each in _text_of(token, tokens[index + 2 : index + 2 + 2 * _LITERALS[token.value]])
+        for each in _checked(token, _arguments_at(index + 2, tokens))
     ]
     texts = [each for each in found if isinstance(each, Text)]
-    return [*with_notes(texts, source, "//"), *(each for each in found if isinstance(each, Glued))]
+    return [*with_notes(texts, source, "//"), *(each for each in found if isinstance(each, Problem))]
 
 
 def _tokens_in(source: str) -> list[_Token]:
@@ -45,7 +45,26 @@ def _tokens_in(source: str) -> list[_Token]:
     return tokens
 
 
-def _text_of(function: _Token, arguments: list[_Token]) -> Iterator[Text | Glued]:
+def _arguments_at(start: int, tokens: list[_Token]) -> list[_Token]:
+    """As far as the bracket that ends the call."""
+    depth = 1
+    for index in range(start, len(tokens)):
+        depth += {"(": 1, ")": -1}.get(tokens[index].value, 0)
+        if not depth:
+            return tokens[start : index + 1]
+    return []
+
+
+def _checked(function: _Token, arguments: list[_Token]) -> Iterator[Text | Problem]:
+    given = [each.value for each in arguments]
+    for each in _text_of(function, arguments[: 2 * _LITERALS[function.value]]):
+        yield each
+        # Only values that are written out in the call can be checked.
+        if isinstance(each, Text) and "{" in given and "..." not in given:
+            yield from unfilled(each, given)
+
+
+def _text_of(function: _Token, arguments: list[_Token]) -> Iterator[Text | Problem]:
     """`arguments` has each argument's first token, and the token after it."""
     line = function.line
     literals = []
@@ -54,7 +73,7 @@ def _text_of(function: _Token, arguments: list[_Token]) -> Iterator[Text | Glued
             # The text comes from elsewhere, as a refusal's does.
             return
         if ending.value not in (",", ")"):
-            yield Glued(line)
+            yield Problem(line, GLUED)
             return
         literals.append(_value_of(argument.value))
     match function.value, literals:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
 
-from rumpus_ops.translating.found import Glued, Text
+from rumpus_ops.translating.found import Problem, Text
 
 _ATTRIBUTES = ("alt", "aria-label", "placeholder", "title")
 _VOID = {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr"}
@@ -60,7 +60,7 @@ class _Parser(HTMLParser):
             self._note = _tidy(data.partition(":")[2])
 
 
-def texts_in_markup(source: str) -> list[Text | Glued]:
+def texts_in_markup(source: str) -> list[Text | Problem]:
     parser = _Parser()
     parser.feed(source)
     parser.close()

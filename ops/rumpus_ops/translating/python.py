@@ -3,24 +3,33 @@
 import ast
 from collections.abc import Iterator
 
-from rumpus_ops.translating.found import Glued, Text, with_notes
+from rumpus_ops.translating.found import GLUED, Problem, Text, unfilled, with_notes
 
 
-def texts_in_python(source: str) -> list[Text | Glued]:
+def texts_in_python(source: str) -> list[Text | Problem]:
     calls = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Call)]
-    found = [each for call in calls for each in _texts_in(call)]
+    found = [each for call in calls for each in _checked(call)]
     texts = [each for each in found if isinstance(each, Text)]
-    return [*with_notes(texts, source, "#"), *(each for each in found if isinstance(each, Glued))]
+    return [*with_notes(texts, source, "#"), *(each for each in found if isinstance(each, Problem))]
 
 
-def _texts_in(call: ast.Call) -> Iterator[Text | Glued]:
+def _checked(call: ast.Call) -> Iterator[Text | Problem]:
+    given = [each.arg or "**" for each in call.keywords if each.arg not in ("error", "message")]
+    for each in _texts_in(call):
+        yield each
+        # With no values at all, braces are only braces.
+        if isinstance(each, Text) and given and "**" not in given:
+            yield from unfilled(each, given)
+
+
+def _texts_in(call: ast.Call) -> Iterator[Text | Problem]:
     name = ast.unparse(call.func).split(".")
     if name[-2:] == ["Sentence", "plural"]:
         match call.args:
             case [ast.Constant(str(one)), ast.Constant(str(other)), *_]:
                 yield Text(call.lineno, (one, other))
             case _:
-                yield Glued(call.lineno)
+                yield Problem(call.lineno, GLUED)
     elif name[-1] == "Refused":
         for message in *call.args[1:2], *(each.value for each in call.keywords if each.arg == "message"):
             yield from _literals(message, call.lineno)
@@ -31,7 +40,7 @@ def _texts_in(call: ast.Call) -> Iterator[Text | Glued]:
         yield from (each for each in _literals(call.args[0], call.lineno) if isinstance(each, Text))
 
 
-def _literals(node: ast.expr, line: int) -> Iterator[Text | Glued]:
+def _literals(node: ast.expr, line: int) -> Iterator[Text | Problem]:
     match node:
         case ast.Constant(str(text)):
             yield Text(line, text)
@@ -42,4 +51,4 @@ def _literals(node: ast.expr, line: int) -> Iterator[Text | Glued]:
             for choice in choices:
                 yield from _literals(choice, line)
         case ast.JoinedStr() | ast.BinOp() | ast.Call(func=ast.Attribute(attr="format")):
-            yield Glued(line)
+            yield Problem(line, GLUED)

@@ -7,6 +7,8 @@ export const { t, tn, tc } = shellTexts;
 
 /** The languages that a player may choose. @type {string[]} */
 export let languages = [];
+/** The one of those that suits this player best. Perhaps only a game has it, and not the shell. */
+export let bestLanguage = "";
 
 /** What the player reads, best first. The server takes the first that it has. */
 export function wantedLanguages() {
@@ -19,7 +21,7 @@ export async function loadLanguage() {
   const response = await fetch(url);
   if (!response.ok) throw new Error(`Could not load ${url}`);
   const catalogs = await response.json();
-  ({ languages } = catalogs);
+  ({ languages, best: bestLanguage } = catalogs);
   setCatalogs(catalogs);
   shellTexts.setLanguageOf(document.documentElement);
   translateMarkup(document.body, shellTexts);

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from rumpus.catalog import BadGameFile
 from rumpus_bus.engine.watch import WATCH, TooSlow
+from rumpus_gateway.languages.po_files import files_in, texts_in
 from rumpus_ops.authoring.source import Source
 from rumpus_ops.authoring.workbench.failures import explain, explain_job
 from rumpus_ops.authoring.workbench.files import ReadFiles, Stamp, stamp_of
@@ -31,6 +32,12 @@ class Edition:
         """Why the latest save did not."""
         self.client_number = 0
         self._client_stamps = self._stamp_client()
+
+    @property
+    def translation_problem(self) -> str:
+        """Why a translation is left out. That stops nothing else."""
+        files = files_in(self.rules.spec.locales).values()
+        return "\n".join(problem for file in files for problem in texts_in(file)[1])
 
     async def next_rules(self, stop: asyncio.Event) -> None:
         """Returns when new rules have loaded, or at `stop`."""

@@ -99,7 +99,8 @@ class Workbench:
         )
 
     async def _look(self, request: Request) -> Response:
-        found: dict[str, Any] = {"problem": self.edition.problem, "client": self.edition.client_number}
+        problem = self.edition.problem or self.edition.translation_problem
+        found: dict[str, Any] = {"problem": problem, "client": self.edition.client_number}
         if unmade := self.histories.pop("", None):
             found["unmade"] = unmade.failure
         if (gid := request.query_params.get("gid", "")) in self.histories:

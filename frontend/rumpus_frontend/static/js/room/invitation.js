@@ -1,7 +1,7 @@
 /** Shows a URL with its QR code: the invitation to a room, or a device link, which signs in another device. */
 import { fill, find, onClick } from "../../kit.js";
 import { shellTexts } from "../../texts.js";
-import { languages, t, tn } from "../language.js";
+import { bestLanguage, languages, t, tn } from "../language.js";
 import { session } from "../net/session.js";
 import { openDialog } from "../screens.js";
 import { listingSwitch } from "../tables/listing-switch.js";
@@ -38,9 +38,9 @@ export function invitation(room) {
  * @param {string} link
  */
 function withPreviewLanguage(link) {
-  if (shellTexts.language === languages[0]) return link;
+  if (bestLanguage === languages[0]) return link;
   const url = new URL(link);
-  url.searchParams.set("preview", shellTexts.language);
+  url.searchParams.set("preview", bestLanguage);
   return url.href;
 }
 
