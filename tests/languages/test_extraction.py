@@ -25,6 +25,7 @@ def texts(found):
         ('t("Hello " + name)', [GLUED]),
         ('t("{a} {b}", { a: f(1), c }); b', ["{a} {b}", "no value is given for {b}"]),
         ('tn("{a}", "{count} {a}", n, { a }); t("{b}", { ...c })', [("{a}", "{count} {a}"), "{b}"]),
+        ('`${t("{a}", { a: { b } }) + t("c")} t("d")`', ["{a}", "c"]),
         ('refusal("stale", "Too late.")', ["Too late."]),
     ],
 )

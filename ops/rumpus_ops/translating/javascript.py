@@ -4,14 +4,21 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from pygments.lexer import inherit
 from pygments.lexers.javascript import JavascriptLexer
-from pygments.token import Comment, String
+from pygments.token import Comment, Punctuation, String
 
 from rumpus_ops.translating.found import GLUED, Problem, Text, unfilled, with_notes
 
 _LITERALS = {"t": 1, "tn": 2, "tc": 2, "refusal": 2}
 """How many strings each function starts with. `refusal` is the client's, and takes a code first."""
 _ESCAPE = re.compile(r"\\(?:u\{([\da-f]+)\}|u([\da-f]{4})|x([\da-f]{2})|(.))", re.IGNORECASE | re.DOTALL)
+
+
+class _Lexer(JavascriptLexer):  # type: ignore[misc]
+    """Pygments' own ends a `${...}` at its first closing brace, even that of an object inside it."""
+
+    tokens = {"interp-inside": [(r"\{", Punctuation, "#push"), inherit]}
 
 
 class _Token(NamedTuple):
@@ -35,7 +42,7 @@ def texts_in_javascript(source: str) -> list[Text | Problem]:
 def _tokens_in(source: str) -> list[_Token]:
     tokens: list[_Token] = []
     line, last_kind = 1, None
-    for _, kind, value in JavascriptLexer().get_tokens_unprocessed(source):
+    for _, kind, value in _Lexer().get_tokens_unprocessed(source):
         if kind is last_kind is String.Backtick:
             tokens[-1] = tokens[-1]._replace(value=tokens[-1].value + value)
         elif kind not in Comment and (value.strip() or kind is String.Backtick):
