@@ -57,7 +57,7 @@ class Reader(Visitor):
         await expect(self.dialog).to_have_count(0)
 
     async def read(self, name, selector):
-        """Waits for `selector`, and adds to `faults`. With RUMPUS_SCREENSHOTS set, it saves a picture."""
+        """Waits for `selector`, and adds to `faults`. With TEST_SCREENSHOTS set, it saves a picture."""
         page = self.page
         await self.sees(selector)
         await page.evaluate("document.fonts.ready.then(() => {})")
@@ -69,6 +69,6 @@ class Reader(Visitor):
             found += await page.evaluate("(codes) => findUnmarked(codes)", list(self._codes))
         for fault in found:
             self.faults.setdefault(fault, name)
-        if folder := os.environ.get("RUMPUS_SCREENSHOTS"):
+        if folder := os.environ.get("TEST_SCREENSHOTS"):
             whole = not await self.dialog.count()
             await page.screenshot(path=Path(folder, f"{name}-{self.language}.png"), full_page=whole)

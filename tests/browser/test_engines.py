@@ -67,7 +67,7 @@ class Page:
         await self.do(lambda _: not self.find("#outage", "Reconnecting"))
 
     def picture(self, name):
-        if folder := os.environ.get("RUMPUS_SCREENSHOTS"):
+        if folder := os.environ.get("TEST_SCREENSHOTS"):
             self.driver.save_screenshot(str(Path(folder, f"{self.driver.name}-{name}.png")))
 
 

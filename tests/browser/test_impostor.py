@@ -82,7 +82,7 @@ async def check_tv(tv, name):
     for width, height in (1280, 720), (1920, 1080):
         await tv.page.set_viewport_size({"width": width, "height": height})
         await tv.page.evaluate(SETTLE)
-        if folder := os.environ.get("RUMPUS_SCREENSHOTS"):
+        if folder := os.environ.get("TEST_SCREENSHOTS"):
             await tv.page.screenshot(path=f"{folder}/tv-{name}-{width}.png")
         box = await tv.page.locator(".impostor").bounding_box()
         assert box["width"] > 0.9 * width and box["height"] > 0.75 * height, f"{name} at {width}"

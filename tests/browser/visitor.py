@@ -162,7 +162,7 @@ class Visitor:
         for width, height in SIZES:
             await page.set_viewport_size({"width": width, "height": height})
             await page.evaluate(LAY_OUT)
-            if folder := os.environ.get("RUMPUS_SCREENSHOTS"):
+            if folder := os.environ.get("TEST_SCREENSHOTS"):
                 await page.screenshot(path=Path(folder, f"{name}-{width}x{height}.png"))
             assert await page.evaluate("document.documentElement.scrollWidth") <= width, f"{name} at {width}"
             for essential in essentials:
@@ -176,7 +176,7 @@ class Visitor:
     async def check_screen(self, name):
         """Fails on sideways scrolling, or on a serious accessibility violation in either theme.
 
-        With RUMPUS_SCREENSHOTS set to a folder, it also saves pictures there.
+        With TEST_SCREENSHOTS set to a folder, it also saves pictures there.
         """
         page = self.page
         if not await page.evaluate("'axe' in window"):
@@ -186,7 +186,7 @@ class Visitor:
         for theme, options in (other_theme, {"runOnly": ["color-contrast"]}), (self.theme, {}):
             await page.emulate_media(color_scheme=theme)
             await page.evaluate(SETTLE)
-            if folder := os.environ.get("RUMPUS_SCREENSHOTS"):
+            if folder := os.environ.get("TEST_SCREENSHOTS"):
                 path = Path(folder, f"{name}-{page.viewport_size['width']}-{theme}.png")
                 await page.screenshot(path=path, full_page=True, caret="initial")
             violations = await page.evaluate(SERIOUS_VIOLATIONS, options)

@@ -26,7 +26,8 @@ export function invitation(room) {
   if (known) return showUrl(panel, known);
 
   session.requestUntilServed("invite", { gid: room.gid }, room.closed).then((reply) => {
-    const shown = reply.result ? { ...reply, url: withPreviewLanguage(reply.url) } : reply;
+    // A television's link is typed, and not pasted into a chat.
+    const shown = reply.result && !room.tv ? { ...reply, url: withPreviewLanguage(reply.url) } : reply;
     showUrl(panel, shown);
     if (reply.result) invitations.set(room, shown);
   });
