@@ -80,6 +80,7 @@ async def test_a_rated_game_through_a_freeze_an_outage_and_a_reload(visit, site,
     await resign(second)
     link = first.page.get_by_role("link", name="Leaderboard")
     await expect(link).to_have_attribute("href", "/leaderboards/tictactoe?board=rating")
+    await expect(first.page.get_by_role("link", name="Watch again")).to_be_visible()
     assert await first.page.locator(".board").bounding_box() == place
     change = await first.page.locator(".rating-change").inner_text()
     await first.page.reload()

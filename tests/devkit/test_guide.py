@@ -74,5 +74,5 @@ def test_the_reference_has_all_of_the_clients_contract():
 
     assert documented("Export") == members("GameModule")
     assert documented("`room`") == members("Room")
-    kit = re.findall(r"^export (?:async )?function (\w+)", (STATIC / "kit.js").read_text(), re.MULTILINE)
+    kit = re.findall(r"^export (?:(?:async )?function|\{) (\w+)", (STATIC / "kit.js").read_text(), re.M)
     assert documented("`/static/kit.js`") == set(kit)

@@ -135,7 +135,7 @@ async def test_a_stranger_sees_the_clock_and_wins_though_a_stand_in_reaches_the_
         await bob.request("search", game=NAME)
         gid = (await bob.next("matched"))["gid"]
         await bob.join(gid)
-        await expect(ann.page.locator(".stage").get_by_role("timer")).to_have_text(re.compile(r"\d+ s"))
+        await expect(ann.page.locator(".stage").get_by_role("timer")).to_have_text(re.compile(r"0:\d\d"))
         await bob.request("leave", gid=gid)
     # Ann never banks, so it is Bob's stand-in that ends the round.
     over = ann.page.get_by_role("heading", name="wins!")
