@@ -2,6 +2,7 @@
 
 import json
 import time
+from pathlib import Path
 
 import jwt
 import pytest
@@ -195,6 +196,10 @@ async def test_a_notice_follows_the_language_and_needs_no_network(site, visit, c
     assert await page.evaluate(SHOWN.replace("body", "title")) == ["Du bist dran"]
     await push(notice | {"game": "newer", "title": "$& Go"})
     await shows(ann, "In \u2068$& Go\u2069 bist du dran.")
+    save = "async (text) => (await caches.open('rumpus')).put('/notification-wording', new Response(text))"
+    await page.evaluate(save, Path(__file__).with_name("notification-wording-v1.json").read_text("utf-8"))
+    await push(notice)
+    await shows(ann, "À toi de jouer aux échecs.")
     await page.evaluate("caches.delete('rumpus')")
     await push(notice | {"title": "Go"})
     await shows(ann, "It is your turn in \u2068Go\u2069.")

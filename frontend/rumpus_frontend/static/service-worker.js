@@ -43,7 +43,8 @@ async function show({ gid, game, title }) {
 async function savedWording() {
   try {
     const saved = await caches.match("/notification-wording", { cacheName: "rumpus" });
-    return { ...ENGLISH, ...(await saved?.json()) };
+    const wording = await saved?.json();
+    return wording?.version === 1 ? wording : ENGLISH;
   } catch {
     return ENGLISH;
   }

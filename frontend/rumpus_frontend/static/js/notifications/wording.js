@@ -6,6 +6,7 @@ import { t } from "../language.js";
 export async function saveWording() {
   const games = await listGames();
   const wording = {
+    version: 1,
     lang: shellTexts.language,
     dir: shellTexts.direction,
     heading: t("Your turn"),
