@@ -7,7 +7,6 @@ from itertools import islice
 from rumpus.messages.text import read_name
 from rumpus.names import ANIMALS, ENGLISH, MOODS, PATTERN, NameParts, friendly_name, holds_email_address
 from rumpus_gateway.languages import Languages
-from rumpus_gateway.languages.tags import best_match
 from rumpus_gateway.limits.blocked_words import BlockedWords
 
 _TRIES = 20
@@ -39,8 +38,7 @@ class Namers:
 
     async def of(self, wanted: str | None) -> Namer:
         """For a language that is not on offer, or none, it is that of the first on offer."""
-        offered = self._languages.offered
-        language = best_match([wanted] if wanted else [], offered) or offered[0]
+        language = self._languages.best_offered([wanted] if wanted else [])
         if language not in self._by_language:
             # Of a crowd that arrives at once, only one has the files read.
             async with self._reading:

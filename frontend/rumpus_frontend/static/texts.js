@@ -27,6 +27,8 @@ let shell = UNTRANSLATED;
 let games = new Map();
 /** By language. They are slow to make. @type {Map<string, Intl.PluralRules>} */
 const pluralRules = new Map();
+/** Likewise. @type {Map<string, string>} */
+const locales = new Map();
 
 /** @param {{shell: Catalog, games: Record<string, Catalog>}} catalogs */
 export function setCatalogs(catalogs) {
@@ -37,7 +39,6 @@ export function setCatalogs(catalogs) {
 /** The texts of the shell, or of one game. Its functions are bound, so that they can be taken out of it. */
 export class Translator {
   #game;
-  #locale = { language: "", tag: "" };
 
   /** @param {string} [game] */
   constructor(game) {
@@ -59,14 +60,9 @@ export class Translator {
 
   /** The tag to give to `Intl`: the language, with the browser's region if it has one for that. */
   get locale() {
-    const { language } = this;
-    if (this.#locale.language !== language) {
-      const tag = navigator.languages.find((each) => each.startsWith(`${language}-`) && isTag(each));
-      // A region may have other digits, as Egypt has. They would not match those written in the texts.
-      const { numberingSystem } = new Intl.NumberFormat(language).resolvedOptions();
-      this.#locale = { language, tag: tag ? `${tag}-u-nu-${numberingSystem}` : language };
-    }
-    return this.#locale.tag;
+    const locale = locales.get(this.language) ?? localeOf(this.language);
+    locales.set(this.language, locale);
+    return locale;
   }
 
   /**
@@ -176,6 +172,14 @@ function isolate(text) {
     return control;
   });
   return FIRST_STRONG_ISOLATE + inside + POP_ISOLATE.repeat(open + 1);
+}
+
+/** @param {string} language */
+function localeOf(language) {
+  const tag = navigator.languages.find((each) => each.startsWith(`${language}-`) && isTag(each));
+  if (!tag) return language;
+  // A region may have other digits, as Egypt has. They would not match those written in the texts.
+  return `${tag}-u-nu-${new Intl.NumberFormat(language).resolvedOptions().numberingSystem}`;
 }
 
 /**
