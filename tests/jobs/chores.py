@@ -20,6 +20,11 @@ if os.environ.get("CHORES_THREAD"):
     THREAD = threading.Thread(target=threading.Event().wait, daemon=True)
     THREAD.start()
 
+if os.environ.get("CHORES_ADOPT"):
+    # The worker then gets the orphans below it, and reaps none, as a container's first process does.
+    PR_SET_CHILD_SUBREAPER = 36
+    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1)
+
 
 def note(name, pid=None):
     with (FOLDER / "runs").open("a") as runs:

@@ -1,6 +1,8 @@
 """However a worker ends, its jobs stop with it, and the next one runs them."""
 
+import asyncio
 import signal
+import sys
 from contextlib import suppress
 
 import psutil
@@ -24,6 +26,10 @@ def terminate_every_process(site):
         with suppress(psutil.NoSuchProcess):
             process.send_signal(signal.SIGTERM)
     assert site.worker.terminate() == 0
+
+
+def leaders_of(supervisor):
+    return [child.pid for child in supervisor.children() if child.name() == "sh"]
 
 
 @pytest.mark.parametrize("end", [kill_the_worker, terminate_every_process])
@@ -64,6 +70,27 @@ async def test_jobs_end_with_their_supervisor_and_another_runs_them(site, room, 
     site.open(gate)
     assert await room.answers(name) == [site.runs(name)[0].key]
     assert "leaked" not in site.worker.log()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux has the fork server")
+async def test_a_process_that_starts_after_its_supervisor_has_died_ends(make_site, cleanup, gate):
+    site = make_site({"CHORES_ADOPT": "1"})
+    room = await site.room(cleanup)
+    [first] = await room.start("plain", gate=gate)
+    fork_server = psutil.Process((await site.began(first)).pid).parent()
+    [supervisor] = psutil.Process(site.worker.pid).children()
+    fork_server.suspend()
+    [second] = await room.start("plain", gate=gate)
+    await eventually(lambda: len(leaders_of(supervisor)) == 2, "the second process's group")
+    await asyncio.sleep(0.5)  # The supervisor goes on to ask for the process.
+    leaders = leaders_of(supervisor)
+    supervisor.kill()
+    await site.gone(*leaders)
+    fork_server.resume()
+    # It stays for as long as any process that it has forked.
+    await site.gone(fork_server.pid)
+    site.open(gate)
+    assert len(await room.answers(first, second)) == 2
 
 
 async def test_a_thread_that_the_game_starts_on_import_runs_beside_its_jobs(room):

@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 from contextlib import suppress
+from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
@@ -22,10 +23,19 @@ class Pulse(ctypes.Structure):
     _fields_ = [("beats", ctypes.c_int64), ("job", ctypes.c_int64)]
 
 
-def prepare(group: int, shared: tuple[object, ...]) -> None:
+def _join(group: int, leaders_pipe: Connection) -> bool:
+    """Whether this process is now in a group whose leader has yet to kill it."""
     try:
         os.setpgid(0, group)
     except OSError:
+        return False
+    # The group of a dead leader can be joined until that is reaped, and in a container it may never be.
+    with leaders_pipe:
+        return not leaders_pipe.poll()
+
+
+def prepare(group: int, leaders_pipe: Connection, shared: tuple[object, ...]) -> None:
+    if not _join(group, leaders_pipe):
         os._exit(0)  # It was ended while it started.
     _shared.extend(shared)
     # When cores or memory run short, the kernel is to favour the worker.

@@ -32,11 +32,12 @@ class JobProcess:
     def __init__(self, shared: tuple[object, ...]) -> None:
         # This shell leads a group, which holds the process and whatever that starts. It kills them all
         # when its pipe closes, so none outlives the supervisor even after `kill -9`.
+        self._read_end, self._write_end = CONTEXT.Pipe(duplex=False)
         self._leader = subprocess.Popen(
-            ["/bin/sh", "-c", "read -r _; kill -KILL 0"], stdin=subprocess.PIPE, process_group=0
+            ["/bin/sh", "-c", "read -r _; kill -KILL 0"], stdin=self._read_end.fileno(), process_group=0
         )
         self.group = self._leader.pid
-        self._executor = ProcessPoolExecutor(1, CONTEXT, entry.prepare, (self.group, shared))
+        self._executor = ProcessPoolExecutor(1, CONTEXT, entry.prepare, (self.group, self._read_end, shared))
         self.os_process: psutil.Process | None = None
         self.jobs_run = 0
         self.took_too_much = False
@@ -60,17 +61,19 @@ class JobProcess:
         return 0
 
     def kill(self) -> None:
+        self._write_end.close()
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self.group, signal.SIGKILL)
         with suppress(psutil.Error):
             if self.os_process:
                 self.os_process.kill()  # A job may have taken it out of the group.
-        self._leader.communicate()
+        self._leader.wait()
         self._starting.add_done_callback(lambda _: self._executor.shutdown(wait=False))
 
     async def _start(self) -> None:
         # The first waits for the fork server to import the game.
-        asked = await asyncio.to_thread(self._executor.submit, os.getpid)
+        with self._read_end:
+            asked = await asyncio.to_thread(self._executor.submit, os.getpid)
         pid = await _uncancelled(asyncio.wrap_future(asked))
         with suppress(psutil.Error):
             self.os_process = psutil.Process(pid)
