@@ -7,6 +7,7 @@ import msgpack
 import pytest
 
 from rumpus.client import Client, Refused
+from tests.support.retrying import persist
 from tests.support.waiting import eventually
 from tests.support.wire import wire
 
@@ -167,7 +168,7 @@ async def test_an_offer_outlives_its_worker_but_not_its_connection(make_stack):
 
         stack.workers["tictactoe"][0].kill()
         await asyncio.to_thread(stack.add_worker)
-        facts = (await bob.join(gid))["$room"]
+        facts = (await persist(lambda: bob.join(gid)))["$room"]
         assert (facts["restarts"], facts["wins"], facts["rated"]) == ([ann.uid], {ann.uid: 1}, True)
 
         await ann.close()

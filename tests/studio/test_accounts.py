@@ -23,6 +23,7 @@ from tests.studio.signing import (
     our_tokens,
     token,
 )
+from tests.support.retrying import persist
 from tests.support.waiting import eventually
 from tests.support.wire import wire
 
@@ -114,7 +115,7 @@ async def test_rules_see_the_account_and_other_players_do_not(stack, cleanup):
     await bob.join((await ann.request("newgame", game="club"))["gid"])
     await ann.join(bob.gid)
     await asyncio.to_thread(stack.workers["club"][0].restart)
-    assert (await ann.join(bob.gid))["me"] == ["auth0|ann", {"level": 7}]
+    assert (await persist(lambda: ann.join(bob.gid)))["me"] == ["auth0|ann", {"level": 7}]
     assert (await bob.join(bob.gid))["me"] == ["42", {}]
     assert "auth0" not in json.dumps(frames) and "level" not in json.dumps(frames)
 
