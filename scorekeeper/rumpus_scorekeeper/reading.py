@@ -171,21 +171,23 @@ def board_page(connection: Connection, asked: BoardPage, banned: Collection[str]
     return {"entries": entries, "more": len(leaders) > end, "you": you}
 
 
-def is_on_a_first_page(
+def first_pages(
     connection: Connection, number: int, scorers: Collection[str], banned: Collection[str]
-) -> bool:
-    """Whether this result's score is on the first page of a board, for all time or for this week."""
+) -> list[str]:
+    """The boards on whose first page this result's score is, for all time or for this week."""
     theirs = select(bests).where(
         bests.c.uid.in_(scorers), bests.c.number == number, bests.c.week.in_([ALL_TIME, week_of(time.time())])
     )
     uids_by_board: dict[tuple[str, str, int], set[str]] = {}
     for best in connection.execute(theirs):
         uids_by_board.setdefault((best.game, best.board, best.week), set()).add(best.uid)
-    return any(
-        uid in uids
-        for board, uids in uids_by_board.items()
-        for uid, _ in _leaders(connection, _Scores(*board), PAGE, banned)
-    )
+    found = {
+        board
+        for (game, board, week), uids in uids_by_board.items()
+        for uid, _ in _leaders(connection, _Scores(game, board, week), PAGE, banned)
+        if uid in uids
+    }
+    return sorted(found)
 
 
 def _leaders(

@@ -27,10 +27,8 @@ def access(connection: Connection, asked: ReplayAccess, banned: Collection[str])
     )
     players = reading.public_players(row)
     scorers = [each["uid"] for each in players if each["score"] is not None]
-    on_first_page = asked.reads_records and reading.is_on_a_first_page(
-        connection, row.number, scorers, banned
-    )
-    if not (played or mentioned or shared or on_first_page):
+    first_pages = reading.first_pages(connection, row.number, scorers, banned) if asked.reads_records else []
+    if not (played or mentioned or shared or first_pages):
         return None
     return Access(
         number=row.number,
@@ -44,7 +42,7 @@ def access(connection: Connection, asked: ReplayAccess, banned: Collection[str])
         played=played,
         mentioned=mentioned,
         shared=shared,
-        on_first_page=on_first_page,
+        first_pages=first_pages,
     )
 
 

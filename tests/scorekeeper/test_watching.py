@@ -28,13 +28,13 @@ def access(engine, played, banned=(), **caller):
 def test_a_round_is_public_only_while_it_is_on_a_first_page(engine):
     last, this_weeks = timed("ann", 50, ago=WEEK), timed("bob", 60)
     keep(engine, last, this_weeks, *(timed(f"p{number}", 10, ago=WEEK) for number in range(24)))
-    assert access(engine, last).on_first_page
+    assert access(engine, last).first_pages == ["time"]
     assert board(engine, "time")["entries"][-1]["replay"] == last.id
-    assert access(engine, this_weeks).on_first_page
+    assert access(engine, this_weeks).first_pages == ["time"]
 
     keep(engine, timed("cat", 20, ago=WEEK), timed("bob", 59))
     assert access(engine, last) is access(engine, this_weeks) is None
-    assert access(engine, last, banned={"cat"}).on_first_page
+    assert access(engine, last, banned={"cat"}).first_pages == ["time"]
     assert access(engine, last, banned={"cat", "ann"}) is None
     second = board(engine, "time", page=2, uid="ann")
     assert ("replay" in second["entries"][0], second["you"]["replay"]) == (False, last.id)

@@ -57,9 +57,10 @@ LINK_MAKERS = {
 }
 
 
-def variant(folder, name, replays):
+def variant(folder, name, replays, board="best"):
     file = folder / f"{name}_{replays}.py"
     source = Path(riddle.__file__).read_text()
+    source = source.replace('name="best"', f'name="{board}"')
     file.write_text(source.replace('name="riddle",', f'name="{name}", replays="{replays}",'))
     return str(file)
 
@@ -220,6 +221,18 @@ async def test_a_game_is_open_only_if_it_was_and_still_is(site, http):
         ordinary, _ = RIGHTS[caller][0]
         for kind, right in zip(KINDS, ordinary, strict=True):
             await check(site, http, site.changed, caller, site.rounds[game, kind], right)
+
+
+async def test_a_round_is_private_again_when_its_board_or_its_game_is_removed(site, http, tmp_path):
+    files = f"{riddle.__file__},{variant(tmp_path, 'open', 'open', board='other')}"
+    renamed = await asyncio.to_thread(site.add_gateway, game_files=files)
+
+    async def status(gateway, game):
+        played = site.rounds[game, "first page"]
+        return (await http.get(f"{gateway.url}/api/replays/{played.id}")).status_code
+
+    assert await status(site.public, "open") == await status(renamed, "riddle") == 200
+    assert await status(renamed, "open") == await status(site.uninstalled, "riddle") == 404
 
 
 async def begin(site, cleanup, slow=False):

@@ -71,7 +71,7 @@ async def revoke(gateway: Gateway, watcher: Watcher, id: str) -> None:
 
 
 def _may_watch(access: Access, is_player: bool) -> bool:
-    return is_player or access.shared or access.on_first_page
+    return is_player or access.shared or bool(access.first_pages)
 
 
 def _is_open(gateway: Gateway, heading: Heading) -> bool:
@@ -88,6 +88,10 @@ async def _access(gateway: Gateway, watcher: Watcher, id: str) -> Access:
         access = _read_access(await scorekeeper.ask(gateway.mailer, question))
     if access is None:
         raise unknown_replay()
+    # A board that its game no longer declares has no page, so it makes nothing public.
+    rules = gateway.games.get(access.game)
+    declared = [each.name for each in rules.spec.leaderboards] if rules else []
+    access.first_pages = [board for board in access.first_pages if board in declared]
     return access
 
 

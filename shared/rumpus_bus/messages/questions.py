@@ -96,7 +96,8 @@ class Access(Struct):
     """The room knew the caller. Only the recording says whether they had a seat, as a game's master has."""
     shared: bool
     """It was matched and the caller may read records, or they have a link, or they are the backend."""
-    on_first_page: bool
+    first_pages: list[str]
+    """The boards on whose first page it is, if the caller may read records. The game may have dropped one."""
 
 
 class ReplayPiece(Question, tag="replay_piece"):
