@@ -4,7 +4,7 @@
  * @typedef {object} Catalog the texts of the shell or of one game, in one language
  * @property {string} language
  * @property {"ltr" | "rtl"} direction
- * @property {Record<string, string | Partial<Record<Intl.LDMLPluralRule, string>>>} texts
+ * @property {Record<string, string | Partial<Record<Intl.LDMLPluralRule | 0, string>>>} texts
  */
 /** @typedef {{message?: string, template?: string, values?: Values}} Sentence from the server, such as a refusal */
 /** @typedef {string | number | string[] | Sentence} Value */
@@ -155,6 +155,8 @@ export class Translator {
 function lookUp({ language, texts }, key, count) {
   const found = Object.hasOwn(texts, key) ? texts[key] : undefined;
   if (typeof found !== "object") return found;
+  // A file may give 0 a form that Intl does not, as Crowdin does in Portuguese.
+  if (count === 0 && found[0]) return found[0];
   const rules = pluralRules.get(language) ?? new Intl.PluralRules(language);
   pluralRules.set(language, rules);
   return found[rules.select(Number(count))] ?? found.other;
