@@ -44,7 +44,10 @@ def _bare_opening(kind: str) -> bytes:
 
 
 def refusal(kind: str, request_id: int | None, refused: Refused) -> Json:
-    return reply(kind, request_id, {"result": False, **refused.to_wire()})
+    frame: dict[str, object] = {"type": kind, "data": {"result": False, **refused.to_wire()}}
+    if request_id is not None:
+        frame["id"] = request_id
+    return to_json(frame)
 
 
 def push(message: Push, gid: str | None = None) -> Json:

@@ -105,6 +105,19 @@ def refusal_of(case):
     return first
 
 
+def test_values_beside_a_sentence_are_a_mistake():
+    with pytest.raises(TypeError, match="give name to the Sentence"):
+        Refused("illegal", Sentence("{name} is out."), name="Ann")
+
+
+def test_a_plain_refusal_makes_no_sentence_until_one_is_wanted(monkeypatch):
+    with monkeypatch.context() as patched:
+        patched.setattr(Sentence, "__init__", None)
+        refused = Refused("illegal", "Roll {first}.")
+        assert refused.to_wire() == {"error": "illegal", "message": "Roll {first}."}
+    assert refused.sentence.to_wire() == {"message": "Roll {first}."}
+
+
 def test_a_room_sends_and_remembers_the_template_and_its_values():
     assert refusal_of("values") == WITH_VALUES
 

@@ -1,5 +1,6 @@
 """Why a request was turned down."""
 
+from functools import cached_property
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ValidationError
@@ -28,12 +29,24 @@ class Refused(Exception):
     The values fill its `{placeholders}`, so that a page can translate it: see `Sentence`.
     """
 
+    _given_sentence: Sentence | None = None
+    """Most refusals are a plain text, and are quicker without one."""
+
     def __init__(self, error: ErrorCode, message: str | Sentence, **values: object) -> None:
-        # A rule may pass on an exception that it has caught.
-        self.sentence = message if isinstance(message, Sentence) else Sentence(str(message), **values)
+        if isinstance(message, Sentence):
+            if values:
+                raise TypeError(f"give {', '.join(values)} to the Sentence, and not to Refused")
+            self._given_sentence = message
+        elif values:
+            self._given_sentence = message = Sentence(str(message), **values)
         self.error = error
-        self.message = self.sentence.message
+        # A rule may also pass on an exception that it has caught.
+        self.message = str(message)
         super().__init__(error, self.message)
+
+    @cached_property
+    def sentence(self) -> Sentence:
+        return self._given_sentence or Sentence(self.message)
 
     def __str__(self) -> str:
         return f"{self.error}: {self.message}"
@@ -44,8 +57,8 @@ class Refused(Exception):
 
     def to_wire(self) -> dict[str, Any]:
         # A game may have set `message` since, or have a subclass that sets only that and `error`.
-        sentence = getattr(self, "sentence", None)
-        if isinstance(sentence, Sentence) and sentence.values and sentence.message == self.message:
+        sentence = self._given_sentence
+        if sentence and sentence.values and sentence.message == self.message:
             return {"error": self.error, **sentence.to_wire()}
         return {"error": self.error, "message": str(self.message)}
 
