@@ -39,6 +39,7 @@ def test_javascript(source, expected):
         ('Refused("full", "a" if x else "b"); game.Refused("full", message="c")', ["a", "b", "c"]),
         ('Refused("full", Sentence.plural("a", "as", 2, x=Sentence("b " "c")))', [("a", "as"), "b c"]),
         ('Refused("full", "{a}", b=1); Sentence("{c}", **d)', ["{a}", "{c}", "no value is given for {a}"]),
+        ('table.send(RoomFailed(message="a"))', ["a"]),
         ('Refused("full", error); Sentence(spec.title); print("a")', []),
         ('Refused("full", f"a {x}"); Refused("full", "a" + x); Sentence("{}".format(x))', [GLUED] * 3),
     ],

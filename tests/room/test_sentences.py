@@ -220,3 +220,12 @@ def test_a_validators_own_words_are_kept():
     assert refusal_for(Form, custom=1) == {"error": "invalid", "message": "custom: It must be even."}
     refusal = refusal_for(SetName, name="")
     assert (refusal["message"], refusal["values"]) == ("A name has 1 to 24 characters.", {"count": 24})
+
+
+def test_a_refusal_names_a_field_as_the_form_does():
+    class Board(Model):
+        mine_count: int = Field(title="Minecount")
+
+    with pytest.raises(Refused) as raised:
+        Board.from_wire(b"{}")
+    assert raised.value.sentence.values == {"field": {"message": "Mine count"}}

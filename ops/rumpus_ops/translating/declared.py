@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 from pydantic.alias_generators import to_camel
 
 from rumpus.game import Game, Model, Spec
-from rumpus.labels import humanize
+from rumpus.labels import humanize, label_of
+from rumpus_ops.translating.python import literals
 
 Schema = dict[str, Any]
 
@@ -75,7 +76,7 @@ def _in_form(
     schema: Schema, definitions: Schema, what: str, around: tuple[str, ...] = ()
 ) -> Iterator[Declared]:
     for name, field in schema.get("properties", {}).items():
-        yield Declared(_label(name, field), None, f"The label of {what}")
+        yield Declared(label_of(name, field.get("title")), None, f"The label of {what}")
         choices = [each for each in field.get("anyOf", ()) if each.get("type") != "null"]
         inner = choices[0] if len(choices) == 1 else field
         definition = _definition_of(inner)
@@ -155,19 +156,10 @@ def _in_view_calls(rules: type[Game]) -> Iterator[Declared]:
 
 def _screens(argument: ast.expr, nodes: list[ast.AST]) -> Iterator[str]:
     """A variable stands for each literal that the file assigns to its name."""
-    yield from _literals(argument)
+    yield from literals(argument)
     for node in nodes if isinstance(argument, ast.Name) else ():
         if isinstance(node, ast.Assign) and ast.unparse(argument) in map(ast.unparse, node.targets):
-            yield from _literals(node.value)
-
-
-def _literals(node: ast.expr) -> list[str]:
-    match node:
-        case ast.Constant(value=str(text)):
-            return [text]
-        case ast.IfExp():
-            return _literals(node.body) + _literals(node.orelse)
-    return []
+            yield from literals(node.value)
 
 
 def _choices(schema: Schema, context: str, what: str) -> list[Declared]:
@@ -181,12 +173,6 @@ def _strings(schema: Schema) -> list[str]:
 
 def _definition_of(schema: Schema) -> str:
     return str(schema.get("$ref", "")).rpartition("/")[2]
-
-
-def _label(name: str, field: Schema) -> str:
-    title: str = field.get("title", "")
-    made_up_by_pydantic = name.title().replace("_", " ").strip()
-    return humanize(name) if title in ("", made_up_by_pydantic) else title
 
 
 def _description(schema: Schema) -> str:

@@ -30,25 +30,35 @@ def _texts_in(call: ast.Call) -> Iterator[Text | Problem]:
                 yield Text(call.lineno, (one, other))
             case _:
                 yield Problem(call.lineno, GLUED)
-    elif name[-1] == "Refused":
+    elif name[-1] in ("Refused", "RoomFailed"):
         for message in *call.args[1:2], *(each.value for each in call.keywords if each.arg == "message"):
-            yield from _literals(message, call.lineno)
+            yield from _whole_texts(message, call.lineno)
     elif name[-1] in ("Sentence", "t") and call.args:
-        yield from _literals(call.args[0], call.lineno)
+        yield from _whole_texts(call.args[0], call.lineno)
     elif name[-1] == "add_bot" and call.args:
         # A name that is put together is no fault: it is shown as it is.
-        yield from (each for each in _literals(call.args[0], call.lineno) if isinstance(each, Text))
+        yield from (Text(call.lineno, text) for text in literals(call.args[0]))
 
 
-def _literals(node: ast.expr, line: int) -> Iterator[Text | Problem]:
+def _whole_texts(node: ast.expr, line: int) -> Iterator[Text | Problem]:
+    yield from (Text(line, text) for text in literals(node))
+    for each in _alternatives(node):
+        match each:
+            case ast.JoinedStr() | ast.BinOp() | ast.Call(func=ast.Attribute(attr="format")):
+                yield Problem(line, GLUED)
+
+
+def literals(node: ast.expr) -> Iterator[str]:
+    """The strings in quotes that an expression may come to."""
+    for each in _alternatives(node):
+        if isinstance(each, ast.Constant) and isinstance(each.value, str):
+            yield each.value
+
+
+def _alternatives(node: ast.expr) -> list[ast.expr]:
     match node:
-        case ast.Constant(str(text)):
-            yield Text(line, text)
-        case ast.IfExp(body=body, orelse=orelse):
-            yield from _literals(body, line)
-            yield from _literals(orelse, line)
-        case ast.BoolOp(values=choices):
-            for choice in choices:
-                yield from _literals(choice, line)
-        case ast.JoinedStr() | ast.BinOp() | ast.Call(func=ast.Attribute(attr="format")):
-            yield Problem(line, GLUED)
+        case ast.IfExp():
+            return _alternatives(node.body) + _alternatives(node.orelse)
+        case ast.BoolOp():
+            return [each for value in node.values for each in _alternatives(value)]
+    return [node]

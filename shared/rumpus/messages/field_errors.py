@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from pydantic_core import ErrorDetails
 from pydantic_core.core_schema import ErrorType
 
-from rumpus.labels import humanize
+from rumpus.labels import label_of
 from rumpus.messages.sentences import Sentence
 
 # An assertion's words, like those of a custom error, are the game's own.
@@ -85,7 +85,7 @@ def _label_at(location: tuple[int | str, ...], model: type[BaseModel] | None) ->
     for part in location:
         fields = {each.alias or name: each for inner in models for name, each in inner.model_fields.items()}
         if isinstance(part, str) and part in fields:
-            label = fields[part].title or humanize(part)
+            label = label_of(part, fields[part].title)
             models = list(_models_in(fields[part].annotation))
     return label
 

@@ -5,7 +5,6 @@ from copy import deepcopy
 from msgspec.structs import replace
 
 from rumpus.game import Refused
-from rumpus.messages import Sentence
 from rumpus.messages.pushes import RoomFailed, Switched
 from rumpus.room.inputs import Belongings, Party, SwitchSettled
 from rumpus.room.state import PendingSwitch, RoomState
@@ -53,9 +52,7 @@ def try_again(table: RoomTable) -> None:
         ask_for_room(table, replace(switch, tries=switch.tries + 1))
     elif switch:
         table.state.switch = None
-        table.send(
-            RoomFailed(message=str(Sentence("The other game could not be started, so everyone stays here.")))
-        )
+        table.send(RoomFailed(message="The other game could not be started, so everyone stays here."))
 
 
 def settle(table: RoomTable, settled: SwitchSettled) -> None:

@@ -3,7 +3,6 @@
 from typing import Any
 
 from rumpus.game import Interrupted, Refused, Request
-from rumpus.messages import Sentence
 from rumpus.messages.marks import Mark
 from rumpus.messages.pushes import RoomFailed
 from rumpus.messages.refusals import internal_failure
@@ -186,7 +185,7 @@ def _take_other(room: Room, input: Input, now: float) -> Outcome:
         case inputs.SwitchSettled() if table.in_rated_round:
             # The move was asked for before this round began, and would now wipe it out.
             room.state.switch = None
-            table.send(RoomFailed(message=str(Sentence("A rated round has begun, so everyone stays here."))))
+            table.send(RoomFailed(message="A rated round has begun, so everyone stays here."))
         case inputs.SwitchSettled():
             party.settle(table, input)
         case inputs.Resume(seconds):

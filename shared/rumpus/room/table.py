@@ -13,7 +13,7 @@ from rumpus import frames
 from rumpus.frames import Json, Parts
 from rumpus.game import Event, Game, Refused, RoomSettings, Spec
 from rumpus.game.table import SPECTATORS, Recipients, Spectators, TeamOutcome
-from rumpus.messages import Push, Sentence
+from rumpus.messages import Push
 from rumpus.messages.pushes import CloseReason, PlayerJoined, PlayerLeft, RoomClosed, RoomFailed
 from rumpus.room import results
 from rumpus.room.jobs import book
@@ -263,9 +263,7 @@ class RoomTable(Struct, eq=False):
             self.game.react(self, event)
 
     def break_round(self) -> None:
-        self.send(
-            RoomFailed(message=str(Sentence("Something went wrong in the game. Start again, or leave.")))
-        )
+        self.send(RoomFailed(message="Something went wrong in the game. Start again, or leave."))
         self.state.round.broken = True
         self.refresh()
 
