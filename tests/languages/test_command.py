@@ -59,12 +59,16 @@ def test_a_new_games_translation_is_whole_until_the_game_changes(tmp_path):
 def test_a_theme_must_finish_a_language_that_it_adds_but_not_one_that_it_rewords(tmp_path):
     write_po(tmp_path / "locales/de.po", {"Invite": "Freunde holen"})
     assert rumpus(tmp_path, "translate", "--theme", ".", "--check") == (0, "")
-    assert rumpus(tmp_path, "translate", "--theme", ".", "--add", "it")[0] == 0
-    assert 'msgstr "Freunde holen"' in (tmp_path / "locales/de.po").read_text()
+    status, said = rumpus(tmp_path, "translate", "--theme", ".", "--add", "it,en")
+    assert status == 0
+    assert "Copy the texts to reword from" in said
+    for name, texts in ("de.po", ["Freunde holen"]), ("en.po", []):
+        with (tmp_path / "locales" / name).open("rb") as file:
+            assert [each.string for each in read_po(file) if each.id] == texts
     (tmp_path / "locales/tic-tac-toe").mkdir()
     status, said = rumpus(tmp_path, "translate", "--theme", ".", "--check")
     assert status == 1
     assert 'impostor/it.po: "Word impostor" is not translated' in said
     assert "tic-tac-toe: no installed game has this name" in said
-    assert "de.po" not in said
+    assert "de.po" not in said and "en.po" not in said
     assert len(said.splitlines()) < 50

@@ -14,6 +14,7 @@ from tests.support.programs import ROOT
 pytestmark = pytest.mark.quick
 
 APPLES = ("{count} apple", "{count} apples")
+WEBLATES_SPANISH = "nplurals=3; plural=(n == 1) ? 0 : ((n != 0 && n % 1000000 == 0) ? 1 : 2);"
 
 
 @pytest.mark.parametrize(
@@ -43,7 +44,10 @@ def test_a_browser_gets_the_first_that_it_can_read(header, expected):
         ("ja", None, "a", {"other": "a"}),
         ("fr", "nplurals=2; plural=(n > 1);", "ab", {"one": "a", "many": "b", "other": "b"}),
         ("fr", None, "abc", {"one": "a", "many": "b", "other": "c"}),
-        ("pt_BR", "nplurals=2; plural=(n != 1);", "ab", {"one": "a", "many": "b", "other": "b"}),
+        ("pt_BR", "nplurals=2; plural=(n != 1);", "ab", {"0": "b", "one": "a", "many": "b", "other": "b"}),
+        ("es", WEBLATES_SPANISH, "abc", {"one": "a", "many": "b", "other": "c"}),
+        ("fr", "nplurals=INTEGER; plural=EXPRESSION;", "abc", {"one": "a", "many": "b", "other": "c"}),
+        ("ru", " ", "abc", {"one": "a", "few": "b", "many": "c", "other": "c"}),
         ("ru", None, "abc", {"one": "a", "few": "b", "many": "c", "other": "c"}),
         (
             "ar",
@@ -56,6 +60,32 @@ def test_a_browser_gets_the_first_that_it_can_read(header, expected):
 def test_plural_forms_get_the_names_that_intl_gives_them(name, formula, forms, expected, tmp_path):
     path = write_po(tmp_path / f"{name}.po", {APPLES: list(forms)}, formula)
     assert texts_in(path) == ({APPLES[0]: expected}, [])
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "PO-Revision-Date: 2026-03-01 10:20:30+0100",
+        "PO-Revision-Date: 2026-03-01 10:20+01:00",
+        "PO-Revision-Date: 2026-03-01",
+        "POT-Creation-Date: 2026-03-01T10:20:30.000Z",
+        "POT-Creation-Date: YEAR-MO-DA HO:MI+ZONE",
+        "Language: Russian (Russia)",
+        "Language: ",
+        "Language: en",
+    ],
+)
+def test_a_header_as_some_tool_saves_it(header, tmp_path):
+    path = write_po(tmp_path / "ru.po", {APPLES: list("abc")})
+    path.write_text(path.read_text().replace("Content-Type", f"{header}\\nContent-Type"))
+    assert texts_in(path) == ({APPLES[0]: {"one": "a", "few": "b", "many": "c", "other": "c"}}, [])
+
+
+def test_a_file_as_people_type_it(tmp_path):
+    path = write_po(tmp_path / "fr.po", {APPLES: ["a", "b"]}, "nplurals=2; plural=n > 1;")
+    typed = path.read_text().replace("Plural-Forms:", r"\nBy Ann\nPlural-Forms :").replace('] "', ']\t"')
+    path.write_text(f"#-----\n{typed}")
+    assert texts_in(path) == ({APPLES[0]: {"one": "a", "many": "b", "other": "b"}}, [])
 
 
 def test_a_file_as_windows_saves_it(tmp_path):
@@ -79,7 +109,13 @@ def test_drafts_blanks_and_wrong_placeholders_are_left_out(tmp_path):
         (b'msgid "Close"\nmsgstr Zu', "de.po, line 2"),
         (b'msgid "Close"\nmsgstr "Zu', "de.po, line 2"),
         (b'msgid ""\nmsgstr "Plural-Forms: nplurals=2; plural=open(n);"', "cannot be read"),
-        (b'msgid ""\nmsgstr "Plural-Forms: nplurals=2; plural=1/n;"', "cannot be read"),
+        (
+            b'msgid ""\nmsgstr "Plural-Forms: nplurals=2; plural=1/n;"',
+            "formula in Plural-Forms cannot be read",
+        ),
+        (b'msgid ""\nmsgstr "Plural-Forms: nplurals=two; plural=n>1;"', "needs a number after nplurals="),
+        (b'msgid "a"\nmsgid_plural "b"\nmsgstr[2] "c"', "line 1: this text has more forms than the 2"),
+        (b'msgid "Close"\n', "line 1: this text has no msgstr"),
         (
             b'msgid "Close"\nmsgstr ""\n\nmsgid "Close"\nmsgstr "Zu"',
             "line 4: this text is in the file already",

@@ -3,13 +3,15 @@
 import pytest
 
 from rumpus_bus.errors import StartupError
-from rumpus_gateway.languages.po_files import texts_in
+from rumpus_gateway.languages.po_files import read_catalog, texts_in
 from rumpus_ops.translating.extraction import Extracted, new_catalog
 from rumpus_ops.translating.translate import update_own
+from tests.languages.po import write_po
 
 FROM_OTHER_TOOLS = r"""# Ann, 2026.
 msgid ""
 msgstr ""
+"PO-Revision-Date: 2026-03-01 10:20:30+01:00\n"
 "Language: de\n"
 "Plural-Forms: nplurals=2; plural=n > 1;\n"
 "X-Crowdin-File: /main/locales/"
@@ -50,6 +52,7 @@ def test_headers_comments_flags_and_drafts_are_kept(german):
         written = german.read_text("utf-8")
         for part in (
             "# Ann, 2026.\n",
+            "PO-Revision-Date: 2026-03-01 10:20:30+01:00",
             "plural=n > 1;",
             '"X-Crowdin-File: /main/locales/messages.pot\\n"\n',
             '# Ann prefers this.\n#, fuzzy, max-length:20\n#| msgid "Roll the die"\nmsgid "Roll the dice"\n',
@@ -63,6 +66,14 @@ def test_a_text_that_returns_gets_its_translation_back(german):
     update(german.parent, "Bank", "Stop")
     assert texts_in(german) == ({"Bank": "Sichern"}, [])
     assert '#~ msgid "Bank"' not in german.read_text("utf-8")
+
+
+def test_a_regional_file_stays_as_short_as_it_is(german, capsys):
+    swiss = write_po(german.with_name("de_CH.po"), {"Close": "Schliessen", "Street": "Strasse"})
+    update(german.parent, "Bank", "Close")
+    assert [each.id for each in read_catalog(swiss) if each.id] == ["Close"]
+    assert [each.id for each in read_catalog(german) if each.id] == ["Bank", "Close"]
+    assert 'de_CH.po: nothing uses "Street" now' in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(("name", "forms"), [("tlh", 2), ("zh_TW", 1), ("ar_XX", 6)])

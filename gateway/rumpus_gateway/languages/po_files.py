@@ -8,14 +8,15 @@ from pathlib import Path
 
 from babel import Locale
 from babel.messages import Catalog, Message
-from babel.messages.pofile import PoFileError, read_po
+from babel.messages.pofile import PoFileError, PoFileParser
 
 from rumpus.language_tags import read_tag
 from rumpus.messages.sentences import PLACEHOLDER
+from rumpus_gateway.languages.po_header import SavedCatalog
 from rumpus_gateway.languages.tags import locale_of
 
 Texts = dict[str, str | dict[str, str]]
-"""Translations by key. A plural's forms are named as `Intl.PluralRules` names them."""
+"""Translations by key. A plural's forms are named as `Intl.PluralRules` names them, and `0` may have its own."""
 
 
 class BadCatalog(Exception):
@@ -29,23 +30,43 @@ def files_in(folder: Path | None) -> dict[str, Path]:
 
 
 def read_catalog(path: Path) -> Catalog:
+    catalog = SavedCatalog(_locale_of(path), path.stem)
     try:
-        # Babel refuses `#~|`, which msgmerge and Weblate write above a text that has gone.
-        lines = re.sub(r"(?m)^#~\|.*", "", path.read_text("utf-8-sig")).split("\n")
+        lines = _as_babel_takes_it(path.read_text("utf-8-sig")).split("\n")
         # Babel would take the first and last characters for the quotation marks, whatever they are.
         for number, line in enumerate(map(str.strip, lines), 1):
             if line.startswith(("msg", '"')) and not re.fullmatch(r'(msg\S+ )?".*"', line):
                 raise BadCatalog(f'{path}, line {number}: a text must be between two " marks')
-        catalog = read_po(lines, _locale_of(path), abort_invalid=True)
+        PoFileParser(catalog, abort_invalid=True).parse(lines)
         _check_no_repeats(catalog, lines, path)
-        _plural_indexes(catalog, path)
     except UnicodeError:
         raise BadCatalog(f"{path} must be saved as UTF-8") from None
     except PoFileError as error:
-        raise BadCatalog(f"{path}, line {error.lineno + 1}: this is not a line of a PO file") from None
-    except (OSError, ValueError, ArithmeticError) as error:
+        raise BadCatalog(f"{path}, line {error.lineno + 1}: {_in_plain_words(error)}") from None
+    except (OSError, ValueError) as error:
         raise BadCatalog(f"{path} cannot be read: {error}") from None
+    try:
+        _plural_indexes(catalog, path)
+    except (ValueError, ArithmeticError) as error:
+        raise BadCatalog(f"{path}: the formula in Plural-Forms cannot be read: {error}") from None
     return catalog
+
+
+def _as_babel_takes_it(text: str) -> str:
+    """gettext allows more than Babel does."""
+    # msgmerge and Weblate write `#~|` above a text that has gone.
+    text = re.sub(r"(?m)^#~\|.*", "", text)
+    # People rule off parts of a file with `#---`, and line its texts up with tabs.
+    text = re.sub(r"(?m)^#--", "# --", text)
+    return re.sub(r'(?m)^([ \t]*msg[\w\[\]]+)[ \t]*"', r'\1 "', text)
+
+
+def _in_plain_words(error: PoFileError) -> str:
+    if "num_plurals" in str(error):
+        return f"this text has more forms than the {error.catalog.num_plurals} of the header's Plural-Forms"
+    if "missing msgstr" in str(error):
+        return "this text has no msgstr"
+    return "this is not a line of a PO file"
 
 
 def _check_no_repeats(catalog: Catalog, lines: list[str], path: Path) -> None:
@@ -122,4 +143,7 @@ def _plural_indexes(catalog: Catalog, path: Path) -> dict[str, int]:
     # Downwards, since the form of 1 is `one` even where 0 shares that name and not the formula's form.
     for number in 1_000_000, 0, *range(200, 0, -1):
         indexes[name_of(number)] = index_of(number)
+    # Crowdin's formula for Brazilian Portuguese is such a one. Its translators take `one` to mean 1 alone.
+    if index_of(0) != indexes[name_of(0)]:
+        indexes["0"] = index_of(0)
     return indexes

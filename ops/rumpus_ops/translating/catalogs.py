@@ -1,6 +1,6 @@
 """Brings a folder of PO files into line with a template, or says where they differ."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -32,8 +32,14 @@ def write_template(folder: Path, template: Catalog) -> None:
     write_catalog(folder / TEMPLATE, template)
 
 
-def update(folder: Path, template: Catalog, new_languages: list[str]) -> Iterator[str]:
-    """Yields a line on each file. The translation of a text that has gone is kept, as a comment."""
+def is_rewording(language: str, underneath: Collection[str], beside: Collection[str]) -> bool:
+    """Whether other texts fill a file's gaps, as `de.po` does for `de_CH.po` or a theme's `de.po`."""
+    general = language.partition("-")[0]
+    return language in underneath or general in {*underneath, *beside} - {language}
+
+
+def update(folder: Path, template: Catalog, new_languages: list[str], underneath: set[str]) -> Iterator[str]:
+    """Yields lines on each file. The translation of a text that has gone is kept, as a comment."""
     existing = files_in(folder)
     wanted = {language: folder / f"{language.replace('-', '_')}.po" for language in new_languages}
     for language, path in (wanted | existing).items():
@@ -45,15 +51,27 @@ def update(folder: Path, template: Catalog, new_languages: list[str]) -> Iterato
             catalog.mime_headers = [("Plural-Forms", catalog.plural_forms), ("Language", path.stem)]
             catalog.revision_date = template.creation_date
         _bring_back(catalog, template)
+        if rewords := is_rewording(language, underneath, wanted | existing):
+            unused = [each for each in catalog if each.id and not template.get(each.id, each.context)]
+            yield from (f"{path}: nothing uses {_quoted(each)} now" for each in filter(is_translated, unused))
         # Babel's guesses at changed texts take seconds, and Weblate and Crowdin make their own.
-        catalog.update(template, no_fuzzy_matching=True)
+        catalog.update(_only_those_in(catalog, template) if rewords else template, no_fuzzy_matching=True)
         catalog.obsolete = {key: each for key, each in catalog.obsolete.items() if any(forms_of(each.string))}
         write_catalog(path, catalog)
         # Naming the language shows up a slip such as jp for ja.
         name = Locale("en").languages.get(language.partition("-")[0], "an unknown language")
         done = sum(map(is_translated, catalog))
-        yield f"{path}: {done} of {len(template)} texts are translated into {name}"
+        how = "reworded in" if rewords else "translated into"
+        yield f"{path}: {done} of {len(template)} texts are {how} {name}"
         yield from texts_in(path)[1]
+
+
+def _only_those_in(catalog: Catalog, template: Catalog) -> Catalog:
+    part = Catalog(creation_date=template.creation_date)
+    for message in template:
+        if message.id and catalog.get(message.id, message.context):
+            part[message.id] = message
+    return part
 
 
 def _bring_back(catalog: Catalog, template: Catalog) -> None:

@@ -58,7 +58,10 @@ def translate(
             rules = None if game is None else find_game(game)
             extracted = game_texts(rules) if rules else shell_texts()
             source_language = rules.spec.language if rules else "en"
-            problems = check_own(extracted, source_language) if check else update_own(extracted, languages)
+            if check:
+                problems = check_own(extracted, source_language)
+            else:
+                problems = update_own(extracted, languages, source_language)
     except (BadCatalog, OSError) as error:
         raise StartupError(str(error)) from None
     for problem in problems:

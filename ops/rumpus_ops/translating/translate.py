@@ -11,11 +11,11 @@ from rumpus_ops.translating import catalogs
 from rumpus_ops.translating.extraction import Extracted, game_texts, shell_texts
 
 
-def update_own(extracted: Extracted, new_languages: list[str]) -> list[str]:
+def update_own(extracted: Extracted, new_languages: list[str], source_language: str = "en") -> list[str]:
     _check_is_ours_to_change(extracted.folder, extracted.template.project)
     catalogs.write_template(extracted.folder, extracted.template)
     print(f"{extracted.folder / catalogs.TEMPLATE}: {len(extracted.template)} texts")
-    for line in catalogs.update(extracted.folder, extracted.template, new_languages):
+    for line in catalogs.update(extracted.folder, extracted.template, new_languages, {source_language}):
         print(line)
     return extracted.problems
 
@@ -38,15 +38,18 @@ def check_own(extracted: Extracted, source_language: str = "en") -> list[str]:
     problems = [*extracted.problems, *catalogs.check_template(folder, template), *_misnamed(folder)]
     files = files_in(folder)
     for language, path in files.items():
-        whole = _stands_alone(language, {source_language}, set(files))
+        whole = not catalogs.is_rewording(language, {source_language}, files)
         problems += catalogs.check(path, template, must_be_whole=whole)
     return problems
 
 
 def update_theme(theme: Path, games: dict[str, type[Game]], new_languages: list[str]) -> list[str]:
-    for folder, extracted, _ in _parts_of(theme, games):
-        for line in catalogs.update(folder, extracted.template, new_languages):
+    for folder, extracted, underneath in _parts_of(theme, games):
+        for line in catalogs.update(folder, extracted.template, new_languages, underneath):
             print(line)
+        listed = extracted.folder / catalogs.TEMPLATE
+        if listed.is_file() and any(catalogs.is_rewording(each, underneath, ()) for each in new_languages):
+            print(f"Copy the texts to reword from {listed}")
     return []
 
 
@@ -54,25 +57,23 @@ def check_theme(theme: Path, games: dict[str, type[Game]]) -> list[str]:
     """A file for a language that is there already need hold only what it rewords."""
     strays = [each for each in (theme / "locales").glob("*/") if each.is_dir() and each.name not in games]
     problems = [f"{folder}: no installed game has this name" for folder in strays]
-    for folder, extracted, source_language in _parts_of(theme, games):
+    for folder, extracted, underneath in _parts_of(theme, games):
         problems += _misnamed(folder)
         files = files_in(folder)
         for language, path in files.items():
-            whole = _stands_alone(language, {source_language, *files_in(extracted.folder)}, set(files))
+            whole = not catalogs.is_rewording(language, underneath, files)
             problems += catalogs.check(path, extracted.template, must_be_whole=whole)
     return problems
 
 
-def _parts_of(theme: Path, games: dict[str, type[Game]]) -> list[tuple[Path, Extracted, str]]:
+def _parts_of(theme: Path, games: dict[str, type[Game]]) -> list[tuple[Path, Extracted, set[str]]]:
+    """Each of a theme's folders, with its texts and the languages that they have without the theme."""
     folder = theme / LOCALES.name
     of_games = [(folder / name, game_texts(rules), rules.spec.language) for name, rules in games.items()]
-    return [(folder, shell_texts(), "en"), *of_games]
-
-
-def _stands_alone(language: str, underneath: set[str], beside: set[str]) -> bool:
-    """Whether nothing fills a file's gaps, as `de.po` does those of `de_CH.po`."""
-    general = language.partition("-")[0]
-    return language not in underneath and general not in (underneath | beside) - {language}
+    return [
+        (part, extracted, {source_language, *files_in(extracted.folder)})
+        for part, extracted, source_language in [(folder, shell_texts(), "en"), *of_games]
+    ]
 
 
 def _misnamed(folder: Path) -> list[str]:

@@ -1,13 +1,9 @@
 """Writes a PO file, with the parts that other tools put there and Babel would lose."""
 
-import re
-from collections.abc import Iterator
 from pathlib import Path
 
 from babel.messages import Catalog, Message
-from babel.messages.pofile import escape, generate_po, unescape
-
-_HEADER = re.compile(r'^msgid ""\s+msgstr ((?:".*"\s*)+)', re.MULTILINE)
+from babel.messages.pofile import generate_po
 
 
 def write_catalog(path: Path, catalog: Catalog) -> None:
@@ -21,7 +17,6 @@ def write_catalog(path: Path, catalog: Catalog) -> None:
     # With no line numbers and no wrapping, a change to one text is a change to one entry.
     written = "".join(generate_po(catalog, width=0, include_lineno=False))
     header, *entries = written.rstrip().split("\n\n")
-    header = "\n".join([header, *_other_headers(path, catalog)])
     entries = [_below_comments(lines, entry) for lines, entry in zip(missing, entries, strict=True)]
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes("\n\n".join([header, *entries]).encode(errors="replace") + b"\n")
@@ -43,13 +38,3 @@ def _below_comments(inserted: list[str], entry: str) -> str:
     lines = entry.split("\n")
     at = next(index for index, line in enumerate(lines) if line.startswith(("msg", "#~")))
     return "\n".join([*lines[:at], *inserted, *lines[at:]])
-
-
-def _other_headers(path: Path, catalog: Catalog) -> Iterator[str]:
-    """Those of the file's headers that Babel does not know, such as `X-Crowdin-File-ID`."""
-    found = _HEADER.search(path.read_text("utf-8-sig", errors="replace")) if path.is_file() else None
-    known = {name.lower() for name, _ in catalog.mime_headers}
-    header = "".join(map(unescape, re.findall('".*"', found[1]))) if found else ""
-    for line in header.splitlines():
-        if line and line.partition(":")[0].lower() not in known:
-            yield escape(f"{line}\n")
