@@ -134,3 +134,38 @@ async def test_a_slow_game_shows_days_and_hours_and_takes_an_absent_opponent_for
 
     clocks = "import('/static/kit.js').then((kit) => [0, 247, 3599, 3600, 86399, 86400].map(kit.formatClock))"
     assert await ann.page.evaluate(clocks) == ["0:00", "4:07", "59:59", "1h 0m", "23h 59m", "1d 0h"]
+
+
+async def test_a_slow_clock_reads_naturally_in_each_language_and_fits_its_plate(site, visit):
+    readings = {
+        "en": ["2d 23h", "23h 59m"],
+        "de": ["2 Tg., 23 Std.", "23 Std., 59 Min."],
+        "es": ["2 d 23 h", "23 h 59 min"],
+        "fr": ["2 j 23 h", "23 h 59 min"],
+        "pt-BR": ["2 dias 23 h", "23 h 59 min"],
+        "ja": ["2日23時間", "23時間59分"],
+        # Egypt's own digits would not match those in the texts.
+        "ar-EG": ["يومان و23 س", "23 س و59 د"],
+    }
+    ann = await visit("Ann", phone=True, viewport={"width": 320, "height": 568})
+    await ann.pick_slow_mode("tictactoe", "3 days a move")
+    async with Client(site.url, name="Bob") as bob:
+        await bob.join(await ann.in_room())
+    for locale, expected in readings.items():
+        await ann.page.add_init_script(
+            f"Object.defineProperty(navigator, 'languages', {{ value: ['{locale}'], configurable: true }})"
+        )
+        await ann.page.reload()
+        found = await ann.page.locator(".to-move .clock:not(:empty)").evaluate(
+            """async (clock) => {
+              const { formatClock } = await import("/static/kit.js");
+              return [259199, 86399].map((seconds) => {
+                clock.textContent = formatClock(seconds);
+                const inner = clock.getBoundingClientRect();
+                const outer = clock.closest(".seat").getBoundingClientRect();
+                const fits = inner.left >= outer.left && inner.right <= outer.right;
+                return [clock.textContent.replace(/\\s/g, " "), fits];
+              });
+            }"""
+        )
+        assert found == [[reading, True] for reading in expected]

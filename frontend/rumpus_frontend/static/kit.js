@@ -196,7 +196,7 @@ export function formatClock(seconds) {
   const minutes = Math.floor(seconds / 60);
   const hours = Math.floor(minutes / 60);
   const days = Math.floor(hours / 24);
-  const { locale } = shellTexts;
+  const { language, locale } = shellTexts;
   if (!hours) {
     const rest = (seconds % 60).toLocaleString(locale, { minimumIntegerDigits: 2 });
     return `${minutes.toLocaleString(locale)}:${rest}`;
@@ -204,9 +204,11 @@ export function formatClock(seconds) {
   const parts = Object.entries(
     days ? { day: days, hour: hours % 24 } : { hour: hours, minute: minutes % 60 },
   );
-  return new Intl.ListFormat(locale, { type: "unit", style: "narrow" }).format(
-    parts.map(([unit, count]) =>
-      count.toLocaleString(locale, { style: "unit", unit, unitDisplay: "narrow" }),
-    ),
+  // Outside English, the narrow units are often English too: "1d0h" in Japanese, and "1 T, 0h" in German.
+  const unitDisplay = language.split("-")[0] === "en" ? "narrow" : "short";
+  const clock = new Intl.ListFormat(locale, { type: "unit", style: "narrow" }).format(
+    parts.map(([unit, count]) => count.toLocaleString(locale, { style: "unit", unit, unitDisplay })),
   );
+  // Japanese has a space before each unit and none after it, which would tie the unit to the wrong number.
+  return clock.replace(/\s(?=\p{Script=Han})/gu, "");
 }
