@@ -1,5 +1,6 @@
 /** The choice of language among the options. */
 import { fill, find } from "../kit.js";
+import { packForReload } from "./carry-over.js";
 import { languages, t } from "./language.js";
 import { session } from "./net/session.js";
 import { prefer, preferences } from "./preferences.js";
@@ -28,7 +29,9 @@ export function addLanguageChoice(form) {
 
 /** Call it once the player has finished choosing: each arrow key changes a closed list's value. */
 export function applyLanguageChoice() {
-  if (preferences.language !== chosenAtLoad) session.reloadPage();
+  if (preferences.language === chosenAtLoad) return;
+  packForReload();
+  session.reloadPage();
 }
 
 /**

@@ -1,6 +1,7 @@
 /** The home page: the games, the room-code form and the lobby. */
 import { fill, find } from "../../kit.js";
 import { shellTexts } from "../../texts.js";
+import { carryFields } from "../carry-over.js";
 import { listGames, loadClient, textsOf, titleWithMode } from "../catalog.js";
 import { t } from "../language.js";
 import { session } from "../net/session.js";
@@ -60,6 +61,7 @@ export async function showHome(signal, { searchFor, properties }) {
   const search = new Search(screen, ask, signal);
   find(screen, ".ticket").append(codeForm(ask.anyGame));
   show(screen, "");
+  carryFields("code", find(screen, ".ticket"), signal);
   for (const { game, client } of cards) {
     find(screen, ".games").append(gameCard(game, client, search, ask));
     if (game.game === searchFor) search.start(game, client, properties ?? {});

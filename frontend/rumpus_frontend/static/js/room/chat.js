@@ -1,5 +1,6 @@
 /** The room's chat. */
 import { fill, find, onClick } from "../../kit.js";
+import { carryOver } from "../carry-over.js";
 import { t } from "../language.js";
 import { flash } from "../messages.js";
 import { preferenceEvents, preferences, setMuted } from "../preferences.js";
@@ -7,6 +8,8 @@ import { roomTemplate } from "../templates.js";
 import { openPlayerMenu } from "./player-menu.js";
 
 const MOST_LINES = 200;
+
+/** @typedef {{uid: string, name: string, text: string}} Line */
 
 /** @param {import("./live-room.js").LiveRoom} room */
 export function chatPanel(room) {
@@ -16,6 +19,8 @@ export function chatPanel(room) {
   const input = find(panel, "input", HTMLInputElement);
   /** @type {Set<string>} */
   const speakers = new Set();
+  /** @type {Line[]} */
+  const shown = [];
 
   const hideMuted = () => {
     for (const line of lines.querySelectorAll("p")) {
@@ -28,18 +33,45 @@ export function chatPanel(room) {
   preferenceEvents.on("change", hideMuted, room.closed);
   onClick(panel, { unmute: () => setMuted([...speakers], false) });
 
+  /** @param {Line} said */
+  const addLine = (said) => {
+    const { uid, name, text } = said;
+    const line = fill(roomTemplate("chat-line"), { name, text });
+    Object.assign(line.dataset, { uid, color: room.colorOf(uid) });
+    Object.assign(find(line, "button"), {
+      disabled: uid === room.me,
+      onclick: () => openPlayerMenu(room, uid),
+    });
+    lines.append(line);
+    if (shown.push(said) > MOST_LINES) {
+      shown.shift();
+      lines.firstElementChild?.remove();
+    }
+  };
+
+  const earlier = carryOver(
+    `chat ${room.gid} ${room.me}`,
+    () => ({ shown, speakers: [...speakers].map((uid) => ({ uid, name: room.nameOf(uid) })) }),
+    room.closed,
+  );
+  if (earlier) {
+    for (const speaker of earlier.speakers) {
+      speakers.add(speaker.uid);
+      room.roster.meet(speaker);
+    }
+    earlier.shown.forEach(addLine);
+    hideMuted();
+    // The panel is not in the page yet.
+    requestAnimationFrame(() => lines.scrollTo(0, lines.scrollHeight));
+  }
+
   room.on("said", ({ uid, text }) => {
     speakers.add(uid);
     if (preferences.muted.includes(uid)) return hideMuted();
     const name = room.nameOf(uid);
-    const line = fill(roomTemplate("chat-line"), { name, text });
-    Object.assign(line.dataset, { uid, color: room.colorOf(uid) });
     const mine = uid === room.me;
-    Object.assign(find(line, "button"), { disabled: mine, onclick: () => openPlayerMenu(room, uid) });
-
     const following = mine || lines.scrollHeight - lines.scrollTop - lines.clientHeight < 40;
-    lines.append(line);
-    if (lines.childElementCount > MOST_LINES) lines.firstElementChild?.remove();
+    addLine({ uid, name, text });
     if (following) lines.scrollTop = lines.scrollHeight;
     // On a phone the chat is below the game, out of sight. A crowd's chatter would never leave the screen.
     const matters = !mine && (!room.isCrowd || uid === room.state.owner);

@@ -1,5 +1,6 @@
 /** Asks a newcomer's name before they join a room. */
 import { fill, find } from "../../kit.js";
+import { carryFields } from "../carry-over.js";
 import { t } from "../language.js";
 import { session } from "../net/session.js";
 import { onSubmit, show } from "../screens.js";
@@ -21,6 +22,7 @@ export function askName(signal, { host, deserted }) {
   input.placeholder = session.identity.name;
   find(form, "a", HTMLAnchorElement).href = `${location.pathname}?tv`;
   show(form, t("Joining a room"));
+  carryFields("name", form, signal);
   input.focus();
 
   return new Promise((resolve) => {

@@ -1,5 +1,6 @@
 /** The room's page: its bar and menu, the waiting screen, and the places for the game, the players and chat. */
 import { fill, find, onClick } from "../../kit.js";
+import { carryFields } from "../carry-over.js";
 import { textsOf } from "../catalog.js";
 import { t, tn } from "../language.js";
 import { roomPath } from "../navigation.js";
@@ -75,6 +76,25 @@ export function showRoom(room, game, client, visit) {
   show(screen, title);
   if (client.mount) client.mount(stage, room);
   else mountPlainGame(stage, room, game);
+  carryDrafts(room, stage, sidebar);
+}
+
+/**
+ * @param {LiveRoom} room
+ * @param {HTMLElement} stage
+ * @param {HTMLElement} sidebar
+ */
+function carryDrafts(room, stage, sidebar) {
+  const { gid, me, closed } = room;
+  const moment = () => [room.state.round, room.state.screen, room.state.actions];
+  let drawn = false;
+  // The game's handlers come first, and may make or clear its fields.
+  room.on("change", () => {
+    if (drawn) return;
+    drawn = true;
+    carryFields(`sidebar ${gid} ${me}`, sidebar, closed);
+    carryFields(`stage ${gid} ${me}`, stage, closed, moment);
+  });
 }
 
 /**
