@@ -87,3 +87,20 @@ async def test_a_second_device(visit, stack):
     await ann.button("Close it here only").click()
     await expect(ann.page.get_by_role("link", name="Back to the room")).to_be_visible()
     await expect(phone.player("Annie")).not_to_contain_text("away")
+
+
+async def test_a_spectator_has_no_players_colour_while_one_is_free(visit):
+    ann = await visit("Ann")
+    colors = await ann.page.evaluate(
+        """async () => {
+          const { Roster } = await import("/static/js/room/roster.js");
+          const spectators = [..."abcdefgh"].map((uid) => ({ uid, name: uid, seat: null }));
+          const roster = new Roster();
+          return [8, 7, 3].map((length) => {
+            const players = Array.from({ length }, (_, at) => ({ uid: `${at}`, name: "", seat: at + 1 }));
+            roster.update([...players, ...spectators]);
+            return [...new Set(spectators.map(({ uid }) => roster.colorOf(uid)))].sort();
+          });
+        }"""
+    )
+    assert colors == [[1, 2, 3, 4, 5, 6, 7, 8], [8], [4, 5, 6, 7, 8]]

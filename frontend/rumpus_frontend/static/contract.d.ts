@@ -96,6 +96,11 @@ export interface Room<Fields = {}> {
    * Their page may also number equal names differently from the host's.
    */
   nameOf(uid: string): string;
+  /**
+   * A name that the game's own view carries, as this reader is to see it. A bot's is translated, and so is the
+   * "Someone" that stands for an erased player in a replay. Any other is somebody's own, and stays as it is.
+   */
+  translateName(person: { uid: string; name: string }): string;
   /** The player's colour, from 1 to 8: set it as `data-color`, and use `var(--player)` on or under that element. */
   colorOf(uid: string): number;
   /** The player's rating in a rated room's mode, such as "1540", or "1500?" until it is settled. Otherwise it is empty. */

@@ -84,7 +84,7 @@ export function mount(element, room) {
     fill(root, {
       language: screen === "final" ? "" : languageNote(screen === "waiting" ? nextLanguage : wordLanguage),
       absent: !master.connected,
-      master: master.name,
+      master: room.translateName(master),
       steps: screen === "waiting",
       twist: properties.blank
         ? t("The impostor gets no word, and must bluff.")

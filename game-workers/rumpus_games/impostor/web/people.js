@@ -23,8 +23,10 @@ export function nameOf(room, uid) {
  * @param {string} uid
  * @returns {string | undefined}
  */
-function formerName({ state }, uid) {
-  return state.players.some((player) => player.uid === uid) ? undefined : state.formerNames[uid];
+function formerName(room, uid) {
+  const { players, formerNames } = room.state;
+  if (!(uid in formerNames) || players.some((player) => player.uid === uid)) return undefined;
+  return room.translateName({ uid, name: formerNames[uid] });
 }
 
 /**

@@ -30,7 +30,9 @@ export function revealScreen(section, room) {
       }),
       story,
       next:
-        room.can("newround") || room.replay ? "" : t("{name} deals the next round.", { name: master.name }),
+        room.can("newround") || room.replay
+          ? ""
+          : t("{name} deals the next round.", { name: room.translateName(master) }),
     });
     showWord(find(section, "[data-slot=secret]"), result.secretWord, wordLanguage);
     showWord(find(section, "[data-slot=other]"), result.impostorWord, wordLanguage);

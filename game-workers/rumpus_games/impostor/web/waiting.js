@@ -19,7 +19,7 @@ export function waitingScreen(section, room) {
     const invitee = !room.can("newround") && !room.state.watching;
     const ready = room.can("newround")
       ? t("Deal when everyone is in.")
-      : t("{name} will deal the words.", { name: master.name });
+      : t("{name} will deal the words.", { name: room.translateName(master) });
     if (!invitee && !invitation.firstChild) invitation.append(room.invitation());
     invitation.hidden = invitee;
     fill(section, {

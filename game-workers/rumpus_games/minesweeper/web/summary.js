@@ -38,7 +38,8 @@ export function showSummary(
   const nameOf = ({ uid, name }) => {
     // Translators: a row of the results, for all the players who came too late to have their own.
     if (!uid) return t("Others");
-    return room.state.$room.people.some((other) => other.uid === uid) ? room.nameOf(uid) : name;
+    const isListed = room.state.$room.people.some((other) => other.uid === uid);
+    return isListed ? room.nameOf(uid) : room.translateName({ uid, name });
   };
   const culprit = players.find(({ uid }) => uid === hitBy);
   let headline = culprit ? t("{name} hit a mine", { name: nameOf(culprit) }) : t("Somebody hit a mine");

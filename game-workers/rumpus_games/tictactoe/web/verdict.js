@@ -23,8 +23,9 @@ export function verdict(view, room) {
     me,
     room,
   );
-  const name =
-    winner && players.some(({ uid }) => uid === winner.uid) ? room.nameOf(winner.uid) : (winner?.name ?? "");
+  const isHere = players.some(({ uid }) => uid === winner?.uid);
+  let name = "";
+  if (winner) name = isHere ? room.nameOf(winner.uid) : room.translateName(winner);
   if (screen !== "playerleft") {
     if (!winner) return { headline: t("It's a draw"), detail: why };
     return {

@@ -51,6 +51,9 @@ export class GameRoom {
   /** @type {Room["nameOf"]} */
   nameOf = (uid) => this.roster.nameOf(uid);
 
+  /** @type {Room["translateName"]} */
+  translateName = (person) => this.roster.translateName(person);
+
   /** @type {Room["colorOf"]} */
   colorOf = (uid) => {
     // A player in a crowd knows no seat but their own, so only the uid gives all screens the same colour.

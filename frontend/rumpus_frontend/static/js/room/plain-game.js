@@ -133,9 +133,20 @@ function describe(value, path, room, texts) {
     path.length
       ? wrap("dt", wrap("bdi", nameIfPlayer(key) ?? ifDeclared(humanize(key), path, texts)))
       : declaredLabel(key, texts),
-    wrap("dd", describe(item, [...path, key], room, texts)),
+    wrap("dd", nameBesideUid(value, key, room) ?? describe(item, [...path, key], room, texts)),
   ]);
   return wrap("dl", ...rows);
+}
+
+/**
+ * A view may carry someone's name, as in `{uid, name}` or `{UID: name}`.
+ * @param {Record<string, any>} record
+ * @param {string} key
+ * @param {AnyRoom} room
+ */
+function nameBesideUid(record, key, room) {
+  const person = room.roster.person(key === "name" ? record.uid : key);
+  return person && person.name === record[key] ? wrap("bdi", room.translateName(person)) : null;
 }
 
 /**

@@ -17,6 +17,9 @@ export function favouriteColor(uid) {
   return (hash % COLORS) + 1;
 }
 
+/** @param {number} seat */
+const seatColor = (seat) => ((seat - 1) % COLORS) + 1;
+
 /** @param {string} name */
 const fold = (name) => name.normalize("NFKC").toLowerCase().replace(/\s+/g, " ");
 
@@ -61,6 +64,8 @@ export class Roster {
   #labels = new Map();
   /** Labels are made when one is asked for, since hundreds may arrive between two drawings. */
   #labelled = true;
+  /** @type {Set<number>} */
+  #seatColors = new Set();
   #shownName;
 
   /** @param {typeof shownName} [naming] */
@@ -73,7 +78,9 @@ export class Roster {
     if (people === this.#people) return;
     this.#people = people;
     this.#byUid = new Map(people.map((person) => [person.uid, person]));
+    this.#seatColors.clear();
     for (const person of people) {
+      if (person.seat) this.#seatColors.add(seatColor(person.seat));
       this.#strangers.delete(person.uid);
       if (!this.#labels.has(person.uid)) this.#labels.set(person.uid, this.#shownName(person));
     }
@@ -106,10 +113,20 @@ export class Roster {
     return this.#labels.get(uid) ?? t("Someone");
   }
 
+  /** @param {{uid: string, name: string}} person */
+  translateName(person) {
+    return this.#shownName(person);
+  }
+
   /** @param {string} uid */
   colorOf(uid) {
     const seat = this.person(uid)?.seat;
-    return seat ? ((seat - 1) % COLORS) + 1 : favouriteColor(uid);
+    if (seat) return seatColor(seat);
+    let color = favouriteColor(uid);
+    if (this.#seatColors.size === COLORS) return color;
+    // Downwards, away from the colour that the next player will get.
+    while (this.#seatColors.has(color)) color = color - 1 || COLORS;
+    return color;
   }
 
   #label() {
