@@ -83,7 +83,11 @@ def test_a_header_as_some_tool_saves_it(header, tmp_path):
 
 def test_a_file_as_people_type_it(tmp_path):
     path = write_po(tmp_path / "fr.po", {APPLES: ["a", "b"]}, "nplurals=2; plural=n > 1;")
-    typed = path.read_text().replace("Plural-Forms:", r"\nBy Ann\nPlural-Forms :").replace('] "', ']\t"')
+    typed = (
+        path.read_text()
+        .replace("Plural-Forms:", r"\nBy Ann\nLanguage: frPlural-Forms :")
+        .replace('] "', ']\t"')
+    )
     path.write_text(f"#-----\n{typed}")
     assert texts_in(path) == ({APPLES[0]: {"one": "a", "many": "b", "other": "b"}}, [])
 

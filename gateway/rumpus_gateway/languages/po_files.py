@@ -16,7 +16,7 @@ from rumpus_gateway.languages.po_header import SavedCatalog
 from rumpus_gateway.languages.tags import locale_of
 
 Texts = dict[str, str | dict[str, str]]
-"""Translations by key. A plural's forms are named as `Intl.PluralRules` names them, and `0` may have its own."""
+"""Translations by key. A plural's forms are named as `Intl.PluralRules` names them, or `0`."""
 
 
 class BadCatalog(Exception):

@@ -29,7 +29,9 @@ class SavedCatalog(Catalog):
     def __setitem__(self, id: str | tuple[str, ...] | list[str], message: Message) -> None:
         if not id:
             # Babel reads the header as an email's, and so would stop at an empty line, or one with no colon.
-            fields = re.findall(r"(?m)^ *([\w-]+) *:(.*)", str(message.string), re.ASCII)
+            # gettext finds the forms even after a line whose `\n` was forgotten.
+            text = str(message.string).replace("Plural-Forms", "\nPlural-Forms")
+            fields = re.findall(r"(?m)^ *([\w-]+) *:(.*)", text, re.ASCII)
             message.string = "".join(f"{name}:{value}\n" for name, value in fields)
         super().__setitem__(id, message)
 
