@@ -23,6 +23,8 @@ def site(make_module_stack, tmp_path_factory):
     marked = {text: f"«{text}»" for _, found in MARKUP for text in found}
     write_po(theme / "locales/ru.po", texts | marked | {"Signed in as {name}.": "«{name}, это вы»"})
     write_po(theme / "locales/tictactoe/ru.po", {"No.": "Нет.", "Нет.": "Twice"})
+    apples = {("{count} apple", "{count} apples"): ["uma maçã", "{count} maçãs"]}
+    write_po(theme / "locales/pt_BR.po", apples, "nplurals=2; plural=(n != 1);")
     return make_module_stack(theme=theme, workers=[])
 
 
@@ -120,3 +122,28 @@ async def test_a_page_loads_one_language_and_then_keeps_it(site):
         kept = {"If-None-Match": first.headers["etag"]}
         assert (await client.get("/static/texts.json?languages=ja", headers=kept)).status_code == 304
         assert (await client.get("/static/texts.json?languages=de", headers=kept)).status_code == 200
+
+
+async def test_zero_is_a_plural_where_the_files_formula_says_so(visit):
+    ann = await visit("Ann", locale="pt-BR")
+    await ann.uid()
+    found = await ann.page.evaluate(
+        """async () => {
+          const { tn } = (await import("/static/kit.js")).translator(location.href);
+          return [0, 1, 2].map((count) => tn("{count} apple", "{count} apples", count));
+        }"""
+    )
+    assert found == ["0 maçãs", "uma maçã", "2 maçãs"]
+
+
+async def test_only_the_clients_own_files_and_texts_are_compressed(site):
+    async with httpx.AsyncClient(base_url=site.url, headers={"Accept-Encoding": "gzip"}) as client:
+        for path in "/static/texts.json?languages=ar", "/static/kit.js", "/static/client/room.js":
+            packed = await client.get(path)
+            plain = await client.get(path, headers={"Accept-Encoding": "identity"})
+            assert packed.content == plain.content
+            assert packed.num_bytes_downloaded < plain.num_bytes_downloaded
+            assert "Accept-Encoding" in packed.headers["vary"]
+        for path in "/", "/metrics", "/static/preview.png":
+            answer = await client.get(path)
+            assert (answer.status_code, answer.headers.get("content-encoding")) == (200, None)

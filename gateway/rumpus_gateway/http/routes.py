@@ -14,6 +14,7 @@ from rumpus_bus.settings import Settings
 from rumpus_frontend import STATIC
 from rumpus_gateway.gateway import Gateway
 from rumpus_gateway.http.backend import backend_routes
+from rumpus_gateway.http.compression import GZIP
 from rumpus_gateway.http.guest_cookie import GuestCookieRoutes
 from rumpus_gateway.http.installing import installing_routes
 from rumpus_gateway.http.metrics import Metrics
@@ -97,8 +98,8 @@ def make_app(gateway: Gateway) -> Starlette:
             Route("/metrics", metrics),
             texts_route(gateway),
             # Any site may import the client. Its sockets still need RUMPUS_ORIGINS.
-            Mount("/static/client", CORSMiddleware(WebFiles(STATIC / "client"), ["*"])),
-            Mount("/static", WebFiles(STATIC)),
+            Mount("/static/client", CORSMiddleware(WebFiles(STATIC / "client"), ["*"]), middleware=[GZIP]),
+            Mount("/static", WebFiles(STATIC), middleware=[GZIP]),
             *mounts,
         ],
         middleware=[Middleware(SiteMiddleware, gateway)],

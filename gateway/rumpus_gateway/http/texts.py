@@ -9,6 +9,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from rumpus_gateway.gateway import Gateway
+from rumpus_gateway.http.compression import GZIP
 from rumpus_gateway.languages.tags import wanted_in
 
 
@@ -23,9 +24,10 @@ def texts_route(gateway: Gateway) -> Route:
     async def texts(request: Request) -> Response:
         # The first request for a language reads its files.
         body = await asyncio.to_thread(body_for, wanted_in(request.query_params.get("languages", "")))
-        headers = {"ETag": f'"{hashlib.sha256(body).hexdigest()[:32]}"'}
+        # The tag is weak, since it is the same with and without gzip.
+        headers = {"ETag": f'W/"{hashlib.sha256(body).hexdigest()[:32]}"'}
         if headers["ETag"] in request.headers.get("if-none-match", ""):
             return Response(status_code=304, headers=headers)
         return Response(body, media_type="application/json", headers=headers)
 
-    return Route("/static/texts.json", texts)
+    return Route("/static/texts.json", texts, middleware=[GZIP])
