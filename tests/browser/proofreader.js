@@ -15,6 +15,8 @@
   const PLAIN_WORDS = /(?<!\p{L})[A-Za-z]+(?!\p{L})/gu;
   /** Tic-tac-toe's marks, and a language's own name for itself. */
   const SAME_EVERYWHERE = ["X", "O", "English"];
+  /** Short texts in narrow places, whose words must stay whole. */
+  const LABELS = "thead th, dt, .button";
   const LIVE = "[aria-live], [role=status], [role=alert], [role=log], #notice, title";
 
   /** What was announced or shown in passing, which may be gone before anyone looks. */
@@ -81,6 +83,9 @@
       const other = words.slice(index + 1).find((each) => overlap(word, each));
       if (other) report(`overlaps "${other.node.data.trim()}"`, word);
     });
+    for (const node of [...root.querySelectorAll(LABELS)].flatMap(textsIn)) {
+      if (hasBrokenWord(node)) report("breaks inside a word", { node });
+    }
     for (const field of root.querySelectorAll("select, input[placeholder]")) {
       const chosen = field.selectedOptions?.[0];
       // The browser names the languages, and its name for the made-up one is very long.
@@ -117,6 +122,18 @@
         const middle = y + height / 2;
         return { node, text, left, right, top: middle - reach, bottom: middle + reach };
       });
+    });
+  }
+
+  function hasBrokenWord(node) {
+    if (node.parentElement.closest(".visually-hidden, .roomy")) return false;
+    const segments = new Intl.Segmenter(document.documentElement.lang, { granularity: "word" });
+    return [...segments.segment(node.data)].some(({ segment, index, isWordLike }) => {
+      const range = new Range();
+      range.setStart(node, index);
+      range.setEnd(node, index + segment.length);
+      const [first, ...others] = range.getClientRects();
+      return isWordLike && !isTyped(segment) && others.some(({ top }) => top > first.top + first.height / 2);
     });
   }
 

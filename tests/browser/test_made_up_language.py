@@ -36,6 +36,7 @@ WORDS = "чайник, котёл"
 REFUSED = ".error:not(:empty)"
 SUBMIT = "dialog form .primary"
 TOKEN = "JSON.parse(localStorage['rumpus.identity']).token"
+TOP = "(element) => element.getBoundingClientRect().top + scrollY"
 ELLIPSIS = "width: 3rem; overflow: hidden; text-overflow: ellipsis; white-space: nowrap"
 SHOW = """(main, [markup, style]) => {
   main.innerHTML = markup;
@@ -121,10 +122,14 @@ async def test_home_quick_play_and_records(reader, site):
     await other.read("home-seeker", ".seeker")
     await other.press(".seeker")
     await anna.read("rated-play", ".to-move .clock:not(:empty)")
+    board = anna.find(".board")
+    top = await board.evaluate(TOP)
     await other.do("resign")
     await other.read("rated-resign", "dialog")
     await other.do("confirm")
+    await anna.sees(".round-links .to-replay")
     await anna.read("rated-won", ".rating-change")
+    assert await board.evaluate(TOP) == top
     await other.read("rated-lost", ".rating-change")
 
     replay = await stored_replay(anna)
@@ -132,6 +137,9 @@ async def test_home_quick_play_and_records(reader, site):
     await asyncio.to_thread(deliver, site, *rounds)
     await anna.open("/leaderboards/tictactoe")
     await anna.read("records-leaderboards", ".records td")
+    # Japanese has no spaces, so a narrow column could break its head anywhere.
+    japanese = await reader(path="/leaderboards/tictactoe", language="ja")
+    await japanese.read("records-column-heads", ".records td")
     await anna.press(".records .mine")
     await anna.read("records-record", ".recent li")
     await anna.do("recovery")
@@ -326,6 +334,15 @@ async def test_signing_in_and_out(reader):
     await anna.read("account-signed-out", "[data-do=guest]")
 
 
+@pytest.mark.parametrize("language", ["es", "fr"])
+async def test_a_long_sign_in_button_shares_its_row_with_the_options(reader, language):
+    anna = await reader(language=language)
+    await anna.sees("[data-card=tictactoe]")
+    await anna.page.evaluate("document.fonts.ready.then(() => {})")
+    sign_in, options = [await anna.find(each).bounding_box() for each in ("#sign-in", "#me")]
+    assert options["y"] < sign_in["y"] + sign_in["height"]
+
+
 async def test_the_proofreader_finds_each_kind_of_fault(reader, faults):
     anna = await reader(ANNA, language=MADE_UP)
     await anna.sees("[data-card=tictactoe]")
@@ -338,6 +355,7 @@ async def test_the_proofreader_finds_each_kind_of_fault(reader, faults):
         (f"<p>{long}</p>", ELLIPSIS, "clipped by"),
         (f"<button>{long}</button>", "width: 3rem; white-space: nowrap", "spills out of"),
         (f"<p>{long}</p><p>{long}</p>", "height: 0", "overlaps"),
+        (f"<dt>{long}</dt>", "width: 5rem; overflow-wrap: anywhere", "breaks inside a word"),
         (f"<input placeholder={long}>", "width: 5rem", "wider than its field"),
         (f"<select><option>{long}</select>", "width: 5rem", "wider than its field"),
         (f"<p>{LONG_NAME}</p>", ELLIPSIS, None),
