@@ -55,9 +55,12 @@ def redact_result(result: Result, uids: Collection[str]) -> Result:
 
 
 def disguise(json: bytes, uids: Collection[str]) -> bytes:
-    """Give each a uid that is nobody's. Their own would lead to their name, if they ever played again."""
+    """Give each a uid that is nobody's. Their own would lead to their name, if they ever played again.
+
+    By its prefix a page tells them from a player who took the stand-in as a name, and translates only theirs.
+    """
     for uid in uids:
-        json = json.replace(uid.encode(), secrets.token_hex(8).encode())
+        json = json.replace(uid.encode(), f"erased-{secrets.token_hex(8)}".encode())
     return json
 
 

@@ -16,6 +16,7 @@ PEOPLE = [
     ("erased-5f3a", "Someone", "Кто-то"),
     ("a1", "Bot 1", "Bot 1"),
     ("a2", "Easy Bot", "Easy Bot"),
+    ("a3", "Someone", "Someone"),
 ]
 # Each draws a player who has left, and whose name is in the game's view.
 DRAWINGS = {

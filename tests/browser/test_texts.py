@@ -97,20 +97,18 @@ async def test_a_template_keeps_what_its_games_code_relies_on(visit):
     assert copies == [fields.replace("<option>No.", '<option value="No.">Нет.')] * 2
 
 
-async def test_an_erased_players_name_is_translated_in_a_replay_alone(visit):
+async def test_an_erased_players_name_is_translated_and_a_namesakes_is_not(visit):
     ann = await visit("Ann", locale="ru-RU")
     await ann.uid()
     names = await ann.page.evaluate(
         """async () => {
           const { ReplayRoom } = await import("/static/js/replays/replay-room.js");
-          const { GameRoom } = await import("/static/js/room/game-room.js");
-          const people = ["Someone", "Someone", "No."].map((name, seat) => ({ uid: `u${seat}`, name }));
-          const state = { $room: { people } };
-          const rooms = [new ReplayRoom({ frames: [{ data: state }] }, {}), new GameRoom({ state })];
-          return rooms.map((room) => people.map(({ uid }) => room.nameOf(uid)));
+          const people = ["erased-1", "erased-2", "a1"].map((uid) => ({ uid, name: "Someone" }));
+          const room = new ReplayRoom({ frames: [{ data: { $room: { people } } }] }, {});
+          return people.map(({ uid }) => room.nameOf(uid));
         }"""
     )
-    assert names == [["Кто-то", "Кто-то 2", "No."], ["Someone", "Someone 2", "No."]]
+    assert names == ["Кто-то", "Кто-то 2", "Someone"]
 
 
 async def test_a_page_loads_one_language_and_then_keeps_it(site):

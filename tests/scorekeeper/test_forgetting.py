@@ -92,6 +92,7 @@ async def test_a_seat_stays_under_a_uid_that_is_nobodys(engine, written):
     assert '"ann"' not in everything(engine)
     recording = Recording.read(zlib.decompress(*column(engine, tables.replays.c.recording)))
     seat, other = recording.seats
+    assert seat.startswith("erased-")
     players = json.loads(bytes([*recording.frames(seat)][-1].data))["players"]
     assert [(each["uid"], each["name"]) for each in players] == [(seat, "Someone"), ("bob", "Bob")]
     assert other == json.loads(*column(engine, tables.results.c.record))["black"] == "bob"

@@ -4,7 +4,7 @@ import { t, tc } from "../language.js";
 import { notice } from "../messages.js";
 import { go, roomPath } from "../navigation.js";
 import { session } from "../net/session.js";
-import { replayedName, Roster } from "../room/roster.js";
+import { Roster } from "../room/roster.js";
 import { showLoading } from "../screens.js";
 import { replaysTemplate } from "../templates.js";
 import { readAddress, urlOf } from "./address.js";
@@ -109,7 +109,7 @@ async function fetchView({ id, seat: wanted, link }, signal) {
  * @param {Replay} replay
  */
 function rosterOf({ frames }) {
-  const roster = new Roster(replayedName);
+  const roster = new Roster();
   roster.update(frames.findLast(({ type }) => type === "state")?.data.$room.people);
   return roster;
 }

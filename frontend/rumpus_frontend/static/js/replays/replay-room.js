@@ -2,7 +2,6 @@
 import { stateAfter } from "../../client/state.js";
 import { announce, notice } from "../messages.js";
 import { GameRoom } from "../room/game-room.js";
-import { replayedName, Roster } from "../room/roster.js";
 /** @import { Replay } from "../../client/index.js" */
 /** @import { Room } from "../../contract.js" */
 /** @import { Frame } from "./timeline.js" */
@@ -32,7 +31,7 @@ export class ReplayRoom extends GameRoom {
   constructor({ game, properties, frames }, { seat, closed, onError }) {
     // A game may change what it is given, and the frames must serve the next mount too.
     const source = { ...structuredClone({ state: frames[0].data, properties }), closed };
-    super(source, new Roster(replayedName));
+    super(source);
     this.#source = source;
     this.#onError = onError;
     this.me = seat;

@@ -1,6 +1,6 @@
 /** What the `room` that a game is given does alike in a live room and in a replay. */
 import { Emitter } from "../../client/emitter.js";
-import { favouriteColor, Roster } from "./roster.js";
+import { favouriteColor, Roster, shownName } from "./roster.js";
 /** @import { Properties, Room, State } from "../../contract.js" */
 
 export class GameRoom {
@@ -12,9 +12,9 @@ export class GameRoom {
   #source;
 
   /** @param {{state: State, properties: Properties, closed: AbortSignal}} source is kept current by its maker */
-  constructor(source, roster = new Roster()) {
+  constructor(source) {
     this.#source = source;
-    this.roster = roster;
+    this.roster = new Roster();
     this.closed = source.closed;
     this.roster.update(source.state.$room.people);
   }
@@ -52,7 +52,7 @@ export class GameRoom {
   nameOf = (uid) => this.roster.nameOf(uid);
 
   /** @type {Room["translateName"]} */
-  translateName = (person) => this.roster.translateName(person);
+  translateName = shownName;
 
   /** @type {Room["colorOf"]} */
   colorOf = (uid) => {

@@ -24,22 +24,16 @@ const seatColor = (seat) => ((seat - 1) % COLORS) + 1;
 const fold = (name) => name.normalize("NFKC").toLowerCase().replace(/\s+/g, " ");
 
 /**
- * A bot is named by the room or by its game, so its name is a text. Any other name is somebody's own.
+ * A bot is named by the room or by its game, and an erased player by `rumpus forget`, so those names are texts.
+ * Any other name is somebody's own.
  * @param {{uid?: string | null, name: string}} person
  */
 export function shownName({ uid, name }) {
+  if (uid?.startsWith("erased-")) return t("Someone");
   if (!uid?.startsWith("bot-")) return name;
   const digits = name.match(/^Bot ([1-9]\d{0,2})$/)?.[1];
   // Translators: The name of a player that the computer plays.
   return digits ? t("Bot {number}", { number: Number(digits) }) : t({ message: name });
-}
-
-/**
- * `rumpus forget` leaves the same English word in every replay, in place of a name.
- * @type {typeof shownName}
- */
-export function replayedName(person) {
-  return person.name === "Someone" ? t("Someone") : shownName(person);
 }
 
 /**
@@ -66,12 +60,6 @@ export class Roster {
   #labelled = true;
   /** @type {Set<number>} */
   #seatColors = new Set();
-  #shownName;
-
-  /** @param {typeof shownName} [naming] */
-  constructor(naming = shownName) {
-    this.#shownName = naming;
-  }
 
   /** @param {Person[]} people */
   update(people) {
@@ -82,7 +70,7 @@ export class Roster {
     for (const person of people) {
       if (person.seat) this.#seatColors.add(seatColor(person.seat));
       this.#strangers.delete(person.uid);
-      if (!this.#labels.has(person.uid)) this.#labels.set(person.uid, this.#shownName(person));
+      if (!this.#labels.has(person.uid)) this.#labels.set(person.uid, shownName(person));
     }
     this.#labelled = false;
   }
@@ -92,8 +80,9 @@ export class Roster {
    * @param {{uid: string, name: string}} speaker
    */
   meet({ uid, name }) {
-    if (this.#byUid.has(uid) || this.#strangers.get(uid) === name) return;
-    this.#strangers.set(uid, name);
+    const shown = shownName({ uid, name });
+    if (this.#byUid.has(uid) || this.#strangers.get(uid) === shown) return;
+    this.#strangers.set(uid, shown);
     this.#labelled = false;
   }
 
@@ -113,11 +102,6 @@ export class Roster {
     return this.#labels.get(uid) ?? t("Someone");
   }
 
-  /** @param {{uid: string, name: string}} person */
-  translateName(person) {
-    return this.#shownName(person);
-  }
-
   /** @param {string} uid */
   colorOf(uid) {
     const seat = this.person(uid)?.seat;
@@ -134,7 +118,7 @@ export class Roster {
     const listed = [...this.#people].sort(
       (a, b) => (a.seat ?? last) - (b.seat ?? last) || (a.uid < b.uid ? -1 : 1),
     );
-    const everyone = [...listed.map((person) => [person.uid, this.#shownName(person)]), ...this.#strangers];
+    const everyone = [...listed.map((person) => [person.uid, shownName(person)]), ...this.#strangers];
     const names = new Set(everyone.map(([, name]) => fold(name)));
     /** The last number that each name was given. @type {Map<string, number>} */
     const numbers = new Map();
