@@ -1,7 +1,9 @@
 """A name that Rumpus or a game gave is translated wherever it stands, and one that was typed is not."""
 
 import pytest
+from playwright.async_api import expect
 
+from rumpus.client import Client
 from tests.browser.translated_theme import theme_with
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
@@ -52,7 +54,8 @@ SENTENCES = {
 
 @pytest.fixture(scope="module")
 def site(make_module_stack, tmp_path_factory):
-    return make_module_stack(theme=theme_with(tmp_path_factory.mktemp("theme"), TEXTS), workers=[])
+    theme = theme_with(tmp_path_factory.mktemp("theme"), TEXTS)
+    return make_module_stack(theme=theme, workers=["tictactoe"])
 
 
 async def test_a_name_in_a_games_view(visit):
@@ -70,3 +73,18 @@ async def test_a_name_in_a_games_view(visit):
         }""".replace("DRAWING", drawing)
         shown = [await ann.page.evaluate(script, {"uid": uid, "name": name}) for uid, name, _ in PEOPLE]
         assert shown == [SENTENCES[game].format(name) for *_, name in PEOPLE]
+
+
+async def test_a_bot_in_the_list_of_slow_games(visit, site):
+    ann = await visit("Ann", locale="ru")
+    await ann.pick_slow_mode("tictactoe", "3 days a move")
+    await ann.button("Add a bot").click()
+    await expect(ann.player("Бот 1")).to_be_visible()
+    async with Client(site.url, name="Bot 1") as namesake:
+        gid = (await namesake.request("newgame", game="tictactoe", properties={"days": 3}))["gid"]
+        await namesake.join(gid)
+        await ann.open(f"/r/{gid}")
+        await ann.in_room()
+    await ann.open("/")
+    for company in "With Бот 1", "With Bot 1":
+        await expect(ann.page.locator(".your-games").get_by_text(company)).to_be_visible()

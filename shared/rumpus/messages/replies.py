@@ -126,6 +126,8 @@ class YourRoom(Model):
     your_turn: bool
     names: list[str]
     """The names of the other players, up to 20."""
+    bots: list[int] = Field(default=[], exclude_if=lambda bots: not bots)
+    """The indexes in `names` that are bots', if any are. A client may translate those."""
 
 
 class RoomList(Model):

@@ -18,6 +18,8 @@ class Entry(StoredPart):
     """Those of the other players."""
     turn: str | None
     """The id of their turn, while the room waits for them."""
+    bots: list[int] = []
+    """The indexes in `names` that are bots'."""
 
 
 def too_many_rooms() -> Refused:
@@ -40,6 +42,7 @@ def entries(state: RoomState) -> dict[str, Entry]:
     found = {}
     for uid, member in state.members.items():
         if not member.bot:
-            others = (state.members[each].name for each in state.players if each != uid)
-            found[uid] = Entry([*islice(others, MOST_NAMES)], latest.turns.get(uid))
+            others = [*islice((state.members[each] for each in state.players if each != uid), MOST_NAMES)]
+            bots = [index for index, each in enumerate(others) if each.bot]
+            found[uid] = Entry([each.name for each in others], latest.turns.get(uid), bots)
     return found

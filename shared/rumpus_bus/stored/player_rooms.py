@@ -61,7 +61,9 @@ async def _exists(bus: Bus, gid: str, game: str) -> bool:
 
 def _shown(gid: str, listed: Listed) -> YourRoom:
     entry = listed.entry
-    return YourRoom(gid=gid, game=listed.game, your_turn=entry.turn is not None, names=entry.names)
+    return YourRoom(
+        gid=gid, game=listed.game, your_turn=entry.turn is not None, names=entry.names, bots=entry.bots
+    )
 
 
 def _key(bus: Bus, uid: str) -> str:

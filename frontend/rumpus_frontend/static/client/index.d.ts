@@ -161,6 +161,8 @@ export interface YourRoom {
   yourTurn: boolean;
   /** Those of the other players, up to 20. */
   names: string[];
+  /** The indexes in `names` that are bots', if any are. */
+  bots?: number[];
 }
 
 /** A room that its owner has listed, and that has a free seat. */

@@ -1,4 +1,5 @@
 /** The player's slow games. The server pushes only the start of a turn, so the page asks for all else. */
+import { botName } from "../room/roster.js";
 import { session } from "./session.js";
 /** @import { YourRoom } from "../../client/index.js" */
 
@@ -11,7 +12,13 @@ const POLL_EMPTY_MS = 60_000;
 /** @returns {Promise<YourRoom[] | undefined>} those that wait for the player first, or nothing if there is no answer */
 export async function yourGames() {
   // An expired sign-in may only finish its round.
-  return session.expired ? [] : (await session.request("player.rooms")).rooms;
+  return session.expired ? [] : (await session.request("player.rooms")).rooms?.map(withBotsTranslated);
+}
+
+/** @param {YourRoom} room */
+function withBotsTranslated(room) {
+  const names = room.names.map((name, index) => (room.bots?.includes(index) ? botName(name) : name));
+  return { ...room, names };
 }
 
 /**

@@ -30,7 +30,11 @@ const fold = (name) => name.normalize("NFKC").toLowerCase().replace(/\s+/g, " ")
  */
 export function shownName({ uid, name }) {
   if (uid?.startsWith("erased-")) return t("Someone");
-  if (!uid?.startsWith("bot-")) return name;
+  return uid?.startsWith("bot-") ? botName(name) : name;
+}
+
+/** @param {string} name */
+export function botName(name) {
   const digits = name.match(/^Bot ([1-9]\d{0,2})$/)?.[1];
   // Translators: The name of a player that the computer plays.
   return digits ? t("Bot {number}", { number: Number(digits) }) : t({ message: name });
