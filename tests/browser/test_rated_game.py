@@ -108,6 +108,9 @@ async def test_a_rated_game_through_a_freeze_an_outage_and_a_reload(visit, site,
     await first.page.reload()
     await expect(first.page.locator(".seat .rating").last).to_have_text(re.compile(r"1[34]\d\d\?"))
     await first.check_screen("opponent-left")
+    await first.page.add_init_script("Object.defineProperty(navigator, 'languages', { value: ['ar'] })")
+    await first.page.reload()
+    await expect(first.page.locator(".players")).to_contain_text(f"\u2066{change.split()[1]}?\u2069")
     # A newcomer has no history until the scorekeeper has their first result.
     console_errors[:] = [error for error in console_errors if "404" not in error]
 

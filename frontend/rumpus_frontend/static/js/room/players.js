@@ -34,7 +34,7 @@ export function playersPanel(room, { bots, seats }) {
     const name = room.nameOf(uid);
     const wins = room.hosted ? 0 : (room.state.$room.wins?.[uid] ?? 0);
     const status = [
-      room.ratings.isEarned(uid) && room.ratingOf(uid),
+      room.ratings.isEarned(uid) && leftToRight(room.ratingOf(uid)),
       // Translators: How many rounds a player has won.
       wins > 0 && tn("{count} win", "{count} wins", wins),
       uid === room.me && !room.tv && tc("beside a name", "you"),
@@ -169,4 +169,12 @@ function describeNewHost(room, owner) {
   return room.seesEveryone
     ? t("{name} is the host now.", { name: room.nameOf(owner) })
     : t("The room has a new host.");
+}
+
+/**
+ * In Arabic, the question mark of "1500?" would otherwise stand on the other side than in a game's own screen.
+ * @param {string} text
+ */
+function leftToRight(text) {
+  return shellTexts.direction === "rtl" ? `\u2066${text}\u2069` : text;
 }
