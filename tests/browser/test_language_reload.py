@@ -20,13 +20,6 @@ def site(make_module_stack):
     return make_module_stack(workers=["impostor", "market"], game_files=market, matchmakers=0, rate_limit=0)
 
 
-async def choose(visitor, language):
-    await visitor.page.locator("#me").click()
-    await visitor.page.locator("[name=language]").select_option(language)
-    await visitor.page.keyboard.press("Escape")
-    await expect(visitor.page.locator("html")).to_have_attribute("lang", language)
-
-
 async def catch(ann, master, others):
     """Deals until Ann is the impostor, and has her caught."""
     while True:
@@ -52,6 +45,7 @@ async def test_the_chat_and_what_is_half_typed_outlast_that_reload_alone(visit, 
         await ann.in_room()
         await dee.join(gid, watch=True)
         await dee.request("chat", gid=gid, text="Psst")
+        await expect(page.get_by_role("log")).to_contain_text("Psst")
         await ann.choose_for("Dee", "Mute their chat")
         await dee.request("leave", gid=gid)
         await bob.request("chat", gid=gid, text="<b>Hello</b>")
@@ -65,7 +59,7 @@ async def test_the_chat_and_what_is_half_typed_outlast_that_reload_alone(visit, 
         await expect(lines).to_have_text(said)
 
         for language in "de", "fr":
-            await choose(ann, language)
+            await ann.choose_language(language)
             await expect(lines).to_have_text(said)
             await expect(guess).to_have_value("Samov")
             await expect(message).to_have_value("Wait a mo")
@@ -83,20 +77,20 @@ async def test_so_do_a_code_a_name_and_a_form_of_the_default_page(visit):
     ann = await visit()
     page = ann.page
     await page.locator("[name=code]").fill("KQ7")
-    await choose(ann, "de")
+    await ann.choose_language("de")
     await expect(page.locator("[name=code]")).to_have_value("KQ7")
 
     bob = await visit("Bob")
     gid = await bob.new_game("market")
     await bob.page.get_by_label("Price").fill("7")
     await bob.page.get_by_label("In cash").check()
-    await choose(bob, "de")
+    await bob.choose_language("de")
     await expect(bob.page.get_by_label("Price")).to_have_value("7")
     await expect(bob.page.get_by_label("In cash")).to_be_checked()
 
     await ann.open(f"/r/{gid}")
     await page.locator("#main [name=name]").fill("An")
-    await choose(ann, "fr")
+    await ann.choose_language("fr")
     await expect(page.locator("#main [name=name]")).to_have_value("An")
 
 
@@ -117,3 +111,21 @@ async def test_an_entry_is_dropped_if_its_field_now_asks_for_something_else(visi
         }"""
     )
     assert values == ["kept", ""]
+
+
+async def test_a_password_is_never_stored(visit):
+    ann = await visit("Ann")
+    await ann.uid()
+    await ann.page.evaluate(
+        """async () => {
+          const { carryFields } = await import("/static/js/carry-over.js");
+          const form = document.body.appendChild(document.createElement("form"));
+          form.innerHTML = "<input id=user><input id=secret type=password>";
+          carryFields("form", form, new AbortController().signal);
+        }"""
+    )
+    await ann.page.locator("#user").fill("annie")
+    await ann.page.locator("#secret").fill("swordfish")
+    await ann.page.evaluate("import('/static/js/carry-over.js').then((each) => each.packForReload())")
+    stored = await ann.page.evaluate(STORED)
+    assert "annie" in stored and "swordfish" not in stored

@@ -134,6 +134,12 @@ class Visitor:
         await self.give_name(name)
         await expect(self.dialog).to_be_hidden()
 
+    async def choose_language(self, language):
+        await self.page.locator("#me").click()
+        await self.page.locator("[name=language]").select_option(language)
+        await self.page.keyboard.press("Escape")
+        await expect(self.page.locator("html")).to_have_attribute("lang", language)
+
     async def say(self, text):
         await self.page.get_by_label("Message").fill(text)
         await self.page.keyboard.press("Enter")

@@ -101,6 +101,20 @@ class Player:
         await self.page.locator(".moves [type=submit]").click()
 
 
+@pytest.mark.asyncio(loop_scope="session")
+async def test_a_change_of_language_ticks_no_face_that_the_bid_does_not_have(visit, connect):
+    bob = await connect("Bob")
+    gid = (await bob.request("newgame", game="liarsdice"))["gid"]
+    await bob.join(gid)
+    ann = await visit("Ann", f"/r/{gid}")
+    await ann.in_room()
+    await bob.request("start", gid=gid)
+    await ann.page.get_by_label("Fives").check()
+    await ann.choose_language("de")
+    await expect(ann.page.locator(".moves [type=submit]")).to_contain_text("two")
+    await expect(ann.page.get_by_label("Twos")).to_be_checked()
+
+
 def lists_of_numbers(value):
     """All that could be someone's dice, anywhere in a frame."""
     if isinstance(value, list) and value and all(isinstance(item, int) for item in value):

@@ -1,8 +1,12 @@
 /** Carries what only this page knows over the reload that changes its language. */
 import { forget, recall, remember } from "./storage.js";
 
-/** A tick or a choice outside a form takes effect at once, so it is no draft. */
-const FIELDS = "textarea, form select, form input, input:not([type=checkbox], [type=radio])";
+/**
+ * What is typed, and the default page's ticks and choices, which are read only when their form is sent.
+ * A game's own may take effect at once. Restoring one would then mislead the player, or repeat their move.
+ */
+const FIELDS =
+  "textarea, input:not([type=checkbox], [type=radio], [type=range], [type=color]), .plain-game :is(input, select)";
 
 /** @typedef {HTMLElement & {type: string, name: string, value: string, checked?: boolean}} Field */
 
