@@ -160,6 +160,15 @@ def test_a_theme_rewords_and_adds(tmp_path):
     assert game.t("That cell is taken.") != "That cell is taken."
 
 
+def test_a_language_with_nothing_translated_gives_way_to_the_next(tmp_path):
+    write_po(tmp_path / "locales/he.po", {"Close": "סגירה"})
+    write_po(tmp_path / "locales/tictactoe/he.po", {"Your turn": ""})
+    languages = Languages(Settings(theme=tmp_path), installed_games())
+    assert languages.shell(["he", "de"]).language == "he"
+    assert languages.game("tictactoe", ["he", "de"]).language == "de"
+    assert languages.game("tictactoe", ["he"]) == ("en", "ltr", {})
+
+
 def test_a_copy_of_a_file_does_not_take_its_place(tmp_path):
     write_po(tmp_path / "locales/de.po", {"Close": "Zu"})
     write_po(tmp_path / "locales/de_backup.po", {"Close": "Alt"})

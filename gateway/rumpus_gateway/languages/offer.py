@@ -84,8 +84,14 @@ class Languages:
     def _choose(self, domain: Domain, wanted: Sequence[str]) -> Translation:
         """Each domain has its own choice, since a game may lack the shell's language, or have one more."""
         chosen = [match for tag in wanted if (match := best_match([tag], self.offered))]
-        language = best_match([*chosen, self.offered[0]], domain.languages)
-        return domain.translation(language or domain.source_language)
+        candidates = set(domain.languages)
+        while True:
+            language = best_match([*chosen, self.offered[0]], candidates) or domain.source_language
+            translation = domain.translation(language)
+            if translation.texts or language == domain.source_language:
+                return translation
+            # Nothing is translated in its file yet, so the reader's next language is better.
+            candidates.remove(language)
 
 
 def _one_of(known: list[str], tag: str) -> str:
