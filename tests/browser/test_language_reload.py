@@ -17,7 +17,7 @@ STORED = "JSON.stringify([{...sessionStorage}, {...localStorage}])"
 @pytest.fixture(scope="module")
 def site(make_module_stack):
     market = json.dumps([str(Path(__file__).with_name("market.py"))])
-    return make_module_stack(workers=["impostor", "market"], game_files=market, matchmakers=0, rate_limit=0)
+    return make_module_stack(workers=["impostor", "market", "tictactoe"], game_files=market, rate_limit=0)
 
 
 async def catch(ann, master, others):
@@ -92,6 +92,24 @@ async def test_so_do_a_code_a_name_and_a_form_of_the_default_page(visit):
     await page.locator("#main [name=name]").fill("An")
     await ann.choose_language("fr")
     await expect(page.locator("#main [name=name]")).to_have_value("An")
+
+
+async def test_a_search_goes_on_unless_it_was_cancelled(visit):
+    ann, bob = await visit("Ann"), await visit("Bob")
+    panel = ann.page.locator(".search")
+    await ann.search("tictactoe")
+    await panel.locator("[data-do=cancel]").click()
+    await ann.choose_language("de")
+    await expect(ann.card("tictactoe")).to_be_visible()
+    await expect(panel).to_have_count(0)
+
+    await bob.search("tictactoe")
+    await expect(bob.page.locator(".search")).to_be_visible()
+    await bob.choose_language("fr")
+    await expect(bob.page.locator(".search")).to_be_visible()
+    await ann.choose_language("en")
+    await ann.search("tictactoe")
+    await expect(bob.page.locator(".room-bar")).to_be_visible()
 
 
 async def test_an_entry_is_dropped_if_its_field_now_asks_for_something_else(visit):

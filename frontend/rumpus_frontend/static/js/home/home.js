@@ -1,7 +1,7 @@
 /** The home page: the games, the room-code form and the lobby. */
 import { fill, find } from "../../kit.js";
 import { shellTexts } from "../../texts.js";
-import { carryFields } from "../carry-over.js";
+import { carryFields, carryOver } from "../carry-over.js";
 import { listGames, loadClient, textsOf, titleWithMode } from "../catalog.js";
 import { t } from "../language.js";
 import { session } from "../net/session.js";
@@ -62,9 +62,14 @@ export async function showHome(signal, { searchFor, properties }) {
   find(screen, ".ticket").append(codeForm(ask.anyGame));
   show(screen, "");
   carryFields("code", find(screen, ".ticket"), signal);
+  const sought = carryOver("search", () => search.sought, signal) ?? {
+    game: searchFor,
+    properties,
+    mode: undefined,
+  };
   for (const { game, client } of cards) {
     find(screen, ".games").append(gameCard(game, client, search, ask));
-    if (game.game === searchFor) search.start(game, client, properties ?? {});
+    if (game.game === sought.game) search.start(game, client, sought.properties ?? {}, { mode: sought.mode });
   }
   const markOwnTables = watchTables(screen, games, ask, signal);
   const liveSeats = seats.filter(({ held }) => held);

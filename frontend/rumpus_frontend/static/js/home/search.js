@@ -18,6 +18,8 @@ export class Search {
   #ask;
   /** Aborted when the search under way ends. @type {AbortController | null} */
   #current = null;
+  /** What the search under way is for. @type {{game: string, properties?: object, mode?: string} | null} */
+  sought = null;
 
   /**
    * @param {HTMLElement} screen
@@ -44,6 +46,7 @@ export class Search {
     if (!(await this.#ask.withStrangers())) return;
     this.#end();
     this.#current = new AbortController();
+    this.sought = { game: game.game, properties, mode };
     const { signal } = this.#current;
     const opener = document.activeElement;
     const title = titleWithMode(game, mode);
@@ -98,5 +101,6 @@ export class Search {
   #end() {
     this.#current?.abort();
     this.#current = null;
+    this.sought = null;
   }
 }
