@@ -80,6 +80,8 @@ async def test_a_player_watches_a_round_again_shares_a_moment_and_revokes_it(vis
 
     seats = ann.page.get_by_label("Watch as")
     await expect(seats.locator("option")).to_have_text(["Spectator", "Ann"])
+    # On an Arabic page, it would otherwise lose its first letters.
+    await expect(seats.locator("option").last).to_have_attribute("dir", "auto")
     await seats.select_option(label="Spectator")
     await expect(ann.heading("Ann's turn")).to_be_visible()
     await at_step(ann, 3, 6)

@@ -74,7 +74,8 @@ function makeSelect(name, values, schema, required, texts) {
   if (!required && schema.default == null) element.add(new Option(tc("choice", "None"), ""));
   for (const [index, value] of values.entries()) {
     const label = schema.labels?.[index] ?? choiceInWords(name, value, texts);
-    element.add(new Option(label, JSON.stringify(value), false, value === schema.default));
+    const option = new Option(label, JSON.stringify(value), false, value === schema.default);
+    element.add(Object.assign(option, { dir: "auto" }));
   }
   return { element, read: () => (element.value ? JSON.parse(element.value) : undefined) };
 }

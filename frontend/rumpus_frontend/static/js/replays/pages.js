@@ -47,7 +47,9 @@ export async function showReplay(id, signal, { choosingSeat = false }) {
 
   const here = () => ({ ...address, time: playback.time });
   const seats = find(tools, "select", HTMLSelectElement);
-  seats.append(...replay.seats.map((uid) => new Option(names.nameOf(uid), uid)));
+  for (const uid of replay.seats) {
+    seats.append(Object.assign(new Option(names.nameOf(uid), uid), { dir: "auto" }));
+  }
   seats.value = seat;
   if (choosingSeat) seats.focus();
   seats.onchange = () => {
