@@ -12,6 +12,7 @@ from collections.abc import Awaitable, Iterator
 from contextlib import AsyncExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from statistics import fmean
 
 from redis import Redis
 
@@ -69,6 +70,16 @@ def quiz_server() -> Iterator[QuizServer]:
             yield QuizServer(port, tree, redis)
 
 
+async def cost_of_an_answer(server: QuizServer, room: QuizRoom, players: int) -> dict[str, float]:
+    """Each room gives as many answers. One question of the small room's would be lost in the idle noise."""
+    costs = []
+    for _ in range(max(ANSWERING) // players):
+        await room.ask()
+        await asyncio.sleep(SETTLING_SECONDS)
+        costs.append(await server.cost_of(room, room.answer()))
+    return {name: fmean(cost[name] for cost in costs) / players for name in costs[0] if name != "seconds"}
+
+
 async def measure_answers(runs: int, results: Results) -> None:
     async with AsyncExitStack() as running:
         server = running.enter_context(quiz_server())
@@ -79,11 +90,7 @@ async def measure_answers(runs: int, results: Results) -> None:
             await room.answer()  # to warm up
         for _ in range(runs):
             for players, room in rooms.items():
-                await room.ask()
-                await asyncio.sleep(SETTLING_SECONDS)
-                cost = await server.cost_of(room, room.answer())
-                each = {name: cost[name] / players for name in ("cpu_us", "socket_bytes", "redis_bytes")}
-                results.add(f"answer/{players}", cost | each)
+                results.add(f"answer/{players}", await cost_of_an_answer(server, room, players))
 
 
 async def measure_beginning(game: str, results: Results) -> None:
