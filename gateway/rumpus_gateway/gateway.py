@@ -37,7 +37,7 @@ class Gateway:
         self.sessions: set[Session] = set()
         """Every open socket, logged in or not."""
         self.draining = False
-        self.health = Health(bus, games)
+        self.health = Health(bus, games, settings.results)
         self.addresses = Addresses(settings)
         self.turns = Turns(self.addresses)
         self.links = Links(bus, self.id, self.health, self.addresses.bill, settings.rule_seconds)

@@ -9,7 +9,6 @@ from playwright.async_api import expect
 from tests.browser.network import Network
 from tests.browser.tictactoe_page import cell, play, resign
 from tests.support.waiting import eventually
-from tests.support.wire import wire
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
@@ -28,7 +27,6 @@ async def seconds_left(visitor):
 
 async def test_a_rated_game_through_a_freeze_an_outage_and_a_reload(visit, site, console_errors):
     site.add_scorekeeper()
-    await eventually(lambda: _records_are_offered(site), "the gateway to notice")
     ann, bob = [await visit(name, path=None, phone=True) for name in ("Ann", "Bob")]
     networks = {ann: Network(), bob: Network()}
     for visitor, network in networks.items():
@@ -113,8 +111,3 @@ async def test_a_rated_game_through_a_freeze_an_outage_and_a_reload(visit, site,
     await expect(first.page.locator(".players")).to_contain_text(f"\u2066{change.split()[1]}?\u2069")
     # A newcomer has no history until the scorekeeper has their first result.
     console_errors[:] = [error for error in console_errors if "404" not in error]
-
-
-async def _records_are_offered(site):
-    async with wire(site.ws_url) as probe:
-        return probe.player["records"]

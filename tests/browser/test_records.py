@@ -9,8 +9,6 @@ from rumpus_scorekeeper.ratings import SETTLED_AFTER
 from tests.browser.tictactoe_page import resign
 from tests.scorekeeper.scenes import deliver, result
 from tests.support import timed_duel
-from tests.support.waiting import eventually
-from tests.support.wire import wire
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
@@ -26,7 +24,6 @@ async def test_ratings_records_and_recovery(visit, site, console_errors):
     ann = await visit("Ann", "/leaderboards")
     await expect(ann.heading("No records just now")).to_be_visible()
     site.add_scorekeeper()
-    await eventually(lambda: _records_are_offered(site), "the gateway to notice")
     await ann.open("/")
     bob = await visit("<b>Bob")
     for visitor in ann, bob:
@@ -93,8 +90,3 @@ async def test_a_record_names_modes_units_and_boards(visit, site):
         assert (await words.bounding_box())["height"] < 30, "it takes more than one line"
     await row.get_by_role("link", name="Expert, alone").click()
     await expect(ann.page.locator("tbody td:last-child")).to_have_text(["12.00 sec"])
-
-
-async def _records_are_offered(site):
-    async with wire(site.ws_url) as probe:
-        return probe.player["records"]

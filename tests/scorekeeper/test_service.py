@@ -16,6 +16,7 @@ from tests.support import databases
 from tests.support.programs import RUMPUS
 from tests.support.retrying import persist
 from tests.support.waiting import eventually
+from tests.support.wire import wire
 
 
 async def get(stack, path):
@@ -163,3 +164,21 @@ async def test_a_forgotten_player_stays_so_when_their_held_seat_runs_out(make_st
     assert (await record_of(stack, ann, 1))["won"] == 1
     assert (await get(stack, f"players/{bob.uid}")).status_code == 404
     assert bob.uid not in (await get(stack, f"players/{ann.uid}/history")).text
+
+
+@pytest.mark.parametrize("results", [True, False])
+async def test_a_login_while_the_scorekeeper_restarts_is_offered_records_if_results_are_kept(
+    make_stack, results
+):
+    async def is_offered_records(gateway):
+        async with wire(gateway.ws_url) as player:
+            return player.player["records"]
+
+    stack = make_stack(matchmakers=0, workers=(), results=results)
+    assert not await is_offered_records(stack.gateways[0])
+    scorekeeper = stack.add_scorekeeper()
+    assert await is_offered_records(stack.gateways[0])
+    scorekeeper.terminate()
+    with stack.redis.client() as redis:
+        await eventually(lambda: not redis.exists(keys.leases(keys.SCOREKEEPER)), "its lease to lapse")
+    assert await is_offered_records(stack.add_gateway()) == results

@@ -79,7 +79,7 @@ class Stack:
         """The first also starts the database, which is a key of `DATABASES`."""
         self.database = self.database or DATABASES[database](self.processes)
         settings["database_url"] = self.database.url
-        scorekeeper = self._start(["scorekeeper"], lambda process: '"serving"' in process.log(), settings)
+        scorekeeper = self._start(["scorekeeper"], self._keeps_score, settings)
         return _enlist(scorekeeper, self.scorekeepers, wait)
 
     def wait_until_served(self, service):
@@ -95,6 +95,12 @@ class Stack:
     def _start(self, arguments, ready, settings):
         name = "-".join(arguments[:2]) if arguments[0] == "worker" else arguments[0]
         return self.processes.start(name, [self._rumpus, *arguments], ready, env=self.environment(**settings))
+
+    def _keeps_score(self, scorekeeper):
+        """A gateway looks for it once a second, and a page that logs in before then shows no records."""
+        # An earlier release's gateway does not log what it finds.
+        gateways = [each for each in self.gateways if each.alive and self._rumpus == RUMPUS]
+        return '"serving"' in scorekeeper.log() and all("offering records" in each.log() for each in gateways)
 
     def _is_served(self, service):
         reports = [gateway_health(gateway.port) for gateway in self.gateways if gateway.alive]

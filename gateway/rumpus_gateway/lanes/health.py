@@ -5,6 +5,8 @@ import time
 from collections.abc import Iterable
 from contextlib import suppress
 
+import structlog
+
 from rumpus.messages import Sentence
 from rumpus_bus import keys
 from rumpus_bus.errors import BusError
@@ -14,6 +16,8 @@ from rumpus_bus.redis_client.bus import Bus
 NEARLY_FULL = 0.9
 """The share of `maxmemory` from which new rooms are refused, to leave the rest to games under way."""
 
+log = structlog.get_logger()
+
 
 def absence_of(service: str) -> Sentence:
     if service == keys.SEEKS:
@@ -22,15 +26,16 @@ def absence_of(service: str) -> Sentence:
 
 
 class Health:
-    def __init__(self, bus: Bus, games: Iterable[str]) -> None:
+    def __init__(self, bus: Bus, games: Iterable[str], keeps_results: bool) -> None:
         self._services = [*keys.LOBBY, *games]
         self.unserved = dict.fromkeys(self._services, time.monotonic())
         """The services that had no replica when last looked at, and since when that has been seen."""
         self.nearly_full = False
-        self.has_scorekeeper = False
+        self.offers_records = False
         self.refused = False
         """Whether every primary answers, but takes no writes."""
         self._bus = bus
+        self._keeps_results = keeps_results
 
     def is_absent(self, service: str) -> bool:
         since = self.unserved.get(service)
@@ -45,7 +50,7 @@ class Health:
 
     async def look(self) -> None:
         await asyncio.gather(
-            self._look_at_redis(), self._look_for_scorekeeper(), *map(self._look_for, self._services)
+            self._look_at_redis(), self._look_for_records(), *map(self._look_for, self._services)
         )
 
     async def _look_for(self, service: str) -> None:
@@ -64,10 +69,17 @@ class Health:
             if service in self.unserved:
                 self.unserved[service] = time.monotonic()
 
-    async def _look_for_scorekeeper(self) -> None:
-        key = keys.leases(keys.SCOREKEEPER)
+    async def _look_for_records(self) -> None:
+        """A page is told this only at its login, so a scorekeeper's restart must not change it."""
+        leases, installation = keys.leases(keys.SCOREKEEPER), keys.INSTALLATION
+        read = self._bus.shards.read
         with suppress(BusError):
-            self.has_scorekeeper = bool(await self._bus.shards.read(key, "EXISTS", key))
+            found = await read(leases, "EXISTS", leases) or (
+                self._keeps_results and await read(installation, "HEXISTS", installation, "database")
+            )
+            if found and not self.offers_records:
+                log.info("offering records")
+            self.offers_records = bool(found)
 
     async def _look_at_redis(self) -> None:
         probes = self._bus.key_by_node().values()

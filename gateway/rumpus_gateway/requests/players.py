@@ -72,7 +72,7 @@ async def login(gateway: Gateway, session: Session, request: Incoming) -> Reply:
         uid=player.uid,
         name=player.name,
         token=gateway.tokens.sign(player),
-        records=gateway.health.has_scorekeeper,
+        records=gateway.health.offers_records,
         signed_in=not player.is_guest,
         can_rename=player.can_rename and not expired,
         expired=expired,

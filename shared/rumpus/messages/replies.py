@@ -31,7 +31,7 @@ class LoggedIn(Named):
     marks: Literal[True] = True
     """Always true: a marked request is applied once, however often it is sent."""
     records: bool
-    """Whether a scorekeeper is running."""
+    """Whether there are records to offer: a scorekeeper is running, or results are kept until one is back."""
     signed_in: bool
     """Whether you are one of the site's accounts, and not a guest."""
     can_rename: bool
