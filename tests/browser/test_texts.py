@@ -142,6 +142,10 @@ async def test_only_the_clients_own_files_and_texts_are_compressed(site):
             assert packed.content == plain.content
             assert packed.num_bytes_downloaded < plain.num_bytes_downloaded
             assert "Accept-Encoding" in packed.headers["vary"]
+            tag = packed.headers["etag"]
+            assert tag.startswith('W/"')
+            kept = await client.get(path, headers={"If-None-Match": tag})
+            assert (kept.status_code, kept.headers["etag"]) == (304, tag)
         for path in "/", "/metrics", "/static/preview.png":
             answer = await client.get(path)
             assert (answer.status_code, answer.headers.get("content-encoding")) == (200, None)

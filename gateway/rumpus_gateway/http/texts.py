@@ -24,8 +24,7 @@ def texts_route(gateway: Gateway) -> Route:
     async def texts(request: Request) -> Response:
         # The first request for a language reads its files.
         body = await asyncio.to_thread(body_for, wanted_in(request.query_params.get("languages", "")))
-        # The tag is weak, since it is the same with and without gzip.
-        headers = {"ETag": f'W/"{hashlib.sha256(body).hexdigest()[:32]}"'}
+        headers = {"ETag": f'"{hashlib.sha256(body).hexdigest()[:32]}"'}
         if headers["ETag"] in request.headers.get("if-none-match", ""):
             return Response(status_code=304, headers=headers)
         return Response(body, media_type="application/json", headers=headers)
