@@ -67,7 +67,7 @@ class Search(Message):
 
 
 class CancelSearch(Message):
-    """Give up your seek, if you have one."""
+    """Give up your seek, if you have one. While a match is being set up it is `illegal`: send it again."""
 
 
 class Challenge(Message):
