@@ -24,11 +24,18 @@ export function announce(text) {
 export function flash(text, aside = false) {
   const element = Object.assign(find(document, "#notice"), { textContent: text, hidden: false });
   element.classList.toggle("aside", aside);
+  element.style.setProperty("--room-bar-reach", `${roomBarReach()}px`);
   const readingMs = Math.min(8000, 1500 + 60 * text.length);
   clearTimeout(noticeTimer);
   noticeTimer = setTimeout(() => {
     element.hidden = true;
   }, readingMs);
+}
+
+/** How many pixels the room's bar, with its badges, reaches below the top of the messages. */
+function roomBarReach() {
+  const bottom = document.querySelector(".room-flags")?.getBoundingClientRect().bottom ?? 0;
+  return bottom - find(document, ".messages").getBoundingClientRect().top;
 }
 
 /** @param {string} text */
