@@ -12,6 +12,8 @@ from tests.support.programs import ROOT
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
+CLOCK_TO_NAME = """(seat) => seat.querySelector("bdi").getBoundingClientRect().top
+  - seat.querySelector(".clock").getBoundingClientRect().bottom"""
 HOUR = 3600
 
 
@@ -112,6 +114,10 @@ async def test_a_live_round_is_left_with_a_warning_and_a_long_clock_outlasts_sle
         await ann.button("Go to the other game").click()
         clock = ann.page.locator(".to-move .clock")
         await expect(clock).to_have_text("2d 23h")
+        wide = ann.page.viewport_size
+        await ann.page.set_viewport_size({"width": 320, "height": 640})
+        assert await ann.page.locator(".to-move").evaluate(CLOCK_TO_NAME) >= 2
+        await ann.page.set_viewport_size(wide)
 
         await link(ann, "Home").click()
         await ann.check_screen("your-games")
