@@ -119,6 +119,8 @@ async def test_three_browsers_lose_restart_and_win_together(visit, onlooker):
     await everyone_sees("wrongFlags", "1")
     await expect(ann.visitor.heading("<b>Bob hit a mine")).to_be_visible()
     await expect(bob.visitor.heading("You hit a mine")).to_be_visible()
+    # A notice that has only timed out keeps its text.
+    await expect(ann.visitor.notice).not_to_contain_text("life left")
     await cy.visitor.check_screen("minesweeper-lost")
 
     await cy.visitor.button("Play again").tap()

@@ -111,7 +111,7 @@ export interface Room<Fields = {}> {
   setTurn(mine: boolean): void;
   /** Tells screen readers. */
   announce(text: string): void;
-  /** Shows a passing message, which screen readers hear too. */
+  /** Shows a passing message, which screen readers hear too. An empty text takes away the one that is showing. */
   notice(text: string): void;
   /** A new panel with the room's code, URL and QR code, to put on one of the game's screens. */
   invitation(): HTMLElement;

@@ -38,10 +38,10 @@ function roomBarReach() {
   return bottom - find(document, ".messages").getBoundingClientRect().top;
 }
 
-/** @param {string} text */
+/** @param {string} text empty takes away the one that is showing */
 export function notice(text) {
   flash(text);
-  announce(text);
+  if (text) announce(text);
 }
 
 /** @param {string} text why the page cannot go on for now; empty once it can */

@@ -126,6 +126,11 @@ export function mount(element, room) {
     viewport.scroller.focus({ preventScroll: true });
   }
 
+  /** The count of lives that are left is untrue once its board has ended or been replaced. */
+  function withdrawLivesNotice() {
+    if (board.hits.size && !board.outcome) room.notice("");
+  }
+
   /** @param {string} type @param {(data: any) => unknown} handler */
   const on = (type, handler) =>
     room.on(type, (data) => {
@@ -133,6 +138,7 @@ export function mount(element, room) {
       redraw();
     });
   on("join", () => {
+    withdrawLivesNotice();
     board = new Board(room.properties);
     live = false;
     describeRoom();
@@ -164,6 +170,7 @@ export function mount(element, room) {
     if (live) room.notice(`${hit} ${left}`);
   });
   on("endgame", ({ result, mine = [] }) => {
+    if (live) withdrawLivesNotice();
     board.end(result, mine);
     if (!result) viewport.reveal([{ x: mine[0][0], y: mine[0][1] }]);
   });
