@@ -250,6 +250,9 @@ async def test_the_creator_changes_to_the_biggest_board_and_pans_and_zooms_it_by
     assert await cy.page.locator(".mines canvas").evaluate("(canvas) => canvas.clientWidth") < 2 * 360
     await cy.visitor.check_screen("minesweeper-biggest")
 
+    await cy.visitor.choose_language("de")
+    await expect(cy.page.locator("[data-do=flagMode]")).to_have_attribute("aria-pressed", "true")
+
 
 @pytest.mark.parametrize("phone", [False, True], ids=["desktop", "phone"])
 async def test_nothing_moves_under_a_finger(visit, site, phone):

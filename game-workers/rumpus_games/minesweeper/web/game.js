@@ -5,6 +5,7 @@ import { Aim } from "./aim.js";
 import { Board } from "./board.js";
 import { stopwatch } from "./clock.js";
 import { showCursors } from "./cursors.js";
+import { recallFlagMode, rememberFlagMode } from "./flagmode.js";
 import { listenToKeyboard, ZOOM_STEP } from "./keyboard.js";
 import { listenToMouse } from "./mouse.js";
 import { Moves } from "./moves.js";
@@ -126,6 +127,12 @@ export function mount(element, room) {
     viewport.scroller.focus({ preventScroll: true });
   }
 
+  /** @param {boolean} on */
+  function setFlagMode(on) {
+    moves.flagMode = on;
+    find(root, "[data-do=flagMode]").setAttribute("aria-pressed", String(on));
+  }
+
   /** The count of lives that are left is untrue once its board has ended or been replaced. */
   function withdrawLivesNotice() {
     if (board.hits.size && !board.outcome) room.notice("");
@@ -189,6 +196,7 @@ export function mount(element, room) {
   listenToTouch(controls);
   listenToKeyboard(controls, playAgain);
   showCursors(root, room, current);
+  setFlagMode(recallFlagMode(room.gid));
   onClick(root, {
     playAgain,
     another: room.findOpponent,
@@ -197,9 +205,9 @@ export function mount(element, room) {
       card.scrollIntoView({ block: "nearest" });
       card.focus();
     },
-    flagMode: (button) => {
-      moves.flagMode = !moves.flagMode;
-      button.setAttribute("aria-pressed", String(moves.flagMode));
+    flagMode: () => {
+      setFlagMode(!moves.flagMode);
+      rememberFlagMode(room.gid, moves.flagMode);
     },
     zoomIn: () => viewport.zoom(ZOOM_STEP),
     zoomOut: () => viewport.zoom(1 / ZOOM_STEP),
