@@ -411,6 +411,8 @@ async def test_words_are_dealt_in_the_language_that_the_host_picks(visit, site):
         gid = await host.submit_options()
         note = host.page.get_by_text("Language of the words: Japanese")
         await expect(note).to_be_visible()
+        await expect(host.button("Deal the words")).to_be_visible()
+        await host.check_notice()
         ann, bob = await guests(cleanup, site, ["Ann", "Bob"])
         for each in ann, bob:
             await each.join(gid)

@@ -3,25 +3,11 @@ from playwright.async_api import expect
 
 from rumpus.client import Client
 from tests.browser.tictactoe_page import cell, private_game
-from tests.browser.visitor import HOME_NETWORK_HOST, SETTLE
+from tests.browser.visitor import HOME_NETWORK_HOST
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 MARKUP = "<img src=x><b>hi</b>"
-# In one step, since a notice goes by itself.
-UNDER_A_NOTICE = f"""async (text) => {{
-  const {{ notice }} = await import("/static/js/messages.js");
-  scrollTo(0, 0);
-  notice(text);
-  ({SETTLE})();
-  const {{ left, top, bottom }} = document.querySelector("#notice").getBoundingClientRect();
-  const hidden = [...document.querySelectorAll("a, button")].filter((control) => {{
-    const box = control.getBoundingClientRect();
-    return box.top < bottom && box.bottom > top;
-  }});
-  const takesTaps = document.elementFromPoint(left + 20, top + 20).closest(".messages") !== null;
-  return {{ hidden: hidden.map((control) => control.outerHTML), takesTaps }};
-}}"""
 
 
 async def test_names_and_chat_stay_text_and_a_speaker_can_be_muted(visit, site):
@@ -52,8 +38,7 @@ async def test_names_and_chat_stay_text_and_a_speaker_can_be_muted(visit, site):
         # The shorter phone has no masthead.
         for height in 640, 568:
             await ann.page.set_viewport_size({"width": 320, "height": height})
-            found = await ann.page.evaluate(UNDER_A_NOTICE, "A notice that is too long for a single line.")
-            assert found == {"hidden": [], "takesTaps": False}
+            await ann.check_notice()
 
 
 async def test_the_host_locks_the_room_and_removes_a_player(visit):

@@ -27,6 +27,20 @@ LAY_OUT = """async () => {
   for (const frame of [1, 2]) await new Promise(requestAnimationFrame);
   scrollTo(0, 0);
 }"""
+# In one step, since a notice goes by itself.
+UNDER_A_NOTICE = f"""async (text) => {{
+  const {{ notice }} = await import("/static/js/messages.js");
+  scrollTo(0, 0);
+  notice(text);
+  ({SETTLE})();
+  const {{ left, top, bottom }} = document.querySelector("#notice").getBoundingClientRect();
+  const hidden = [...document.querySelectorAll("a, button")].filter((control) => {{
+    const box = control.getBoundingClientRect();
+    return box.top < bottom && box.bottom > top;
+  }});
+  const takesTaps = document.elementFromPoint(left + 20, top + 20).closest(".messages") !== null;
+  return {{ hidden: hidden.map((control) => control.outerHTML), takesTaps }};
+}}"""
 SERIOUS_VIOLATIONS = """async (options) =>
   (await axe.run({...options, resultTypes: ["violations"], preload: false}))
   .violations.filter(({impact}) => impact === "serious" || impact === "critical")
@@ -178,6 +192,11 @@ class Visitor:
                 )
         await page.set_viewport_size(own)
         await self.check_screen(name)
+
+    async def check_notice(self):
+        """With the page at its top, a notice of two lines hides no button or link, and takes no tap."""
+        found = await self.page.evaluate(UNDER_A_NOTICE, "A notice that is too long for a single line.")
+        assert found == {"hidden": [], "takesTaps": False}, found
 
     async def check_screen(self, name):
         """Fails on sideways scrolling, or on a serious accessibility violation in either theme.

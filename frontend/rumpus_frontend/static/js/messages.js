@@ -24,7 +24,7 @@ export function announce(text) {
 export function flash(text, aside = false) {
   const element = Object.assign(find(document, "#notice"), { textContent: text, hidden: false });
   element.classList.toggle("aside", aside);
-  element.style.setProperty("--room-bar-reach", `${roomBarReach()}px`);
+  element.style.setProperty("--clearance", `${clearance()}px`);
   const readingMs = Math.min(8000, 1500 + 60 * text.length);
   clearTimeout(noticeTimer);
   noticeTimer = setTimeout(() => {
@@ -32,9 +32,10 @@ export function flash(text, aside = false) {
   }, readingMs);
 }
 
-/** How many pixels the room's bar, with its badges, reaches below the top of the messages. */
-function roomBarReach() {
-  const bottom = document.querySelector(".room-flags")?.getBoundingClientRect().bottom ?? 0;
+/** How many pixels the controls at the top of a room reach below the top of the messages. */
+function clearance() {
+  const rows = [...document.querySelectorAll("[data-keep-clear]")];
+  const bottom = Math.max(0, ...rows.map((row) => row.getBoundingClientRect().bottom));
   return bottom - find(document, ".messages").getBoundingClientRect().top;
 }
 
