@@ -22,6 +22,9 @@ WEBLATES_SPANISH = "nplurals=3; plural=(n == 1) ? 0 : ((n != 0 && n % 1000000 ==
     [
         ("de-AT,de;q=0.9,en;q=0.8", "de"),
         ("it, FR_ca ;q=0.5", "fr"),
+        ("it,fr;q=0.3,de; Q=0.8", "de"),
+        ("de;q=0,zh", None),
+        ("fr;q=high,de", "fr"),
         ("pt", "pt-BR"),
         ("pt-PT,en", "pt-BR"),
         ("de-CH-1996", "de-CH"),

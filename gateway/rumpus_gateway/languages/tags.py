@@ -1,5 +1,6 @@
 """Language tags, such as `pt-BR`."""
 
+import re
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from functools import lru_cache
@@ -10,12 +11,18 @@ from babel.core import get_global, parse_locale
 from rumpus.language_tags import read_tag
 
 _MOST_WANTED = 20
+_WEIGHT = re.compile(r"\s*q=([01](?:\.[0-9]*)?)\s*", re.IGNORECASE)
 
 
 def wanted_in(listed: str) -> list[str]:
-    """The tags in an `Accept-Language` header or a list like it. Browsers send them best first."""
-    parts = listed.split(",", _MOST_WANTED)[:_MOST_WANTED]
-    return [tag for part in parts if (tag := read_tag(part.partition(";")[0]))]
+    """The tags in an `Accept-Language` header or a list like it, best first."""
+    weights: dict[str, float] = {}
+    for part in listed.split(",", _MOST_WANTED)[:_MOST_WANTED]:
+        written, _, parameter = part.partition(";")
+        if tag := read_tag(written):
+            weight = _WEIGHT.fullmatch(parameter)
+            weights.setdefault(tag, float(weight[1]) if weight else 1)
+    return sorted((tag for tag in weights if weights[tag]), key=lambda tag: -weights[tag])
 
 
 def best_match(wanted: Iterable[str], available: Collection[str]) -> str | None:
