@@ -59,6 +59,21 @@ async def test_ratings_records_and_recovery(visit, site, console_errors):
     console_errors[:] = [error for error in console_errors if "503" not in error and "404" not in error]
 
 
+async def test_ratings_show_once_a_stopped_scorekeeper_is_back(visit, site, console_errors):
+    scorekeeper = site.scorekeepers[0] if site.scorekeepers else site.add_scorekeeper()
+    scorekeeper.terminate()
+    try:
+        ann, bob = await visit("Ann"), await visit("Bob")
+        async with ann.page.expect_response("**/api/ratings/**") as asked:
+            for visitor in ann, bob:
+                await visitor.search("tictactoe")
+        assert (await asked.value).status == 503
+    finally:
+        await asyncio.to_thread(scorekeeper.start)
+    await expect(ann.page.locator(".seat .rating")).to_have_text(["1500?", "1500?"], timeout=60_000)
+    console_errors[:] = [error for error in console_errors if "503" not in error]
+
+
 async def test_a_record_names_modes_units_and_boards(visit, site):
     if not site.scorekeepers:
         site.add_scorekeeper()

@@ -5,6 +5,8 @@ import { session } from "../net/session.js";
 import { showProblem } from "../screens.js";
 import { SITE } from "../site.js";
 
+const LONGEST_WAIT_MS = 30_000;
+
 /**
  * @param {string} path after /api/
  * @returns {Promise<any>} with `error` and `message` if there is no answer
@@ -15,6 +17,21 @@ export async function read(path) {
   // The token has expired while its socket stayed open, and the framing site can renew it unseen.
   await session.logInAgain();
   return readOnce(path);
+}
+
+/**
+ * Reads it again through an outage of any length, ever less often.
+ * @param {string} path after /api/
+ * @param {() => boolean} isWanted
+ * @returns {Promise<any>} as from `read`
+ */
+export async function readWhenAvailable(path, isWanted) {
+  for (let wait = 2000; ; wait = Math.min(2 * wait, LONGEST_WAIT_MS)) {
+    const answer = await read(path);
+    if (answer.error !== "unavailable") return answer;
+    await new Promise((resolve) => setTimeout(resolve, wait));
+    if (!isWanted()) return answer;
+  }
 }
 
 /** @param {string} path */

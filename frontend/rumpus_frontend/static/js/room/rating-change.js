@@ -1,7 +1,7 @@
 /** After a round, shows what it did to this player's rating, and links to its leaderboard and its replay. */
 import { fill, find } from "../../kit.js";
 import { t } from "../language.js";
-import { boardPath, playerPath, ratingBoard, read, signed } from "../records/api.js";
+import { boardPath, playerPath, ratingBoard, readWhenAvailable, signed } from "../records/api.js";
 import { recordsTemplate } from "../templates.js";
 import { showReplayLink } from "./replay-link.js";
 /** @import { Round } from "../records/record.js" */
@@ -25,6 +25,7 @@ export function showRatingChange(bar, room) {
   let seated = "";
   /** @type {string | undefined} */
   let shownId;
+  let latestId = "";
   room.on("change", async () => {
     const { game, players, watching, round, $room } = room.state;
     // A rematch may begin before the last result has been recorded, so each round asks afresh.
@@ -41,7 +42,9 @@ export function showRatingChange(bar, room) {
     if (scoreBoard) board.href = boardPath(game, scoreBoard);
     if (!result || !$room.rated || !players.length) return;
 
-    const recorded = await whenRecorded(result.id, watching ? players[0].uid : room.me, room);
+    latestId = result.id;
+    const isWanted = () => latestId === result.id && !room.closed.aborted;
+    const recorded = await whenRecorded(result.id, watching ? players[0].uid : room.me, isWanted);
     if (!recorded) return;
     // A game may still show someone who forfeited by leaving.
     room.ratings.refresh(recorded.players.flatMap(({ uid }) => uid ?? []));
@@ -65,14 +68,14 @@ export function showRatingChange(bar, room) {
 /**
  * @param {string} id of a result
  * @param {string} uid of one of its players
- * @param {LiveRoom} room
+ * @param {() => boolean} isWanted
  * @returns {Promise<Round | undefined>}
  */
-async function whenRecorded(id, uid, room) {
+async function whenRecorded(id, uid, isWanted) {
   for (const delay of TRIES_MS) {
     await new Promise((resolve) => setTimeout(resolve, delay));
-    if (room.closed.aborted) break;
-    const history = await read(`players/${uid}/history`);
+    if (!isWanted()) break;
+    const history = await readWhenAvailable(`players/${uid}/history`, isWanted);
     if (history.error === "unauthorized") break;
     const round = history.rounds?.find((/** @type {Round} */ each) => each.id === id);
     if (round) return round;

@@ -1,5 +1,5 @@
 /** The ratings of a rated room's players, in the room's mode. */
-import { read } from "../records/api.js";
+import { readWhenAvailable } from "../records/api.js";
 
 const ROUNDS_TO_SETTLE = 5;
 /** The route takes no more uids than this. */
@@ -46,8 +46,9 @@ export class Ratings {
     const query = new URLSearchParams(uids.map((uid) => ["uid", uid]));
     if ($room.mode) query.set("mode", $room.mode);
     const asked = ++this.#latest;
-    const answer = await read(`ratings/${game}?${query}`);
-    if (answer.error || asked !== this.#latest) return;
+    const isWanted = () => asked === this.#latest && !this.#room.closed.aborted;
+    const answer = await readWhenAvailable(`ratings/${game}?${query}`, isWanted);
+    if (answer.error || !isWanted()) return;
     Object.assign(this.#standings, answer.players);
     this.#onChange();
   }
