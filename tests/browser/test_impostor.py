@@ -259,6 +259,8 @@ async def test_an_evening_from_own_words_to_its_winners(visit, site):
         await expect(screen(host)).to_contain_text(f"Round {number}")
         buttons = host.page.locator(".order button")
         before = await places(buttons)
+        long_name = host.page.locator(".order bdi", has_text="Wilhelmina")
+        assert await long_name.evaluate("(name) => name.scrollWidth <= name.clientWidth")
         await di.request("vote", gid=gid, target=ann.uid)
         await expect(screen(host)).to_contain_text("1 of 5 have voted")
         assert await places(buttons) == before
@@ -266,6 +268,7 @@ async def test_an_evening_from_own_words_to_its_winners(visit, site):
         await check_tv(tv, "play")
         await di.request("leave", gid=gid)
         await expect(screen(host)).to_contain_text("0 of 4 have voted")
+        await expect(long_name).to_have_text("Wilhelmina Montgomery")
         assert await places(buttons) == before
 
         # The votes come one by one, and no point shows before the answer.

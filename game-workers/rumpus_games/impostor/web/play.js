@@ -48,8 +48,10 @@ export function playScreen(section, room) {
       const me = uid === room.me && !room.state.watching;
       fill(row, {
         place: formatNumber(rows.indexOf(uid) + 1),
+        // A second badge, or "(left)" after the name, could add a line and move the buttons below.
+        name: room.nameOf(uid),
+        away: away.includes(uid) && !voted.includes(uid),
         me,
-        away: away.includes(uid),
         voted: voted.includes(uid),
       });
       const button = find(row, "button");
