@@ -93,7 +93,8 @@ export function onClick(root, handlers) {
  * @param {string} name
  */
 export function initial(name) {
-  const [first] = new Intl.Segmenter().segment(name);
+  // Many Arabic names, and all the made-up ones, start with the article.
+  const [first] = new Intl.Segmenter().segment(name.replace(/^ال(?=\p{L})/u, ""));
   return first?.segment.toUpperCase() ?? "?";
 }
 
