@@ -6,6 +6,7 @@ import pytest
 from playwright.async_api import expect
 
 from rumpus.client import Client
+from tests.browser.visitor import LAY_OUT
 from tests.languages.po import write_po
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
@@ -24,6 +25,28 @@ LEFT_EDGES = """(element, pieces) => pieces.map((piece) => {
   range.setEnd(node, node.data.indexOf(piece) + piece.length);
   return range.getBoundingClientRect().left;
 })"""
+
+# A notice goes by itself, so it is measured as it comes: is each word inside every box that could clip it?
+WATCH_NOTICE = """(words) => {
+  const notice = document.querySelector("#notice");
+  const shows = (word) => {
+    const walker = document.createTreeWalker(notice, NodeFilter.SHOW_TEXT);
+    while (walker.nextNode() && !walker.currentNode.data.includes(word));
+    const node = walker.currentNode;
+    const range = new Range();
+    range.setStart(node, node.data.indexOf(word));
+    range.setEnd(node, node.data.indexOf(word) + word.length);
+    const { left, right } = range.getBoundingClientRect();
+    return [node.parentElement, notice].map((each) => each.getBoundingClientRect())
+      .every((box) => box.left - 1 <= left && right <= box.right + 1);
+  };
+  window.shown = new Promise((resolve) => new MutationObserver((_, observer) => {
+    if (!words.every((word) => notice.textContent.includes(word))) return;
+    for (const animation of notice.getAnimations()) animation.finish();
+    resolve(words.filter(shows));
+    observer.disconnect();
+  }).observe(notice, { childList: true }));
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -59,6 +82,23 @@ async def test_a_name_stays_text_and_does_not_reorder_what_is_around_it(visit, s
     async with Client(site.url, name="Bob!") as bob:
         await bob.join(gid)
         await assert_left_to_right(zara.announced.get_by_text("Bob!").first, "یہاں", "Bob", "!")
+
+    async with Client(site.url, name="الصقر الشجاع") as falcon:
+        await falcon.join(gid)
+        await expect(ann.player("الصقر الشجاع").locator(".avatar")).to_have_text("ص")
+
+        # With the chat out of sight, a line that runs against the page loses its end and keeps its start.
+        for reader, text in (
+            (ann, "أنا متأكد أن الدخيل هو يورغ لأنه لم يقل شيئا مفيدا"),
+            (zara, "Surely the impostor is the one who has said nothing useful"),
+        ):
+            await expect(reader.page.locator(".impostor .screen:visible")).to_contain_text("الصقر")
+            await reader.page.set_viewport_size({"width": 320, "height": 568})
+            await reader.page.evaluate(LAY_OUT)
+            first, *_, last = text.split()
+            await reader.page.evaluate(WATCH_NOTICE, ["الصقر", first, last])
+            await falcon.request("chat", gid=gid, text=text)
+            assert await reader.page.evaluate("shown") == ["الصقر", first]
 
     async with Client(site.url, name="<b>{name}$&") as odd:
         await odd.join(gid)

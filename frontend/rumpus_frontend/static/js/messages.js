@@ -18,14 +18,16 @@ export function announce(text) {
 
 /**
  * Shows a passing message that screen readers have already heard elsewhere.
- * @param {string} text
+ * @param {string | Node} content
  * @param {boolean} [aside] keeps it to one line, so that it covers nothing of the game
  */
-export function flash(text, aside = false) {
-  const element = Object.assign(find(document, "#notice"), { textContent: text, hidden: false });
+export function flash(content, aside = false) {
+  const element = find(document, "#notice");
+  element.replaceChildren(content);
+  element.hidden = false;
   element.classList.toggle("aside", aside);
   element.style.setProperty("--clearance", `${clearance()}px`);
-  const readingMs = Math.min(8000, 1500 + 60 * text.length);
+  const readingMs = Math.min(8000, 1500 + 60 * element.textContent.length);
   clearTimeout(noticeTimer);
   noticeTimer = setTimeout(() => {
     element.hidden = true;

@@ -1,5 +1,6 @@
 /** The room's chat. */
 import { fill, find, onClick } from "../../kit.js";
+import { PLACEHOLDER } from "../../texts.js";
 import { carryOver } from "../carry-over.js";
 import { t } from "../language.js";
 import { flash } from "../messages.js";
@@ -75,10 +76,7 @@ export function chatPanel(room) {
     if (following) lines.scrollTop = lines.scrollHeight;
     // On a phone the chat is below the game, out of sight. A crowd's chatter would never leave the screen.
     const matters = !mine && (!room.isCrowd || uid === room.state.owner);
-    if (matters && lines.getBoundingClientRect().bottom > innerHeight) {
-      // Translators: A line of chat, after the name of whoever wrote it.
-      flash(t("{name}: {text}", { name, text }), true);
-    }
+    if (matters && lines.getBoundingClientRect().bottom > innerHeight) flash(inOneLine(name, text), true);
   });
 
   room.on("state", () => fill(panel, { on: room.can("chat"), off: !room.can("chat") }));
@@ -96,4 +94,20 @@ export function chatPanel(room) {
     if (!reply.result) input.value ||= text;
   };
   return panel;
+}
+
+/**
+ * The name and the message each get a box, so that each is cut short at its own end, whichever way it runs.
+ * @param {string} name
+ * @param {string} text
+ */
+function inOneLine(name, text) {
+  const line = new DocumentFragment();
+  // Translators: A line of chat, after the name of whoever wrote it.
+  for (const [index, piece] of t("{name}: {text}").split(PLACEHOLDER).entries()) {
+    // Every other piece is a placeholder's name.
+    if (index % 2) line.appendChild(document.createElement("bdi")).dataset.slot = piece;
+    else line.append(piece);
+  }
+  return fill(line, { name, text });
 }
