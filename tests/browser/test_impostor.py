@@ -269,6 +269,8 @@ async def test_an_evening_from_own_words_to_its_winners(visit, site):
         await di.request("leave", gid=gid)
         await expect(screen(host)).to_contain_text("0 of 4 have voted")
         await expect(long_name).to_have_text("Wilhelmina Montgomery")
+        leaver = screen(tv).locator(".order .out .who")
+        await expect(leaver).to_match_aria_snapshot(r"- text: /^Wilhelmina Montgomery \(left\)$/")
         assert await places(buttons) == before
 
         # The votes come one by one, and no point shows before the answer.

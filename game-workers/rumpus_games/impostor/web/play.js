@@ -46,21 +46,26 @@ export function playScreen(section, room) {
     const away = whoIsAway(room);
     listPeople(list, "speaker", room, rows, (row, uid) => {
       const me = uid === room.me && !room.state.watching;
+      // "(left)" after the name could add a line and move the buttons below, so only screen readers get it.
+      const [shown, spoken] = [room.nameOf(uid), nameOf(room, uid)];
+      const hasLeft = spoken !== shown;
       fill(row, {
         place: formatNumber(rows.indexOf(uid) + 1),
-        // A second badge, or "(left)" after the name, could add a line and move the buttons below.
-        name: room.nameOf(uid),
-        away: away.includes(uid) && !voted.includes(uid),
+        name: shown,
+        spoken: hasLeft ? spoken : "",
         me,
+        // A second badge could add a line too.
+        away: away.includes(uid) && !voted.includes(uid),
         voted: voted.includes(uid),
       });
+      find(row, "bdi").setAttribute("aria-hidden", String(hasLeft));
       const button = find(row, "button");
       row.classList.toggle("out", !order.includes(uid));
       row.classList.toggle("voted", voted.includes(uid));
       button.toggleAttribute("disabled", !order.includes(uid));
       button.hidden = me || !room.can("vote");
       button.setAttribute("aria-pressed", String(uid === ballot));
-      button.setAttribute("aria-label", t("Vote for {name}", { name: nameOf(room, uid) }));
+      button.setAttribute("aria-label", t("Vote for {name}", { name: spoken }));
     });
     arrange(list);
   }
