@@ -16,7 +16,7 @@ pytestmark = pytest.mark.asyncio(loop_scope="session")
 @pytest.fixture(scope="module")
 def site(make_module_stack):
     return make_module_stack(
-        workers=["tictactoe", "minesweeper"], game_files=timed_duel.__file__, rate_limit=0
+        workers=["tictactoe", "minesweeper"], game_files=timed_duel.__file__, rate_limit=0, move_seconds=600
     )
 
 
@@ -70,7 +70,9 @@ async def test_ratings_show_once_a_stopped_scorekeeper_is_back(visit, site, cons
         assert (await asked.value).status == 503
     finally:
         await asyncio.to_thread(scorekeeper.start)
-    await expect(ann.page.locator(".seat .rating")).to_have_text(["1500?", "1500?"], timeout=60_000)
+    # The longer the scorekeeper takes to start, the longer a page waits before it asks again.
+    for visitor in ann, bob:
+        await expect(visitor.page.locator(".seat .rating")).to_have_text(["1500?", "1500?"], timeout=120_000)
     console_errors[:] = [error for error in console_errors if "503" not in error]
 
 

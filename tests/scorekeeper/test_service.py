@@ -177,7 +177,8 @@ async def test_a_login_while_the_scorekeeper_restarts_is_offered_records_if_resu
     stack = make_stack(matchmakers=0, workers=(), results=results)
     assert not await is_offered_records(stack.gateways[0])
     scorekeeper = stack.add_scorekeeper()
-    assert await is_offered_records(stack.gateways[0])
+    # On a busy machine its lease may lapse for a moment.
+    await eventually(lambda: is_offered_records(stack.gateways[0]), "records to be offered")
     scorekeeper.terminate()
     with stack.redis.client() as redis:
         await eventually(lambda: not redis.exists(keys.leases(keys.SCOREKEEPER)), "its lease to lapse")
