@@ -59,9 +59,14 @@ def column(engine, wanted):
 
 def everything(engine):
     """All that the database holds, decompressed."""
+    recordings = tables.replays.c.recording
     with engine.connect() as connection:
-        rows = [connection.execute(select(table)).all() for table in tables.metadata.sorted_tables]
-    return str(rows) + str([*map(zlib.decompress, column(engine, tables.replays.c.recording))])
+        # Compressed bytes can spell a short name by chance.
+        rows = [
+            connection.execute(select(*(each for each in table.c if each is not recordings))).all()
+            for table in tables.metadata.sorted_tables
+        ]
+    return str(rows) + str([*map(zlib.decompress, column(engine, recordings))])
 
 
 def names_in(text):
