@@ -186,6 +186,8 @@ async def test_a_notice_follows_the_language_and_needs_no_network(site, visit, c
         return await worker.evaluate("async () => (await savedWording()).lang") == "de"
 
     await eventually(is_saved, "the page to save the words")
+    # A page without our script. A browser asks for the icon that such a page does not name.
+    await page.context.route("**/favicon.ico", lambda route: route.fulfill(status=204))
     await ann.open("/healthz")
     await page.context.set_offline(True)
 
