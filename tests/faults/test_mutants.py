@@ -131,7 +131,7 @@ async def test_the_primary_dies_with_a_deal_that_no_replica_has(make_stack, clea
     party = await Party().open(stack, cleanup)
     redis, primary = stack.redis, stack.redis.primary
     await asyncio.to_thread(redis.wait_settled)
-    redis.network.cut([node.process for node in redis.nodes if node is not primary])
+    redis.cut_off_replicas_at_a_change()
     dealing = asyncio.create_task(party.deal("unreplicated"))
     await eventually(lambda: is_stored(stack, "unreplicated"), "the primary to store the deal")
     if engine != "sound":
@@ -153,7 +153,7 @@ async def test_the_primary_dies_with_a_job_that_no_replica_has(make_stack, clean
     await customer.answers(1)
     redis, primary = stack.redis, stack.redis.primary
     await asyncio.to_thread(redis.wait_settled)
-    redis.network.cut([node.process for node in redis.nodes if node is not primary])
+    redis.cut_off_replicas_at_a_change()
     ordering = asyncio.create_task(customer.order("unreplicated"))
     await eventually(lambda: is_stored(stack, "unreplicated", "errands"), "the primary to store the job")
     if engine == "sound":

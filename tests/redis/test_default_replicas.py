@@ -192,10 +192,11 @@ async def test_a_fail_over_behind_sentinel_takes_back_no_move(make_stack, cleanu
     await table.step()
     state = await table.players[0].join(table.gid)
     mover = next(player for player in table.players if player.uid == state["turn"])
+    await asyncio.to_thread(redis.wait_settled)
     with primary.client() as client:
         [rooms] = client.keys("*tictactoe:items")
         before = client.hgetall(rooms)
-        redis.network.cut([node.process for node in redis.nodes if node is not primary])
+        redis.cut_off_replicas_at_a_change()
         move = asyncio.create_task(mover.request("move", gid=table.gid, cell=8))
         await eventually(lambda: client.hgetall(rooms) != before, "the primary to store the move")
     primary.process.kill()

@@ -20,6 +20,7 @@ class Network:
         self._ends = set()
         self._servers = []
         self._isolated = None
+        self._next_cut = None
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
 
@@ -33,12 +34,13 @@ class Network:
         """Part these from all others. With None, mend it."""
 
         async def apply():
-            self._isolated = processes
-            inside = self._ports_inside()
-            for end in list(self._ends):
-                end.review(inside)
+            self._isolate(processes)
 
         self._run(apply())
+
+    def cut_before(self, text, processes):
+        """Part these from all others just as one of them is about to get `text` from a server."""
+        self._next_cut = text.encode(), processes
 
     def close(self):
         async def end_all():
@@ -56,12 +58,25 @@ class Network:
     def _run(self, coroutine):
         return asyncio.run_coroutine_threadsafe(coroutine, self._loop).result()
 
-    def _ports_inside(self):
-        ports = set()
-        for process in self._isolated or ():
-            with suppress(psutil.Error):
-                ports |= {(each.laddr.port, each.raddr.port) for each in _connections(process) if each.raddr}
-        return ports
+    def _isolate(self, processes):
+        self._isolated, self._next_cut = processes, None
+        inside = _ports_of(processes)
+        for end in list(self._ends):
+            end.review(inside)
+
+    def _cut_if_due(self, end, data):
+        text, processes = self._next_cut
+        if text in data and end.ports in _ports_of(processes):
+            self._isolate(processes)
+
+
+def _ports_of(processes):
+    """The two ports of each of their connections."""
+    ports = set()
+    for process in processes or ():
+        with suppress(psutil.Error):
+            ports |= {(each.laddr.port, each.raddr.port) for each in _connections(process) if each.raddr}
+    return ports
 
 
 def _connections(process):
@@ -90,18 +105,21 @@ class _End(_Side):
 
     def connection_made(self, transport):
         self.transport = transport
-        self._ports = transport.get_extra_info("peername") or (0, 0), transport.get_extra_info("sockname")
+        client = transport.get_extra_info("peername") or (0, 0)
+        self.ports = client[1], transport.get_extra_info("sockname")[1]
         self._process, port = self._target()
         self._network._ends.add(self)
-        self.review(self._network._ports_inside())
+        self.review(_ports_of(self._network._isolated))
         self._dialling = asyncio.ensure_future(self._dial(port))
 
     def review(self, ports_inside):
-        client_is_inside = (self._ports[0][1], self._ports[1][1]) in ports_inside
+        client_is_inside = self.ports in ports_inside
         self._blocked = client_is_inside != (self._process in (self._network._isolated or ()))
         self._release()
 
     def pass_on(self, side, data):
+        if self._network._next_cut and data and side is not self:
+            self._network._cut_if_due(self, data)
         self._held.append((side, data))
         self._release()
 

@@ -46,6 +46,13 @@ class _Shard:
     def processes_on(self, machine):
         return [self.nodes[machine].process]
 
+    def cut_off_replicas_at_a_change(self):
+        """The next commit that changes a room will be the first to reach no replica.
+
+        After an earlier cut, a commit of the clock could come first, and its worker would wait there.
+        """
+        self.network.cut_before(":items", [node.process for node in self.nodes if node is not self.primary])
+
     def is_followed_by(self, count):
         with suppress(redis.RedisError), self.client() as client:
             client.set("probe", 1, px=1)
