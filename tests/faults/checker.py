@@ -10,6 +10,7 @@ from tests.faults.followers import FOLLOWERS, Follower, View
 from tests.faults.room_log import RoomLog
 
 LONGEST_WAIT_SECONDS = 30
+CLOCK_SECONDS = 5
 # By the client itself, by a killed gateway, and by a gateway in doubt.
 _EXPECTED_CLOSES = ("1000", "1006", "1012")
 _PASSING = ("unavailable", "rate_limited")
@@ -55,6 +56,7 @@ class Checker:
         self._marked = {}
         """The first copy of each marked request."""
         self._outcomes = {}
+        self._stalls = [(each.seconds, float(each.detail)) for each in records if each.what == "stall"]
         for record in records:
             self._seconds = record.seconds
             if record.connection is not None:
@@ -173,12 +175,21 @@ class Checker:
         if self._seconds - request.seconds > LONGEST_WAIT_SECONDS:
             self._report(connection.uid, "protocol", f"{request.kind} hung on an open socket")
 
+    def _have_bots_stalled(self):
+        """Whether a busy machine has just kept them from running for half of a clock's time."""
+        since = self._seconds - CLOCK_SECONDS
+        overlaps = (min(end, self._seconds) - max(end - length, since) for end, length in self._stalls)
+        return sum(each for each in overlaps if each > 0) > CLOCK_SECONDS / 2
+
     def _follow(self, connection, kind, data):
         room, follower = self._room(connection.gid), connection.follower
         # A bot moves within a moment of learning that it may, so it never runs out of time by itself.
         outcome = data["result"] if kind == "state" and data.get("result") else data
         if room.promised and outcome.get("reason") in ("timeout", "left", "master_left", "no_show"):
-            self._report(connection.gid, "clock", f"{kind} gave the reason {outcome['reason']}")
+            if self._have_bots_stalled():
+                self.tally["clocks that ran out while the bots stood still"] += 1
+            else:
+                self._report(connection.gid, "clock", f"{kind} gave the reason {outcome['reason']}")
             room.ending = True
         dice = follower.see(kind, data)
         if kind == "said":

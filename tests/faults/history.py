@@ -1,5 +1,6 @@
 """All that the clients sent and saw, in the order in which it happened."""
 
+import asyncio
 import json
 import time
 from typing import NamedTuple
@@ -9,7 +10,8 @@ class Record(NamedTuple):
     seconds: float
     connection: int | None
     what: str
-    """`sent` or `got` with a frame as JSON, `closed` with the close code, or `fault` with its name."""
+    """`sent` or `got` with a frame as JSON, `closed` with the close code, `fault` with its name,
+    or `stall` with the seconds for which the clients have just stood still."""
     detail: str
 
 
@@ -30,6 +32,14 @@ class History:
     def add(self, connection, what, detail):
         seconds = round(time.monotonic() - self._start, 3)
         self._lines.write(json.dumps([seconds, connection, what, detail]) + "\n")
+
+    async def note_stalls(self):
+        """Until cancelled."""
+        while True:
+            due = time.monotonic() + 0.1
+            await asyncio.sleep(0.1)
+            if (late := time.monotonic() - due) > 0.5:
+                self.add(None, "stall", f"{late:.3f}")
 
     def close(self):
         self._lines.close()

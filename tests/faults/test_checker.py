@@ -206,6 +206,16 @@ def test_any_clock_that_runs_out_is_reported(records, ann, kind, reason):
     assert broken(records) == {"clock"}
 
 
+@pytest.mark.parametrize(
+    ("stalls", "expected"),
+    [({37.7: 1.3, 40.01: 2.3}, set()), ({39: 2}, {"clock"}), ({36: 9, 50: 9}, {"clock"})],
+)
+def test_only_the_bots_own_stall_excuses_a_clock(records, ann, stalls, expected):
+    ann.add("got", json.dumps({"type": "gameover", "data": {"gid": GID, "reason": "timeout"}}), seconds=40)
+    records += [Record(end, None, "stall", str(length)) for end, length in stalls.items()]
+    assert broken(records) == expected
+
+
 def test_a_loss_on_time_while_away_is_reported(records, connect, ann):
     connect("bob").join(result={"reason": "timeout"})
     assert broken(records) == {"clock"}

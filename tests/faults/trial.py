@@ -10,7 +10,7 @@ from functools import partial
 from itertools import chain
 
 from tests.faults import aftermath, errands, postcards, rogues
-from tests.faults.checker import Checker, Violation
+from tests.faults.checker import CLOCK_SECONDS, Checker, Violation
 from tests.faults.crowd import Crowd
 from tests.faults.harms import Harms
 from tests.faults.history import History
@@ -25,7 +25,6 @@ from tests.support.waiting import PATIENCE
 
 GAMES = ["tictactoe", "minesweeper", "impostor", "errands", "postcards"]
 GAME_FILES = json.dumps([errands.__file__, postcards.__file__])
-CLOCK_SECONDS = 5
 # Shorter than the longer faults, so that a clock which ran through one would run out.
 SETTINGS = {"rate_limit": 0, "game_files": GAME_FILES, "api_key": API_KEY} | dict.fromkeys(
     ["move_seconds", "grace_seconds", "idle_seconds", "master_timeout_seconds"], CLOCK_SECONDS
@@ -62,10 +61,11 @@ class Trial:
         self._playing = asyncio.create_task(self.crowd.play(live_games, self._rooms_of_each_kind))
         self._playing_slowly = asyncio.create_task(self._slow_crowd.play(pairs))
         self._rogues = asyncio.create_task(rogues.play(self._stack, self._chance, self.misdeeds))
+        self._noting_stalls = asyncio.create_task(self.history.note_stalls())
         return self
 
     async def __aexit__(self, *failure):
-        tasks = [self._playing, self._playing_slowly, self._rogues]
+        tasks = [self._playing, self._playing_slowly, self._rogues, self._noting_stalls]
         for task in tasks:
             task.cancel()
         await asyncio.wait(tasks)
