@@ -51,6 +51,9 @@ async def test_they_open_whole_and_get_passwords(
     assert old.postgres_takes("rumpus")
     assert all(old.redis_lets_in_anyone(*server) for server in servers.items())
     url = old.url
+    # That release keeps no result of a round that ends before its scorekeeper's first start.
+    boards = f"{url}/api/leaderboards/tictactoe"
+    await eventually(lambda: httpx.get(boards, trust_env=False).is_success, "the scorekeeper")
     finished, unfinished = await Draws().open(url, cleanup), await Draws().open(url, cleanup)
     (loser, _), (player, _) = finished.players, unfinished.players
     await loser.request("resign", gid=finished.gid)
