@@ -1,6 +1,6 @@
 """From a group to its room: each member is claimed at home, the room is asked for, and the homes are told."""
 
-from collections.abc import Callable, Set
+from collections.abc import Callable, Container, Set
 
 from rumpus.names import public_name
 from rumpus.records import Stored, pack
@@ -69,9 +69,11 @@ class MatchSetup:
         if homes and homes.uids:
             self._finish(gid, homes.partitions, homes.uids, "scattered")
 
-    def abandon_those_needing(self, down: Set[int]) -> None:
+    def abandon_those_needing(self, down: Set[int], challenges: Container[str]) -> None:
+        """An open challenge does not need its room yet, and its target may well be searching."""
         for gid, homes in list(self._groups.items()):
-            if homes.room_partition in down or not down.isdisjoint(homes.partitions):
+            lacks_room = homes.room_partition in down and gid not in challenges
+            if lacks_room or not down.isdisjoint(homes.partitions):
                 self.abandon(gid)
 
     def conclude(self, letter: MakeRoom, made: bool) -> None:

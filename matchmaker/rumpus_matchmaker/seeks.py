@@ -211,7 +211,7 @@ class Seeks(Machine):
         self._down = believed - {self._batch.partition}
         self._waiting.choose_pool(pool_partition(believed))
         self._pool.pass_over(self._down)
-        self._match_setup.abandon_those_needing(self._down)
+        self._match_setup.abandon_those_needing(self._down, self._challenges)
         for seek in self._seeks.values():
             if seek.leader in self._down:
                 with contained(_TASK):
@@ -314,6 +314,9 @@ class Seeks(Machine):
         else:
             self._batch.answer(ask.connection, frames.reply(ask.kind, ask.request_id))
             self._match_setup.gather(group, len(group.members))
+            if self._down:
+                # The room's shard may have gone down meanwhile. Both then meet through the queue.
+                self._match_setup.abandon_those_needing(self._down, self._challenges)
 
     def _refuse_challenge(self, gid: str, refused: Refused) -> None:
         if challenger := self._challenges.close(gid):

@@ -239,6 +239,29 @@ def test_two_players_meet_whenever_the_third_shard_dies(dead, letters):
     assert len(players[0].matches) == 1 and players[0].matches == players[1].matches
 
 
+@pytest.mark.parametrize("dead", PARTITIONS)
+@pytest.mark.parametrize("letters", range(5))
+def test_a_challenge_is_taken_whenever_its_rooms_shard_dies(dead, letters, monkeypatch):
+    world = World()
+    target, challenger = (world.connect(f"p{home}") for home in PARTITIONS if home != dead)
+    world.search(target)
+    world.settle()
+    codes = (f"ROOM{number}" for number in itertools.count())
+    doomed = next(code for code in codes if lane_of("duel", code).partition == dead)
+    draws = itertools.chain([doomed], codes)
+    monkeypatch.setattr("rumpus_bus.redis_client.shards.new_code", lambda _length: next(draws))
+    world.dead = frozenset([dead])
+    world.challenge(challenger, target.uid)
+    for _ in range(letters):
+        if world.post:
+            world.carry()
+    world.learn_the_truth()
+    world.tick()
+    world.settle(1)
+    world.check_at_rest()
+    assert len(target.matches) == 1 and target.matches == challenger.matches
+
+
 @pytest.mark.parametrize("leaves", ["close", "reset_link"])
 @pytest.mark.parametrize("letters", range(6))
 @pytest.mark.parametrize("who", ["challenger", "target"])
