@@ -20,6 +20,9 @@ pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 SESSION = "(await import('/static/js/net/session.js')).session"
 STORE = "all => Object.entries(all).forEach(([key, it]) => sessionStorage.setItem(key, JSON.stringify(it)))"
+AWAIT_BLUR = """() => ({
+  done: new Promise((done) => (document.hasFocus() ? addEventListener("blur", () => done()) : done())),
+})"""
 EXPIRED = -60
 
 
@@ -98,7 +101,11 @@ class Framing:
 
 async def come_back(studio):
     """The player clicks on the site, and then in the frame."""
+    frame = studio.page.main_frame.child_frames[0]
+    blur = await frame.evaluate_handle(AWAIT_BLUR)
     await studio.page.get_by_label("Search").click()
+    # The frame is another process. If it gets the second click before the first one's blur, it has no focus.
+    await blur.evaluate("(blur) => blur.done")
     await studio.page.locator("iframe").click(position={"x": 5, "y": 300})
 
 
