@@ -22,7 +22,7 @@ class Challenges:
         self._batch = batch
         self._open = read_each(Challenger, batch.loaded_notes, _NOTE)
 
-    def __contains__(self, gid: str) -> bool:
+    def __contains__(self, gid: object) -> bool:
         return gid in self._open
 
     def open(self, gid: str, challenger: Challenger) -> None:
