@@ -1,14 +1,18 @@
 """Very many bans, and bans that would cover a proxy."""
 
 import asyncio
+import re
 from ipaddress import IPv4Address
 
 import httpx
 import pytest
 
 from rumpus_bus.redis_client import scripts
+from rumpus_bus.redis_client.bus import connect
+from rumpus_bus.settings import Settings
 from rumpus_bus.stored import bans, proxies
 from tests.ops.console import caller, rumpus, status_of, succeeds
+from tests.support.redis_server import RedisServer
 from tests.support.waiting import eventually
 from tests.support.wire import wire
 
@@ -65,6 +69,29 @@ async def test_followers_take_one_ban_at_a_time_and_make_up_for_what_they_miss(g
     await asyncio.to_thread(guarded.redis.process.restart)
     await becomes(guarded, "203.0.113.5", banned=False)
     assert await is_banned(guarded, "198.18.0.0")
+
+
+async def test_a_read_that_redis_begins_late_costs_no_connection(processes):
+    """Redis pauses as the read is sent. It then blocks for so long that the pipe would seem to be dead."""
+    server = RedisServer(processes)
+
+    class Unlucky(bans.Follower):
+        async def load(self):
+            latest = await super().load()
+            server.process.freeze()
+            asyncio.get_running_loop().call_later(1.2, server.process.thaw)
+            return latest
+
+    async with connect(Settings(redis_url=server.url)) as bus:
+        bystander = bus.open_pipe(bus.node(bans.BANS))
+        following = asyncio.create_task(Unlucky(bus).run())
+
+        async def has_read_again():
+            report = await bystander.call(("INFO", "commandstats"))
+            return re.search(rb"cmdstat_xread:calls=[2-9]", report)
+
+        await eventually(has_read_again, "a second read")
+        following.cancel()
 
 
 async def warning_about(stack, text):

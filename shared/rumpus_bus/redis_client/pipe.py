@@ -48,6 +48,8 @@ class Pipe(asyncio.Protocol):
     ) -> None:
         self.node = node
         self.closed = False
+        self.blocks_for_long = False
+        """Its silence is then no sign of a stall: after a pause of Redis, a read has yet to block."""
         self._on_error = on_error
         self._on_push = on_push
         self._loop = asyncio.get_running_loop()
@@ -88,7 +90,7 @@ class Pipe(asyncio.Protocol):
 
     def count_silence(self) -> int:
         """How many times in a row this has found it owed an answer, with nothing heard in between."""
-        if self._answers or self._unsent_answers:
+        if (self._answers or self._unsent_answers) and not self.blocks_for_long:
             self._quiet_looks += 1
         return 0 if self.closed else self._quiet_looks
 

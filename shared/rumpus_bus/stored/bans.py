@@ -22,7 +22,7 @@ HOUSEHOLD_BITS = 64
 """Whoever has one IPv6 address has all that share this prefix."""
 
 UID = re.compile("[0-9a-f]{16}")
-_BLOCK_MS = 1000  # a longer silence is taken for a stall
+_BLOCK_MS = 1000  # a pipe fails after a few seconds of silence
 _RETRY_SECONDS = 0.5
 _GATHERING_SECONDS = 0.1
 """A follower pauses this long after a change, so that it takes a burst of bans in a few batches."""
@@ -147,6 +147,7 @@ class Follower:
     async def _follow(self) -> float:
         """Return on missing a change. Each new connection loads them all: a backup may have been restored."""
         with closing(self._bus.open_pipe(self._bus.node(CHANGES))) as pipe:
+            pipe.blocks_for_long = True
             latest = await self.load()
             while True:
                 news = await pipe.call(("XREAD", "BLOCK", _BLOCK_MS, "STREAMS", CHANGES, latest))
