@@ -34,6 +34,17 @@ AS_AN_IPHONE = "delete window.PushManager; navigator.standalone = false"
 SHOWN = (
     """async () => (await (await navigator.serviceWorker.ready).getNotifications()).map(({ body }) => body)"""
 )
+SAVED_LANGUAGE = "() => savedWording().then((wording) => wording !== ENGLISH && wording.lang)"
+AWAIT_SHOWING = """() => ({
+  done: new Promise((done) => {
+    registration.showNotification = (...notice) => {
+      delete registration.showNotification;
+      const showing = registration.showNotification(...notice);
+      done(showing);
+      return showing;
+    };
+  }),
+})"""
 HIDE = """hidden => {
   Object.defineProperty(document, "hidden", { value: hidden, configurable: true });
   document.dispatchEvent(new Event("visibilitychange"));
@@ -98,7 +109,23 @@ async def pusher(site, page):
     await tools.send("ServiceWorker.enable")
     await eventually(lambda: registrations, "the worker's id")
     to = {"origin": site.url, "registrationId": registrations[0]["registrationId"]}
-    return lambda notice: tools.send("ServiceWorker.deliverPushMessage", to | {"data": json.dumps(notice)})
+
+    async def push(notice):
+        showing = await page.context.service_workers[-1].evaluate_handle(AWAIT_SHOWING)
+        await tools.send("ServiceWorker.deliverPushMessage", to | {"data": json.dumps(notice)})
+        # Chromium forgets a notification if it is asked for the list while that one is on its way.
+        await showing.evaluate("(showing) => showing.done")
+
+    return push
+
+
+async def has_saved_words(page, language):
+    """Until then a notification has the worker's own wording."""
+
+    async def is_so():
+        return await page.context.service_workers[-1].evaluate(SAVED_LANGUAGE) == language
+
+    await eventually(is_so, "the page to save the words")
 
 
 async def test_from_the_offer_to_the_tap(site, visit):
@@ -127,6 +154,7 @@ async def test_from_the_offer_to_the_tap(site, visit):
     await bob.request("pass", gid=bob.gid, to=[uid])
     await eventually(lambda: browser.posts, "a notice")
     notice = browser.notices(await page.evaluate("localStorage.serverKey"))[0]
+    await has_saved_words(page, "en")
     push = await pusher(site, page)
     await push(notice)
     await shows(ann, SENTENCE)
@@ -180,12 +208,7 @@ async def test_a_notice_follows_the_language_and_needs_no_network(site, visit, c
     await ann.button("Save").click()
     await expect(page.locator("html")).to_have_attribute("lang", "de")
     await ann.in_room()
-    worker = page.context.service_workers[-1]
-
-    async def is_saved():
-        return await worker.evaluate("async () => (await savedWording()).lang") == "de"
-
-    await eventually(is_saved, "the page to save the words")
+    await has_saved_words(page, "de")
     # A page without our script. A browser asks for the icon that such a page does not name.
     await page.context.route("**/favicon.ico", lambda route: route.fulfill(status=204))
     await ann.open("/healthz")
