@@ -180,7 +180,8 @@ async def test_a_recovery_links_main_button_signs_the_whole_browser_in(visit, si
     await identity_of(bob)
     # The question comes again for a tab that the link has already signed in.
     for _ in range(2):
-        await bob.open("/leaderboards")
+        # Between two addresses that differ only after the #, a browser would not load the page again.
+        await bob.open("/?elsewhere")
         await bob.open(link)
         await expect(bob.dialog).to_contain_text("This browser plays as Bob")
     await bob.check_screen("recovery")

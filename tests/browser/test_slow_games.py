@@ -72,6 +72,8 @@ async def test_a_player_comes_and_goes_between_two_slow_games(visit, site):
         await expect(link(ann, "Your turn in another game")).to_be_visible()
         await expect(link(ann, "Next game")).to_be_hidden()
         await cell(ann, 4).click()
+        # The offer has its words while it is still hidden.
+        await expect(link(ann, "Next game")).to_be_visible()
         await expect(ann.page.locator(".next-turn")).to_contain_text("It is your turn in Baton with Bob.")
         await ann.check_screen("next-game")
         game, offer = [await ann.page.locator(part).bounding_box() for part in (".stage", ".next-turn")]
