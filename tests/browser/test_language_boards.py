@@ -38,22 +38,24 @@ async def test_clicks_and_keys_reach_the_same_cells_as_in_english(visit):
     await expect(ali.page.locator(".ttt")).to_have_css("direction", "rtl")
     await expect(cell(ali, 0)).to_have_accessible_name(re.compile("أعلى اليسار.*فارغة"))
 
-    async def answer(index, then):
+    async def answer(index, then, reply):
         await expect(ann.heading("Your turn")).to_be_visible()
         await cell(ann, index).click()
         await expect(ali.heading("دورك")).to_be_visible()
         await then()
-        await expect(ann.page.locator(".cell.last")).to_have_attribute("data-symbol", "O")
+        for visitor in ann, ali:
+            await expect(cell(visitor, reply)).to_have_class(re.compile(r"\blast\b"))
+            await expect(cell(visitor, reply)).to_have_attribute("data-symbol", "O")
 
     async def click_top_left():
         grid = ali.page.locator(".board")
         side = (await grid.bounding_box())["width"] / 3
         await grid.click(position={"x": side / 2, "y": side / 2})
 
-    await answer(4, click_top_left)
+    await answer(4, click_top_left, reply=0)
     await ali.page.keyboard.press("ArrowRight")
-    await answer(8, lambda: ali.page.keyboard.press("Enter"))
-    await answer(3, lambda: press(ali, "٧", "Digit7"))
+    await answer(8, lambda: ali.page.keyboard.press("Enter"), reply=1)
+    await answer(3, lambda: press(ali, "٧", "Digit7"), reply=6)
     assert await board(ann) == "OO./XX./O.X"
 
     # A board too wide for the phone, so that it scrolls.
