@@ -6,12 +6,13 @@ from rumpus.client import Client
 from tests.support.waiting import eventually
 
 
-async def stored_replay(visitor):
+async def stored_replay(visitor, uid=None):
     """Waits for the replay of the round that has just ended in the visitor's room, and gives its path."""
     async with Client(visitor.url) as spectator:
         await spectator.join(visitor.gid, watch=True)
         result_id = (await spectator.next("state"))["$room"]["result"]["id"]
-    uid = await visitor.uid()
+    # The caller gives the uid of a player who is not kept in localStorage.
+    uid = uid or await visitor.uid()
     async with httpx.AsyncClient(trust_env=False, base_url=visitor.url) as web:
 
         async def is_stored():

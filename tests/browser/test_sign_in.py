@@ -12,6 +12,7 @@ import pytest
 from playwright.async_api import expect
 
 from rumpus.client import Client
+from tests.browser.stored_replay import stored_replay
 from tests.browser.visitor import Visitor
 from tests.studio.signing import OUR_SECRET, SECRET, once_expired
 from tests.support.ports import free_port, listens
@@ -162,6 +163,8 @@ async def test_an_expired_sign_in_finishes_its_round_and_then_signs_in_again(vis
         await bea.check_sizes("expired-in-a-round", bea.button("Sign in again"))
         await move(bea, opponent, 2)
         await expect(bea.heading("You win, Bea!")).to_be_visible()
+        # The page that she comes back to asks for the replay, and a 404 would be an error in the console.
+        await stored_replay(bea, await bea.page.evaluate(f"async () => {SESSION}.uid"))
 
         await bea.button("Sign in again").click()
         await expect(bea.page).to_have_url(re.compile("return_to"))
@@ -169,6 +172,8 @@ async def test_an_expired_sign_in_finishes_its_round_and_then_signs_in_again(vis
         await bea.page.goto(f"{back}#jwt={jwt_for('Bea')}")
         await expect(bea.heading("You win, Bea!")).to_be_visible()
         await expect(bea.button("Sign in again")).to_be_hidden()
+        # The page must ask for the replay before the token expires again, or it would get a 401.
+        await expect(bea.page.get_by_role("link", name="Watch again")).to_be_visible()
 
     await expire_token(bea)
     await bea.page.goto(site.url, wait_until="commit")
