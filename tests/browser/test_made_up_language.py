@@ -17,6 +17,7 @@ from examples.nim import Nim
 from rumpus.client import Client
 from rumpus_ops.translating.declared import declared_texts
 from rumpus_scorekeeper.ratings import SETTLED_AFTER
+from tests.browser.first_result import first_result
 from tests.browser.made_up_language import MADE_UP, made_up, made_up_theme
 from tests.browser.reader import Reader
 from tests.browser.stored_replay import stored_replay
@@ -126,7 +127,8 @@ async def test_home_quick_play_and_records(reader, site):
     top = await board.evaluate(TOP)
     await other.do("resign")
     await other.read("rated-resign", "dialog")
-    await other.do("confirm")
+    async with first_result(anna, other):
+        await other.do("confirm")
     await anna.sees(".round-links .to-replay")
     await anna.read("rated-won", ".rating-change")
     assert await board.evaluate(TOP) == top

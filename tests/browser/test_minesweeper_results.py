@@ -4,6 +4,7 @@ import pytest
 from playwright.async_api import expect
 
 from rumpus.client import Client
+from tests.browser.first_result import first_result
 from tests.browser.minefield import Minefield
 from tests.games.minesweeper.boards import Seen, at
 from tests.games.minesweeper.logician import Logician
@@ -74,10 +75,11 @@ async def test_strangers_both_agree_to_the_next_board_and_the_offer_moves_nothin
         await bob.join(gid := await ann.visitor.in_room())
         await expect(ann.slot("about")).to_contain_text("2 players")
         playing = await ann.layout()
-        for y, x in (divmod(cell, 9) for cell in range(81)):
-            if not seen.end:
-                await bob.request("click", gid=gid, **at(x, y))
-                await bob.request("signal", gid=gid, value=None)
+        async with first_result(ann.visitor):
+            for y, x in (divmod(cell, 9) for cell in range(81)):
+                if not seen.end:
+                    await bob.request("click", gid=gid, **at(x, y))
+                    await bob.request("signal", gid=gid, value=None)
         await ann.play_again()
         await expect(ann.slot("offered")).to_be_visible()
         assert await ann.layout() == playing

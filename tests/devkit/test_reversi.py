@@ -10,6 +10,7 @@ import pytest
 from playwright.async_api import expect
 
 from rumpus.client import Client
+from tests.browser.first_result import first_result
 from tests.devkit.conftest import install
 from tests.support.processes import Processes
 from tests.support.programs import ROOT, environment
@@ -58,7 +59,8 @@ async def test_strangers_play_live_through_a_pass_and_a_reload(site, visit):
         await bob.join(gid)
         await expect(ann.page.get_by_text(re.compile("^You play"))).to_be_visible()
         if await ann.page.get_by_text("You play black.", exact=True).count():
-            await bob.request("resign", gid=gid)
+            async with first_result(ann):
+                await bob.request("resign", gid=gid)
             await bob.request("restart", gid=gid)
             await ann.button("Rematch").click()
             await expect(ann.page.get_by_text("You play white.", exact=True)).to_be_visible()
@@ -73,7 +75,8 @@ async def test_strangers_play_live_through_a_pass_and_a_reload(site, visit):
         await expect(clock(ann, "white")).to_have_text(re.compile(r"^\d:\d\d$"))
         await ann.check_sizes("reversi-live", ann.page.get_by_role("grid"), clock(ann, "white"))
         await ann.button("Resign").click()
-        await ann.button("Yes, resign").click()
+        async with first_result(ann):
+            await ann.button("Yes, resign").click()
         await expect(ann.heading("Bob wins")).to_be_visible()
     await ann.check_screen("reversi-over")
 
