@@ -284,3 +284,20 @@ test("a handler of roomclosed connects and joins again", async (t) => {
   await again;
   await eventually(() => seatOf(ann, gid), SEATED, "Ann to be back");
 });
+
+test("a request whose socket is lost is sent again for the same player, and never for another", async (t) => {
+  let credentials = { name: "Ann" };
+  const client = await connected(t, { login: (attempt) => attempt(credentials) });
+  const renameThroughALoss = (name) => {
+    const reply = client.requestAtLeastOnce("setname", { name });
+    cut(client);
+    return reply;
+  };
+  credentials = { token: client.token };
+  assert.equal((await renameThroughALoss("Anna")).name, "Anna");
+
+  credentials = { name: "Cat" };
+  const sentBefore = client.sent.length;
+  assert.equal((await renameThroughALoss("Annie")).error, "disconnected");
+  assert.deepEqual([client.name, client.sent.slice(sentBefore)], ["Cat", ["setname", "login"]]);
+});

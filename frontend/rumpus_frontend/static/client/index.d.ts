@@ -94,7 +94,7 @@ export class Client {
   /** Any request that is not for a room, sent once. Like the next two, it never rejects. */
   request(type: "player.rooms"): Promise<Reply & { rooms?: YourRoom[] }>;
   request(type: string, data?: object): Promise<Reply>;
-  /** Sends it again after a lost socket, for up to 30 s. It is for a request that does no harm twice. */
+  /** Sends it again after a lost socket, as the same player, for up to 30 s. It must do no harm twice. */
   requestAtLeastOnce(type: string, data?: object): Promise<Reply>;
   /** Sends it again after a lost socket or a temporary refusal, until `signal` is aborted or the client closed. */
   requestUntilServed(type: string, data?: object, signal?: AbortSignal): Promise<Reply>;

@@ -32,6 +32,7 @@ export class LoggedInConnection extends Emitter {
   #login;
   #life = new AbortController();
   #hasLoggedIn = false;
+  #uid = "";
 
   /**
    * @param {Connection} connection
@@ -110,7 +111,11 @@ export class LoggedInConnection extends Emitter {
   async requestAtLeastOnce(type, data) {
     const { stopped } = this;
     const deadline = Date.now() + RESEND_MS;
+    let sender = "";
     while (!stopped.aborted && Date.now() < deadline) {
+      if (this.online) sender ||= this.#uid;
+      // The next socket may log in as another player, who has not asked for this.
+      if (sender && sender !== this.#uid) break;
       const reply = await this.request(type, data);
       if (reply !== DISCONNECTED) return reply;
       await this.#pause();
@@ -198,6 +203,7 @@ export class LoggedInConnection extends Emitter {
     }
     this.online = true;
     this.#hasLoggedIn = true;
+    this.#uid = reply.uid;
     this.#connection.resetBackoff();
     this.emit("ready", reply);
     // A handler may have closed the socket again.
