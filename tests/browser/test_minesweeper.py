@@ -227,7 +227,8 @@ async def test_the_creator_changes_to_the_biggest_board_and_pans_and_zooms_it_by
     for step in range(1, 6):
         await cy.fingers("Move", {"x": start["x"] - 40 * step, "y": start["y"] - 40 * step})
     await cy.fingers("Cancel")
-    assert await cy.scroller.evaluate("(box) => box.scrollLeft > 100 && box.scrollTop > 100")
+    panned = "(box) => box.scrollLeft > 100 && box.scrollTop > 100"
+    await eventually(lambda: cy.scroller.evaluate(panned), "the board to pan")
 
     side, middle = await cy.side(), await cy.centre((10, 10))
     for phase, gap in [("Start", 80), ("Move", 60), ("Move", 40)]:

@@ -16,6 +16,7 @@ from rumpus.client import Client
 from rumpus_bus.errors import StartupError
 from rumpus_frontend import STATIC
 from rumpus_ops.authoring.scaffold import write_game
+from tests.browser.first_result import first_result
 from tests.support.ports import free_port
 from tests.support.processes import Processes
 from tests.support.programs import ROOT, RUMPUS, environment
@@ -139,8 +140,9 @@ async def test_a_stranger_sees_the_clock_and_wins_though_a_stand_in_reaches_the_
         await bob.request("leave", gid=gid)
     # Ann never banks, so it is Bob's stand-in that ends the round.
     over = ann.page.get_by_role("heading", name="wins!")
-    while not await over.is_visible():
-        await ann.button("Roll").or_(over).dispatch_event("click")
+    async with first_result(ann):
+        while not await over.is_visible():
+            await ann.button("Roll").or_(over).dispatch_event("click")
     await expect(over).to_have_text("Ann wins!")
 
 
