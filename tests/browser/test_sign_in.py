@@ -249,6 +249,24 @@ async def test_a_frame_follows_its_sites_user(framing, site):
         await expect(game.page.locator("#me")).to_be_hidden()
 
 
+async def test_a_frame_leaves_the_keyboard_with_its_site_until_the_player_goes_in(framing, site):
+    studio = await framing()
+    game = await studio.show(f"{site.url}/#jwt={jwt_for('Flo')}")
+    await expect(game.card("tictactoe")).to_be_visible()
+    search = studio.page.get_by_label("Search")
+    await search.click()
+    await studio.tell(None)
+    await expect(game.heading("You are signed out")).to_be_visible()
+    await studio.page.keyboard.type("still mine")
+    await expect(search).to_have_value("still mine")
+
+    await studio.page.locator("iframe").evaluate("(frame) => frame.focus()")
+    await studio.page.keyboard.type("x")
+    await expect(search).to_have_value("still mine")
+    await game.button("Play as a guest").press("Enter")
+    await expect(game.page.locator("#main h1")).to_be_focused()
+
+
 async def test_a_frame_waits_for_a_slow_site_and_its_late_answer_counts(framing, site):
     studio = await framing()
     game = await studio.show(site.url)

@@ -89,6 +89,16 @@ export function onClick(root, handlers) {
 }
 
 /**
+ * Focuses an element although the player did not ask for that, as when a new screen begins.
+ * In a frame, it leaves the keyboard with someone who is using the site around it.
+ * @param {HTMLElement} element
+ * @param {FocusOptions} [options]
+ */
+export function moveFocus(element, options) {
+  if (parent === window || document.hasFocus()) element.focus(options);
+}
+
+/**
  * The letter for a player's `.avatar`.
  * @param {string} name
  */

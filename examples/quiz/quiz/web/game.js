@@ -1,5 +1,5 @@
 /** The client of the quiz, for the host, the television and the phones. Each shows what its view holds. */
-import { confirmAction, fill, find, ignoreEarlyTaps, onClick } from "/static/kit.js";
+import { confirmAction, fill, find, ignoreEarlyTaps, moveFocus, onClick } from "/static/kit.js";
 import { showGroups, showLeaders } from "./lists.js";
 import { template } from "./templates.js";
 import { counted, narrate, outcomeOf, standingOf } from "./words.js";
@@ -62,7 +62,7 @@ export function mount(element, room) {
     showLeaders(find(page, ".leaders"), leaders);
 
     const chatting = focused instanceof HTMLInputElement && !page.contains(focused);
-    if (formWasHidden && offers("answer") && !chatting) find(page, "input").focus();
+    if (formWasHidden && offers("answer") && !chatting) moveFocus(find(page, "input"));
     else if (focused?.closest("[hidden]")) find(page, "h2").focus();
 
     room.setTurn(room.can("answer"));

@@ -1,5 +1,5 @@
 /** Puts a screen in the page, or a dialog over it. */
-import { fill, find, onClick } from "../kit.js";
+import { fill, find, moveFocus, onClick } from "../kit.js";
 import { setPlace } from "./attention.js";
 import { SITE } from "./site.js";
 import { noteJump } from "./taps.js";
@@ -17,7 +17,7 @@ export function show(screen, place) {
   setPlace(place);
   scrollTo(0, 0);
   noteJump();
-  find(screen, "h1").focus({ preventScroll: true });
+  moveFocus(find(screen, "h1"), { preventScroll: true });
 }
 
 /** Closes even those that outlast a screen. */

@@ -1,6 +1,6 @@
 /** Word impostor's client: it shows one screen at a time, under the host's controls. */
 
-import { fill, find } from "/static/kit.js";
+import { fill, find, moveFocus } from "/static/kit.js";
 import { voteCount } from "./count.js";
 import { countdown } from "./countdown.js";
 import { finalScreen } from "./final.js";
@@ -110,6 +110,6 @@ export function mount(element, room) {
  */
 function lead(section) {
   if (document.activeElement?.matches("input[type=text], input:not([type]), textarea, dialog *")) return;
-  find(section, "h2").focus({ preventScroll: true });
+  moveFocus(find(section, "h2"), { preventScroll: true });
   window.scrollTo(0, 0);
 }

@@ -1,5 +1,5 @@
 /** Draws any moment of a replay with the game's own client. To go back, it mounts the game again. */
-import { fill, find, initial, onClick, syncList } from "../../kit.js";
+import { fill, find, initial, moveFocus, onClick, syncList } from "../../kit.js";
 import { shellTexts } from "../../texts.js";
 import { textsOf } from "../catalog.js";
 import { mountPlainGame } from "../room/plain-game.js";
@@ -99,7 +99,7 @@ export class Stage {
     this.#mount = undefined;
     this.#room = null;
     this.show(time, false);
-    find(this.#screen, "h1").focus();
+    moveFocus(find(this.#screen, "h1"));
   }
 
   #listPlayers() {

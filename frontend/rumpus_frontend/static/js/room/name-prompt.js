@@ -1,5 +1,5 @@
 /** Asks a newcomer's name before they join a room. */
-import { fill, find } from "../../kit.js";
+import { fill, find, moveFocus } from "../../kit.js";
 import { carryFields } from "../carry-over.js";
 import { t } from "../language.js";
 import { session } from "../net/session.js";
@@ -23,7 +23,7 @@ export function askName(signal, { host, deserted }) {
   find(form, "a", HTMLAnchorElement).href = `${location.pathname}?tv`;
   show(form, t("Joining a room"));
   carryFields("name", form, signal);
-  input.focus();
+  moveFocus(input);
 
   return new Promise((resolve) => {
     signal.addEventListener("abort", () => resolve(false));
