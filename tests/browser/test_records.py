@@ -23,7 +23,11 @@ def site(make_module_stack):
 async def test_ratings_records_and_recovery(visit, site, console_errors):
     ann = await visit("Ann", "/leaderboards")
     await expect(ann.heading("No records just now")).to_be_visible()
-    site.add_scorekeeper()
+    await expect(ann.page.locator("#main")).not_to_contain_text("scorekeeper")
+    await ann.check_sizes("no-records", ann.button("Try again"))
+    await asyncio.to_thread(site.add_scorekeeper)
+    await ann.button("Try again").click()
+    await expect(ann.page.get_by_text("Nobody is here yet")).to_be_visible()
     await ann.open("/")
     bob = await visit("<b>Bob")
     for visitor in ann, bob:

@@ -49,7 +49,7 @@ async def test_forgetting_is_refused_only_if_none_of_it_is_done(make_stack, clea
 
     assert (await api.delete(f"/players/{ann.uid}")).status_code == 503
     ran = await rumpus(stack.environment(), "forget", ann.uid)
-    assert ran.returncode and "Nothing was done" in ran.stderr
+    assert ran.returncode and "Nothing was done, as no scorekeeper" in ran.stderr
     assert is_named()
 
     scorekeeper = stack.add_scorekeeper()

@@ -79,7 +79,7 @@ def forget(
     from rumpus_ops.admin import runner
 
     player = moderation.read_uid(uid)
-    had_record = runner.run_with_mailer(data, lambda mailer: scorekeeper.forget(mailer, player))
+    had_record = runner.run_with_scorekeeper(data, lambda mailer: scorekeeper.forget(mailer, player))
     print(f"{player} is forgotten." if had_record else f"No record of {player} was found.")
 
 
@@ -89,7 +89,7 @@ def discard_webhooks(data: Data = None) -> None:
     from rumpus_bus.operations import scorekeeper
     from rumpus_ops.admin import runner
 
-    answer = runner.run_with_mailer(data, lambda mailer: scorekeeper.order(mailer, DiscardDeliveries()))
+    answer = runner.run_with_scorekeeper(data, lambda mailer: scorekeeper.order(mailer, DiscardDeliveries()))
     print(f"Posts discarded: {int(answer):,}. Their results are still at /api/results.")
 
 

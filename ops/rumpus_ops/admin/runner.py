@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 from urllib.parse import quote
 
+from rumpus.messages import Refused
 from rumpus_bus.errors import BusError, StartupError
 from rumpus_bus.operations.mailer import Mailer, open_mailer
 from rumpus_bus.redis_client.bus import Bus, connect
@@ -42,6 +43,16 @@ def run_with_mailer(data: Path | None, command: Callable[[Mailer], Awaitable[Out
             return await command(mailer)
 
     return run(data, with_mailer)
+
+
+def run_with_scorekeeper(data: Path | None, command: Callable[[Mailer], Awaitable[Outcome]]) -> Outcome:
+    try:
+        return run_with_mailer(data, command)
+    except Refused as refused:
+        if refused.error != "unavailable":
+            raise
+        # The refusal's own words are for players, and so leave out the cause.
+        sys.exit("rumpus: Nothing was done, as no scorekeeper can reach its database.")
 
 
 def redis_url(settings: Settings, data: Path | None) -> str:

@@ -85,15 +85,12 @@ def sign_in_unavailable() -> Refused:
 
 
 def records_unavailable() -> Refused:
-    # Translators: Records are players' results and ratings. The scorekeeper is the program that keeps them.
-    return Refused(
-        "unavailable", "Records are not available just now: no scorekeeper can reach its database."
-    )
+    # Translators: Records are players' results and ratings.
+    return Refused("unavailable", "Records are not available just now. Try again in a little while.")
 
 
 def records_unchanged() -> Refused:
-    # Translators: The scorekeeper is the program that keeps results and replays.
-    return Refused("unavailable", "Nothing was done, as no scorekeeper can reach its database.")
+    return Refused("unavailable", "That cannot be changed just now. Try again in a little while.")
 
 
 def not_searching() -> Refused:

@@ -1,6 +1,7 @@
 /** Puts a screen in the page, or a dialog over it. */
 import { fill, find, moveFocus, onClick } from "../kit.js";
 import { setPlace } from "./attention.js";
+import { navigation } from "./navigation.js";
 import { SITE } from "./site.js";
 import { noteJump } from "./taps.js";
 import { frameTemplate } from "./templates.js";
@@ -41,6 +42,18 @@ export function showProblem(heading, message = "", remedy) {
   if (remedy) find(screen, "a").before(remedy);
   show(screen, heading);
   return screen;
+}
+
+/**
+ * Like `showProblem`, for a page that may well load at a second try.
+ * @param {string} heading
+ * @param {string} message
+ * @param {HTMLElement} [remedy]
+ */
+export function showPassingProblem(heading, message, remedy) {
+  const again = frameTemplate("try-again");
+  again.onclick = () => navigation.emit("moved");
+  find(showProblem(heading, message, remedy), "p").after(again);
 }
 
 /**
