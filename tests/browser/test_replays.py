@@ -1,5 +1,6 @@
 """Watching a round again, and catching up with a slow one."""
 
+import asyncio
 import re
 
 import pytest
@@ -107,6 +108,22 @@ async def test_a_player_watches_a_round_again_shares_a_moment_and_revokes_it(vis
     await expect(cy.page.get_by_text("It may be private")).to_be_visible()
     # The page would go on asking, and each refusal is an error in the console.
     await cy.open("/")
+    take_out(console_errors, "Failed to load resource")
+
+
+async def test_a_replay_is_tried_again_once_a_stopped_scorekeeper_is_back(visit, site, console_errors):
+    ann, bob = await private_game(visit)
+    await play(ann, bob, [0, 3, 1, 4, 2])
+    path = await stored_replay(ann)
+    (scorekeeper,) = site.scorekeepers
+    scorekeeper.terminate()
+    try:
+        await ann.open(path)
+        await expect(ann.heading("No replay just now")).to_be_visible(timeout=60_000)
+    finally:
+        await asyncio.to_thread(scorekeeper.start)
+    await ann.button("Try again").click()
+    await at_step(ann, 1, 6)
     take_out(console_errors, "Failed to load resource")
 
 

@@ -16,6 +16,7 @@ from tests.browser.stored_replay import stored_replay
 from tests.browser.visitor import Visitor
 from tests.studio.signing import OUR_SECRET, SECRET, once_expired
 from tests.support.ports import free_port, listens
+from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
@@ -100,13 +101,17 @@ class Framing:
         return Visitor(self.page.main_frame.child_frames[0], url, "light")
 
 
-async def come_back(studio):
-    """The player clicks on the site, and then in the frame."""
+async def click_on_site(studio):
     frame = studio.page.main_frame.child_frames[0]
     blur = await frame.evaluate_handle(AWAIT_BLUR)
     await studio.page.get_by_label("Search").click()
-    # The frame is another process. If it gets the second click before the first one's blur, it has no focus.
+    # The frame is another process, so it could hear of the next step before it hears of this one.
     await blur.evaluate("(blur) => blur.done")
+
+
+async def come_back(studio):
+    """The player clicks on the site, and then in the frame."""
+    await click_on_site(studio)
     await studio.page.locator("iframe").click(position={"x": 5, "y": 300})
 
 
@@ -253,16 +258,19 @@ async def test_a_frame_leaves_the_keyboard_with_its_site_until_the_player_goes_i
     studio = await framing()
     game = await studio.show(f"{site.url}/#jwt={jwt_for('Flo')}")
     await expect(game.card("tictactoe")).to_be_visible()
-    search = studio.page.get_by_label("Search")
-    await search.click()
+    assert not await game.page.evaluate("document.hasFocus()")
+
+    # A dialog that closes gives the focus back to its opener, so one is left open.
+    await game.page.locator("#me").click()
+    await expect(game.dialog).to_be_visible()
+    await click_on_site(studio)
     await studio.tell(None)
     await expect(game.heading("You are signed out")).to_be_visible()
     await studio.page.keyboard.type("still mine")
-    await expect(search).to_have_value("still mine")
+    await expect(studio.page.get_by_label("Search")).to_have_value("still mine")
 
     await studio.page.locator("iframe").evaluate("(frame) => frame.focus()")
-    await studio.page.keyboard.type("x")
-    await expect(search).to_have_value("still mine")
+    await eventually(lambda: game.page.evaluate("document.hasFocus()"), "the frame to get the focus")
     await game.button("Play as a guest").press("Enter")
     await expect(game.page.locator("#main h1")).to_be_focused()
 

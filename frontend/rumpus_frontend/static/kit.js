@@ -88,14 +88,28 @@ export function onClick(root, handlers) {
   });
 }
 
+/** A frame without the focus would take the keyboard from someone who is using the site around it. */
+function mayMoveFocus() {
+  return parent === window || document.hasFocus();
+}
+
 /**
  * Focuses an element although the player did not ask for that, as when a new screen begins.
- * In a frame, it leaves the keyboard with someone who is using the site around it.
  * @param {HTMLElement} element
  * @param {FocusOptions} [options]
  */
 export function moveFocus(element, options) {
-  if (parent === window || document.hasFocus()) element.focus(options);
+  if (mayMoveFocus()) element.focus(options);
+}
+
+/**
+ * Closes a dialog although the player did not ask for that.
+ * @param {HTMLDialogElement} dialog
+ */
+export function closeDialog(dialog) {
+  // A modal dialog focuses its opener as it closes. One that has been inserted anew is no longer modal.
+  if (dialog.open && !mayMoveFocus()) dialog.parentNode?.insertBefore(dialog, dialog.nextSibling);
+  dialog.close();
 }
 
 /**
@@ -188,7 +202,7 @@ export async function confirmAction({ heading, message, confirm, cancel = shellT
   const copy = document.importNode(find(document, "#confirmation", HTMLTemplateElement).content, true);
   const dialog = fill(find(copy, "dialog", HTMLDialogElement), { heading, message, confirm, cancel });
   dialog.ariaLabel = heading;
-  const dismiss = () => dialog.close();
+  const dismiss = () => closeDialog(dialog);
   onClick(dialog, { cancel: dismiss, confirm: () => dialog.close("confirmed") });
   signal?.addEventListener("abort", dismiss);
   document.body.append(dialog);

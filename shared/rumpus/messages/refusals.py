@@ -90,6 +90,7 @@ def records_unavailable() -> Refused:
 
 
 def records_unchanged() -> Refused:
+    # Translators: A replay's link was to be made or revoked.
     return Refused("unavailable", "That cannot be changed just now. Try again in a little while.")
 
 

@@ -20,6 +20,10 @@ export function go(path, { replace = false, handover } = {}) {
   navigation.emit("moved", handover);
 }
 
+export function showPageAgain() {
+  navigation.emit("moved");
+}
+
 /** @param {string} gid */
 export function roomPath(gid) {
   return `/r/${encodeURIComponent(gid)}`;

@@ -1,7 +1,8 @@
 /** Puts a screen in the page, or a dialog over it. */
-import { fill, find, moveFocus, onClick } from "../kit.js";
+import { closeDialog, fill, find, moveFocus, onClick } from "../kit.js";
 import { setPlace } from "./attention.js";
-import { navigation } from "./navigation.js";
+import { t } from "./language.js";
+import { showPageAgain } from "./navigation.js";
 import { SITE } from "./site.js";
 import { noteJump } from "./taps.js";
 import { frameTemplate } from "./templates.js";
@@ -13,7 +14,9 @@ let dialogsOpened = 0;
  * @param {string} place for the tab's title
  */
 export function show(screen, place) {
-  for (const dialog of document.querySelectorAll("dialog")) if (!dialog.matches(".lasting")) dialog.close();
+  for (const dialog of document.querySelectorAll("dialog")) {
+    if (!dialog.matches(".lasting")) closeDialog(dialog);
+  }
   find(document, "#main").replaceChildren(screen);
   setPlace(place);
   scrollTo(0, 0);
@@ -23,7 +26,7 @@ export function show(screen, place) {
 
 /** Closes even those that outlast a screen. */
 export function closeDialogs() {
-  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  for (const dialog of document.querySelectorAll("dialog")) closeDialog(dialog);
 }
 
 /** @param {string} heading */
@@ -45,15 +48,17 @@ export function showProblem(heading, message = "", remedy) {
 }
 
 /**
- * Like `showProblem`, for a page that may well load at a second try.
+ * Says why a page did not load, and offers a second try if that could help.
  * @param {string} heading
- * @param {string} message
+ * @param {{error: string, message: string}} refusal
  * @param {HTMLElement} [remedy]
  */
-export function showPassingProblem(heading, message, remedy) {
+export function showRefusal(heading, refusal, remedy) {
+  const screen = showProblem(heading, t(refusal), remedy);
+  if (refusal.error === "forbidden" || refusal.error === "invalid") return;
   const again = frameTemplate("try-again");
-  again.onclick = () => navigation.emit("moved");
-  find(showProblem(heading, message, remedy), "p").after(again);
+  again.onclick = showPageAgain;
+  find(screen, "p").after(again);
 }
 
 /**

@@ -1,6 +1,6 @@
 /** The master's controls. */
 
-import { confirmAction, fill, find, ignoreEarlyTaps, onClick } from "/static/kit.js";
+import { closeDialog, confirmAction, fill, find, ignoreEarlyTaps, onClick } from "/static/kit.js";
 import { ownWords } from "./own-words.js";
 import { listPeople, nameOf, uidOf, whoIsAway } from "./people.js";
 import { describeOptions, openHandOver, openOptions } from "./settings.js";
@@ -109,7 +109,7 @@ export function hostPanel(root, room) {
       moment = new AbortController();
     }
     if (panel.hidden) {
-      root.querySelector("dialog")?.close();
+      root.querySelectorAll("dialog").forEach(closeDialog);
       return;
     }
     const during = screen === "play" || screen === "guess";

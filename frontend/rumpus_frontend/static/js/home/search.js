@@ -1,6 +1,6 @@
 /** Quick play: the search for a stranger, and the panel that shows it. */
 import { Refused } from "../../client/index.js";
-import { fill, find, onClick } from "../../kit.js";
+import { fill, find, moveFocus, onClick } from "../../kit.js";
 import { chime } from "../attention.js";
 import { textsOf, titleWithMode } from "../catalog.js";
 import { t } from "../language.js";
@@ -56,7 +56,7 @@ export class Search {
     onClick(panel, { cancel: () => this.#end(), second: () => session.becomeSecondPlayer() });
     this.#screen.append(panel);
     this.#screen.classList.add("has-searched");
-    find(panel, "[data-do=cancel]").focus({ preventScroll: true });
+    moveFocus(find(panel, "[data-do=cancel]"), { preventScroll: true });
     announce(t("Finding someone for {title}.", { title }));
 
     const slow = setTimeout(() => {

@@ -2,7 +2,7 @@
 import { t } from "../language.js";
 import { framer } from "../net/framer.js";
 import { session } from "../net/session.js";
-import { showPassingProblem } from "../screens.js";
+import { showRefusal } from "../screens.js";
 import { SITE } from "../site.js";
 
 const LONGEST_WAIT_MS = 30_000;
@@ -51,7 +51,7 @@ async function readOnce(path) {
 /** @param {{error: string, message: string}} refusal */
 export function showUnavailable(refusal) {
   if (refusal.error === "unauthorized") session.requireSignIn({ reason: "expired" });
-  else showPassingProblem(t("No records just now"), t(refusal));
+  else showRefusal(t("No records just now"), refusal);
 }
 
 /** @param {number} change */

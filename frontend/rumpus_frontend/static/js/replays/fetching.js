@@ -3,7 +3,7 @@ import { Refused } from "../../client/index.js";
 import { t } from "../language.js";
 import { framer } from "../net/framer.js";
 import { session } from "../net/session.js";
-import { showPassingProblem, showProblem } from "../screens.js";
+import { showProblem, showRefusal } from "../screens.js";
 
 /** The waits between tries. A round that has only just ended is still on its way to the database. */
 const RETRIES_MS = [500, 1000, 1500, 2000, 3000];
@@ -45,5 +45,5 @@ export function showNoReplay(error, unknown, remedy) {
   if (error.error === "unauthorized") session.requireSignIn({ reason: "expired" });
   else if (error.reason) showProblem(t("This round has no replay"), t(error), remedy);
   else if (error.error === "not_found") showProblem(t("There is no replay here"), unknown, remedy);
-  else showPassingProblem(t("No replay just now"), t(error), remedy);
+  else showRefusal(t("No replay just now"), error, remedy);
 }
