@@ -51,8 +51,8 @@ def run_with_scorekeeper(data: Path | None, command: Callable[[Mailer], Awaitabl
     except Refused as refused:
         if refused.error != "unavailable":
             raise
-        # The refusal's own words are for players, and so leave out the cause.
-        sys.exit("rumpus: Nothing was done, as no scorekeeper can reach its database.")
+        # The refusal's own words are for players, who know of no scorekeeper.
+        sys.exit("rumpus: Nothing was done, as no scorekeeper answers. `rumpus status` says why.")
 
 
 def redis_url(settings: Settings, data: Path | None) -> str:

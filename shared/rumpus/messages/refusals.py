@@ -85,13 +85,11 @@ def sign_in_unavailable() -> Refused:
 
 
 def records_unavailable() -> Refused:
-    # Translators: Records are players' results and ratings.
-    return Refused("unavailable", "Records are not available just now. Try again in a little while.")
-
-
-def records_unchanged() -> Refused:
-    # Translators: A replay's link was to be made or revoked.
-    return Refused("unavailable", "That cannot be changed just now. Try again in a little while.")
+    # Translators: Records are all that is kept of past rounds: results, ratings and replays.
+    return Refused(
+        "unavailable",
+        "That is not possible just now, as the server cannot reach its records. Try again later.",
+    )
 
 
 def not_searching() -> Refused:

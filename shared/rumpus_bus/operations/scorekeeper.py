@@ -3,7 +3,7 @@
 import asyncio
 from contextlib import suppress
 
-from rumpus.messages.refusals import records_unavailable, records_unchanged
+from rumpus.messages.refusals import records_unavailable
 from rumpus_bus.errors import BusError, NotApplied
 from rumpus_bus.messages.letters import Question
 from rumpus_bus.messages.questions import Forget
@@ -44,7 +44,7 @@ async def order(mailer: Mailer, change: Question) -> bytes:
         heard = heard or receipt is not None
     if heard:
         raise Unsettled("no scorekeeper has confirmed it")
-    raise records_unchanged()
+    raise records_unavailable()
 
 
 async def forget(mailer: Mailer, uid: str) -> bool:

@@ -59,6 +59,7 @@ export function showRefusal(heading, refusal, remedy) {
   const again = frameTemplate("try-again");
   again.onclick = showPageAgain;
   find(screen, "p").after(again);
+  find(screen, "a").classList.remove("primary");
 }
 
 /**
