@@ -9,7 +9,7 @@ from playwright.async_api import expect
 
 from rumpus.client import Client
 from tests.browser.guest_cookie import cookie_is_written
-from tests.browser.test_sign_in import SESSION, Framing, jwt_for, plays_as, sign_out
+from tests.browser.signing_in import SESSION, Framing, jwt_for, plays_as, sign_out
 from tests.browser.visitor import HOME_NETWORK_HOST
 from tests.studio.signing import SECRET
 from tests.support.ports import free_port, listens
